@@ -1,0 +1,10 @@
+// Builds dist/ from src/ and schemas/.
+import { execSync } from "node:child_process";
+import { cpSync, rmSync } from "node:fs";
+import { writeValidators } from "./validators.mjs";
+
+rmSync("dist", { recursive: true, force: true });
+for (const file of writeValidators()) {
+  cpSync(file, file.replace(/^src/, "dist"));
+}
+execSync("npx --no -- tsc", { stdio: "inherit" });

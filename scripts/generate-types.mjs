@@ -1,0 +1,19 @@
+// Writes the TypeScript types of our file formats. With --check, fails if they are stale instead.
+import { readFileSync, writeFileSync } from "node:fs";
+import { compile } from "json-schema-to-typescript";
+import { GENERATED, readSchemas } from "./schemas.mjs";
+
+for (const [name, schema] of readSchemas()) {
+  const file = `${GENERATED}/${name}.ts`;
+  const types = await compile(schema, name, {
+    bannerComment: `// Generated from schemas/${name}.schema.json by \`npm run generate\`. Do not edit.`,
+    unreachableDefinitions: true,
+    ignoreMinAndMaxItems: true,
+  });
+  if (!process.argv.includes("--check")) {
+    writeFileSync(file, types);
+  } else if (readFileSync(file, "utf8") !== types) {
+    console.error(`${file} is stale: run \`npm run generate\`.`);
+    process.exitCode = 1;
+  }
+}
