@@ -1,0 +1,3 @@
+export { type Diagnostic, WorkflowError } from "./language/diagnostic.js";
+export type { Workflow } from "./language/workflow.js";
+export { load, parse } from "./runtime/load.js";

@@ -1,0 +1,172 @@
+// Parses a condition into the closed subset of JavaScript that the engine evaluates.
+import { type AnyNode, parseExpressionAt, tokenizer } from "acorn";
+import { LIMITS } from "./limits.js";
+
+const UNARY = ["!", "-", "+", "typeof"] as const;
+const BINARY = [
+  "+",
+  "-",
+  "*",
+  "/",
+  "%",
+  "**",
+  "<",
+  "<=",
+  ">",
+  ">=",
+  "==",
+  "!=",
+  "===",
+  "!==",
+] as const;
+
+export type UnaryOperator = (typeof UNARY)[number];
+export type BinaryOperator = (typeof BINARY)[number];
+
+/** `start` and `end` are offsets in the condition's text. */
+export type Expression = { start: number; end: number } & (
+  | { kind: "literal"; value: string | number | boolean | null | undefined }
+  | { kind: "list"; items: Expression[] }
+  | { kind: "key"; name: string }
+  | { kind: "member"; object: Expression; property: Expression; optional: boolean }
+  | { kind: "includes"; object: Expression; argument: Expression; optional: boolean }
+  /** How far a `?.` inside it cuts the evaluation short. */
+  | { kind: "chain"; expression: Expression }
+  | { kind: "unary"; operator: UnaryOperator; argument: Expression }
+  | { kind: "binary"; operator: BinaryOperator; left: Expression; right: Expression }
+  | { kind: "logical"; operator: "&&" | "||" | "??"; left: Expression; right: Expression }
+);
+
+/** Code or a condition that does not parse. */
+export class ParseError extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Parses text that must be exactly one JavaScript expression, with at most a `;` after it. */
+export function parseJavaScript(text: string): AnyNode {
+  const options = { ecmaVersion: 2024, preserveParens: true } as const;
+  try {
+    const expression = parseExpressionAt(text, 0, options);
+    const rest = [...tokenizer(text.slice(expression.end), options)];
+    const extra = rest[0]?.type.label === ";" ? rest[1] : rest[0];
+    if (extra)
+      throw new ParseError("Unexpected text after the expression", expression.end + extra.start);
+    return expression;
+  } catch (error) {
+    if (error instanceof RangeError) throw new ParseError("Nested too deeply", 0);
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new ParseError(
+      error.message.replace(/ \(\d+:\d+\)$/, ""),
+      (error as { pos?: number }).pos ?? 0,
+    );
+  }
+}
+
+function isOneOf<T extends string>(options: readonly T[], value: string): value is T {
+  return (options as readonly string[]).includes(value);
+}
+
+export function parseCondition(text: string): Expression {
+  if (text.length > LIMITS.conditionLength) {
+    throw new ParseError(
+      `A condition may have ${LIMITS.conditionLength} characters. Use a code node`,
+      0,
+    );
+  }
+
+  function convert(node: AnyNode): Expression {
+    const span = { start: node.start, end: node.end };
+    switch (node.type) {
+      case "ParenthesizedExpression":
+        return convert(node.expression);
+      case "Literal":
+        if (node.regex || node.bigint) break;
+        return { ...span, kind: "literal", value: node.value as string | number | boolean | null };
+      case "Identifier":
+        if (node.name === "$")
+          throw new ParseError('"$" is only for naming a key, as in $["odd-key"]', node.start);
+        return node.name === "undefined"
+          ? { ...span, kind: "literal", value: undefined }
+          : { ...span, kind: "key", name: node.name };
+      case "ArrayExpression":
+        if (node.elements.includes(null)) break;
+        return {
+          ...span,
+          kind: "list",
+          items: node.elements.map((item) => convert(item as AnyNode)),
+        };
+      case "ChainExpression":
+        return { ...span, kind: "chain", expression: convert(node.expression) };
+      case "MemberExpression": {
+        const { object, property, computed, optional } = node;
+        const step: Expression =
+          !computed && property.type === "Identifier"
+            ? { kind: "literal", value: property.name, start: property.start, end: property.end }
+            : convert(property);
+        if (object.type === "Identifier" && object.name === "$" && step.kind === "literal") {
+          return { ...span, kind: "key", name: String(step.value) };
+        }
+        return { ...span, kind: "member", object: convert(object), property: step, optional };
+      }
+      case "CallExpression": {
+        const {
+          callee,
+          arguments: [argument, ...others],
+        } = node;
+        if (callee.type !== "MemberExpression" || callee.computed || !argument || others.length > 0)
+          break;
+        if (callee.property.type !== "Identifier" || callee.property.name !== "includes") break;
+        return {
+          ...span,
+          kind: "includes",
+          object: convert(callee.object),
+          argument: convert(argument),
+          optional: callee.optional,
+        };
+      }
+      case "UnaryExpression":
+        if (!isOneOf(UNARY, node.operator)) break;
+        return {
+          ...span,
+          kind: "unary",
+          operator: node.operator,
+          argument: convert(node.argument),
+        };
+      case "BinaryExpression":
+        if (!isOneOf(BINARY, node.operator)) break;
+        return {
+          ...span,
+          kind: "binary",
+          operator: node.operator,
+          left: convert(node.left),
+          right: convert(node.right),
+        };
+      case "LogicalExpression":
+        return {
+          ...span,
+          kind: "logical",
+          operator: node.operator,
+          left: convert(node.left),
+          right: convert(node.right),
+        };
+      case "AssignmentExpression":
+        throw new ParseError('A condition cannot assign. To compare, write "=="', node.left.end);
+      case "ObjectExpression":
+        throw new ParseError(
+          "A condition is not a template: name the key without braces",
+          node.start,
+        );
+    }
+    throw new ParseError(
+      `A condition cannot use \`${text.slice(node.start, node.end)}\`. Compute it in a code node`,
+      node.start,
+    );
+  }
+
+  return convert(parseJavaScript(text));
+}

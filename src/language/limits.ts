@@ -1,0 +1,21 @@
+const MB = 1024 * 1024;
+
+/** Set well above real use. docs/limits.md lists them, and what happens past each. */
+export const LIMITS = {
+  /** A workflow, scenario, config or agent file, and any file that one refers to. */
+  documentBytes: 8 * MB,
+  /** The values in one document once its YAML aliases are expanded. */
+  documentValues: 1_000_000,
+  /** The nodes of a workflow together with its children. */
+  nodes: 50_000,
+  /** A JSON input file. */
+  inputBytes: 128 * MB,
+  /** The values in one input, reply or result of code. */
+  values: 10_000_000,
+  /** Levels of lists and objects, in documents and in state. */
+  nesting: 200,
+  /** The characters of one condition. */
+  conditionLength: 4_000,
+  /** The characters of one text that a template builds. */
+  textLength: 64 * MB,
+} as const;

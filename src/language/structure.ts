@@ -1,0 +1,40 @@
+// Checks a file against the JSON Schema of its format.
+import type { ValidateFunction } from "ajv";
+import { type Diagnostic, diagnose, WorkflowError } from "./diagnostic.js";
+import { isObject, type Path, valueAt } from "./json.js";
+import type { Source } from "./source.js";
+import { violationsOf } from "./violations.js";
+import { quote } from "./wording.js";
+
+function subject(source: Source, path: Path): string {
+  const value = valueAt(source.value, path);
+  const last = path.at(-1);
+  if (last === undefined) return "The document";
+  if (isObject(value) && typeof value.node === "string") return `This ${value.node} node`;
+  return Array.isArray(valueAt(source.value, path.slice(0, -1)))
+    ? `This item of ${quote(path.at(-2) ?? "the document")}`
+    : quote(last);
+}
+
+/** Every way in which the value at `at` breaks the schema. */
+export function checkStructure(
+  source: Source,
+  validate: ValidateFunction,
+  { at = [], kinds }: { at?: Path; kinds?: readonly string[] } = {},
+): Diagnostic[] {
+  return violationsOf(validate, valueAt(source.value, at), kinds).map(
+    ({ code, path, problem, hint }) => {
+      const whole = [...at, ...path];
+      const place = source.locate(whole, { key: code === "unknown-key" });
+      const name = code === "unknown-key" ? quote(whole.at(-1)) : subject(source, whole);
+      return diagnose("error", code, `${name} ${problem}.${hint}`, place);
+    },
+  );
+}
+
+/** The source's value as the type that was generated from the same schema. */
+export function structured<T>(source: Source, validate: ValidateFunction): T {
+  const diagnostics = checkStructure(source, validate);
+  if (diagnostics.length > 0) throw new WorkflowError(diagnostics);
+  return source.value as T;
+}

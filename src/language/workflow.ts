@@ -1,0 +1,31 @@
+import type { Assertion, Branch, Definition, Node } from "./definition.js";
+import type { Diagnostic, Place } from "./diagnostic.js";
+import type { Json, JsonObject, Path } from "./json.js";
+import type { Within } from "./source.js";
+
+/** The parts of a definition that know where they were written. */
+export type Part = Definition | Node | Assertion | Branch;
+
+/** Where a field of a part was written: `locate(node, ["state", "topic"], { offset: 4 })`. */
+export type Locate = (part: Part, path?: Path, within?: Within) => Place;
+
+/** A definition together with the way back to its text, for reporting. */
+export interface Located {
+  definition: Definition;
+  locate: Locate;
+}
+
+declare const types: unique symbol;
+
+/** A workflow that loaded without errors. `docket types` writes its type arguments. */
+export interface Workflow<Input = JsonObject, Output = Json> {
+  readonly name: string;
+  readonly description?: string;
+  /** The absolute path of its file, if it has one. */
+  readonly file?: string;
+  /** Its warnings. */
+  readonly diagnostics: Diagnostic[];
+  /** Docket's own form of the workflow. Its shape is not part of the public contract. */
+  readonly definition: Definition;
+  readonly [types]?: { input: Input; output: Output };
+}
