@@ -1,0 +1,187 @@
+// Values as JSON text in which everything large is replaced by a reference to a piece, named by the
+// hash of its text. Long lists and objects are cut into a tree of pieces, so two that differ in one
+// entry, such as a session's history from one turn to the next, share nearly all of theirs.
+import { createHash } from "node:crypto";
+import { type Json, type JsonObject, setOwn } from "../language/json.js";
+
+/** Starts every reference. Doubled where a text or key really starts with it. */
+const MARK = "\x7f";
+/** Stands for the piece's value. */
+const VALUE = `${MARK}=`;
+/** Stands for the piece's entries, within a list or (as a key) within an object. */
+const ENTRIES = `${MARK}+`;
+
+/** Shorter text is cheaper to repeat than to refer to. */
+const LARGE = 1024;
+const BRANCHING = 8;
+const REMEMBERED_CHARACTERS = 32_000_000;
+const REMEMBERED_TEXTS = 500;
+
+export function hashOf(body: string): string {
+  return createHash("sha256").update(body).digest("base64url").slice(0, 22);
+}
+
+/** Roughly what is left of `room` after writing `value`. Negative if it is large or has a mark. */
+function roomAfter(value: unknown, room: number): number {
+  if (typeof value === "string") return value[0] === MARK ? -1 : room - value.length - 2;
+  if (typeof value !== "object" || value === null) return room - 4;
+  let left = room - 2;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length && left >= 0; index++) {
+      left = roomAfter(value[index], left - 1);
+    }
+    return left;
+  }
+  for (const key in value) {
+    left = roomAfter((value as JsonObject)[key], roomAfter(key, left - 2));
+    if (left < 0) break;
+  }
+  return left;
+}
+
+function quoted(text: string): string {
+  return JSON.stringify(text[0] === MARK ? MARK + text : text);
+}
+
+function inGroups<T>(items: readonly T[], write: (group: T[]) => string): string[] {
+  const groups: string[] = [];
+  for (let start = 0; start < items.length; start += BRANCHING) {
+    groups.push(write(items.slice(start, start + BRANCHING)));
+  }
+  return groups;
+}
+
+/** Values must not change once encoded: one that is seen again is recognised by its identity. */
+export class Encoder {
+  readonly #objects = new WeakMap<object, string>();
+  /** Runs of list items, by their first. */
+  readonly #groups = new WeakMap<object, { items: unknown[]; text: string }>();
+  /** Text has no identity to hold weakly, so only the most recent is remembered. */
+  readonly #texts = new Map<string, string>();
+  #characters = 0;
+  readonly #saved = new Set<string>();
+
+  /** `save` gets each distinct piece once. */
+  constructor(private readonly save: (hash: string, body: string) => void) {}
+
+  encode(value: unknown): string {
+    if (typeof value === "string") return value.length < LARGE ? quoted(value) : this.#text(value);
+    if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+    let text = this.#objects.get(value);
+    if (text !== undefined) return text;
+    if (roomAfter(value, LARGE) >= 0) return JSON.stringify(value);
+    text = Array.isArray(value) ? this.#list(value) : this.#object(value);
+    if (text.length >= LARGE) text = this.#refer(VALUE, text);
+    this.#objects.set(value, text);
+    return text;
+  }
+
+  #text(text: string): string {
+    let reference = this.#texts.get(text);
+    if (reference === undefined) {
+      if (this.#characters > REMEMBERED_CHARACTERS || this.#texts.size > REMEMBERED_TEXTS) {
+        this.#texts.clear();
+        this.#characters = 0;
+      }
+      reference = this.#refer(VALUE, quoted(text));
+      this.#texts.set(text, reference);
+      this.#characters += text.length;
+    }
+    return reference;
+  }
+
+  #list(items: unknown[]): string {
+    if (items.length <= BRANCHING) return `[${items.map((item) => this.encode(item))}]`;
+    let parts = inGroups(items, (group) => this.#group(group));
+    while (parts.length > BRANCHING) parts = inGroups(parts, (group) => this.#items(group));
+    return `[${parts}]`;
+  }
+
+  #group(items: unknown[]): string {
+    const key = typeof items[0] === "object" ? items[0] : null;
+    const known = key && this.#groups.get(key);
+    if (known?.items.length === items.length && known.items.every((it, at) => it === items[at])) {
+      return known.text;
+    }
+    const text = this.#items(items.map((item) => this.encode(item)));
+    if (key) this.#groups.set(key, { items, text });
+    return text;
+  }
+
+  #items(parts: string[]): string {
+    const text = parts.join();
+    return text.length < LARGE ? text : this.#refer(ENTRIES, `[${text}]`);
+  }
+
+  #object(object: object): string {
+    let parts = Object.entries(object)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => `${quoted(key)}:${this.encode(value)}`);
+    while (parts.length > BRANCHING) parts = inGroups(parts, (group) => this.#members(group));
+    return `{${parts}}`;
+  }
+
+  #members(parts: string[]): string {
+    const text = parts.join();
+    return text.length < LARGE ? text : `${this.#refer(ENTRIES, `{${text}}`)}:0`;
+  }
+
+  #refer(kind: string, body: string): string {
+    const hash = hashOf(body);
+    if (!this.#saved.has(hash)) {
+      this.#saved.add(hash);
+      this.save(hash, body);
+    }
+    return `"${kind}${hash}"`;
+  }
+}
+
+/** Each piece is decoded once, and its value is shared by everything that refers to it. */
+export class Decoder {
+  readonly #values = new Map<string, Json>();
+
+  constructor(private readonly load: (hash: string) => string) {}
+
+  decode(text: string): Json {
+    const value: Json = JSON.parse(text);
+    return text.includes(MARK) ? this.#expand(value) : value;
+  }
+
+  #piece(reference: string): Json {
+    const hash = reference.slice(VALUE.length);
+    let value = this.#values.get(hash);
+    if (value === undefined) {
+      value = this.decode(this.load(hash));
+      this.#values.set(hash, value);
+    }
+    return value;
+  }
+
+  #expand(value: Json): Json {
+    if (typeof value === "string") {
+      return value.startsWith(VALUE) ? this.#piece(value) : unescaped(value);
+    }
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) {
+      return value.flatMap((item) =>
+        typeof item === "string" && item.startsWith(ENTRIES)
+          ? (this.#piece(item) as Json[])
+          : [this.#expand(item)],
+      );
+    }
+    const object: JsonObject = {};
+    for (const [key, child] of Object.entries(value)) {
+      if (key.startsWith(ENTRIES)) {
+        for (const entry of Object.entries(this.#piece(key) as JsonObject))
+          setOwn(object, ...entry);
+      } else {
+        setOwn(object, unescaped(key), this.#expand(child));
+      }
+    }
+    return object;
+  }
+}
+
+function unescaped(text: string): string {
+  return text[0] === MARK ? text.slice(1) : text;
+}

@@ -1,0 +1,65 @@
+import { crc32 } from "node:zlib";
+import type { RunEvent } from "../language/events.js";
+import type { RunHeader } from "../language/run-record.js";
+import { type Database, damaged, texts } from "./database.js";
+import { Decoder, hashOf } from "./pieces.js";
+
+/** How many batches are held in memory as text at once. */
+const PAGE = 32;
+
+interface Batch {
+  number: number;
+  checksum: number;
+  body: string;
+}
+
+/** Reads one run from a cursor on. Large values come back shared, so nothing read may be changed. */
+export class Reader {
+  readonly #decoder = new Decoder((hash) => this.#piece(hash));
+
+  constructor(
+    private readonly database: Database,
+    private readonly run: number,
+    /** The number of the last batch read. */
+    public cursor: number,
+  ) {}
+
+  header(): RunHeader {
+    return this.#decode(this.#batches(0, 1)[0], 0) as RunHeader;
+  }
+
+  *events(): Generator<RunEvent> {
+    let page: Batch[];
+    do {
+      page = this.#batches(this.cursor + 1, PAGE);
+      for (const batch of page) yield* this.#decode(batch, ++this.cursor) as RunEvent[];
+    } while (page.length === PAGE);
+  }
+
+  #batches(first: number, count: number): Batch[] {
+    return this.database.all(
+      `SELECT number, checksum, ${texts("body")} FROM batches
+       WHERE run = ? AND number >= ? ORDER BY number LIMIT ?`,
+      this.run,
+      first,
+      count,
+    );
+  }
+
+  #decode(batch: Batch | undefined, number: number): unknown {
+    if (batch?.number !== number || crc32(batch.body) !== batch.checksum) {
+      throw damaged(this.database.file, "part of a run is missing or altered");
+    }
+    return this.#decoder.decode(batch.body);
+  }
+
+  #piece(hash: string): string {
+    const [row] = this.database.all<{ body: string }>(
+      `SELECT ${texts("body")} FROM pieces WHERE hash = ?`,
+      hash,
+    );
+    const body = row?.body ?? "";
+    if (hashOf(body) !== hash) throw damaged(this.database.file, "a value is missing or altered");
+    return body;
+  }
+}
