@@ -90,7 +90,8 @@ export class Database {
   constructor(readonly file: string) {
     this.#connection = this.#guard(() => connect(file, BUSY_MS));
     try {
-      this.exec("PRAGMA synchronous = FULL");
+      // A short log is soon overwritten in place, which syncs faster than a file that grows.
+      this.exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 200");
       if (this.#isEmpty()) this.#createTables();
     } catch (error) {
       this.#connection.close();
@@ -161,7 +162,10 @@ export class Database {
     // When several processes switch a new file to WAL at once, SQLite fails some without waiting.
     for (const deadline = Date.now() + BUSY_MS; ; ) {
       try {
-        this.#connection.exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+        // Rows of a few kilobytes would leave much of each larger page empty.
+        this.#connection.exec(
+          "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
+        );
         break;
       } catch (error) {
         if (!isBusy(error) || Date.now() > deadline) throw storeError(this.file, error);

@@ -71,7 +71,8 @@ export class Encoder {
     if (text !== undefined) return text;
     if (roomAfter(value, LARGE) >= 0) return JSON.stringify(value);
     text = Array.isArray(value) ? this.#list(value) : this.#object(value);
-    if (text.length >= LARGE) text = this.#refer(VALUE, text);
+    // A value that was cut up is large, however short the text that is left of it.
+    if (text.length >= LARGE || text.includes(ENTRIES)) text = this.#refer(VALUE, text);
     this.#objects.set(value, text);
     return text;
   }
