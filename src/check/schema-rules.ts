@@ -1,0 +1,210 @@
+// Whether a workflow's own JSON Schemas can be used. Compiling one takes milliseconds, so the usual
+// faults are found by reading it, and only a schema with an unusual keyword is compiled.
+import type { Definition, SchemaReference } from "../language/definition.js";
+import { messageOf } from "../language/errors.js";
+import { validate as metaSchema } from "../language/generated/meta-validator.cjs";
+import {
+  getOwn,
+  isObject,
+  type Json,
+  type JsonObject,
+  type Path,
+  valueAt,
+} from "../language/json.js";
+import { mapSchema, referencePath, selfContained } from "../language/schemas.js";
+import { compileValidator } from "../language/validation.js";
+import { violationsOf } from "../language/violations.js";
+import { didYouMean, listOf, quote } from "../language/wording.js";
+import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
+
+const words = (text: string) => new Set(text.trim().split(/\s+/));
+
+const USUAL = words(`
+  $schema $ref $defs $comment definitions title description default examples deprecated readOnly
+  writeOnly criteria type enum const format allOf anyOf oneOf not if then else properties required
+  additionalProperties patternProperties propertyNames minProperties maxProperties dependentRequired
+  dependentSchemas unevaluatedProperties items prefixItems contains minContains maxContains minItems
+  maxItems uniqueItems unevaluatedItems minLength maxLength pattern minimum maximum multipleOf
+  exclusiveMinimum exclusiveMaximum contentEncoding contentMediaType contentSchema`);
+
+/** Keywords that the meta-schema accepts and the validator may still refuse. */
+const UNUSUAL = words(`
+  $id id $anchor $dynamicAnchor $dynamicRef $recursiveAnchor $recursiveRef $async $vocabulary nullable
+  dependencies formatMinimum formatMaximum formatExclusiveMinimum formatExclusiveMaximum`);
+
+export interface SchemaChecker {
+  /** Reports what is wrong with a reference, the first time that it is asked about. */
+  check(reference: SchemaReference, site: Site): void;
+  /** Whether a checked reference, and all that it refers to, is free of errors. */
+  isSound(reference: SchemaReference): boolean;
+}
+
+/** A part of a schema, and the named or inline schema that its `#` stands for. */
+interface Target {
+  schema: Json | undefined;
+  home: Json;
+}
+
+/** Checks the named schemas at once, and others on request. */
+export function checkSchemas(definition: Definition, report: Reporter): SchemaChecker {
+  const { schemas } = definition;
+  const names = Object.keys(schemas);
+  const broken = new Set<Json | undefined>();
+  const uses = new Map<Json | undefined, string[]>();
+
+  function follow(reference: string, home: Json): Target {
+    const path = referencePath(reference);
+    if (path?.[0] !== "schemas") return { schema: path && valueAt(home, path), home };
+    const named = getOwn(schemas, path[1] ?? "");
+    return { schema: valueAt(named, path.slice(2)), home: named ?? true };
+  }
+
+  /** Whether validating against `start` comes back to it without having gone into the value. */
+  function isCircular(start: Target): boolean {
+    const seen = new Set<Json>();
+    const reaches = ({ schema, home }: Target): boolean => {
+      if (!isObject(schema)) return false;
+      if (seen.has(schema)) return schema === start.schema;
+      seen.add(schema);
+      const beside = [schema.allOf, schema.anyOf, schema.oneOf, schema.not, schema.if].flat();
+      return (
+        (typeof schema.$ref === "string" && reaches(follow(schema.$ref, home))) ||
+        beside.some((other) => reaches({ schema: other, home }))
+      );
+    };
+    return reaches(start);
+  }
+
+  function referenceProblem(reference: string, self: Target): [string, string] | undefined {
+    const path = referencePath(reference);
+    const { schema } = follow(reference, self.home);
+    if (isObject(schema) || typeof schema === "boolean") {
+      return isCircular(self)
+        ? ["invalid-schema", `${quote(reference)} leads back here without describing any value.`]
+        : undefined;
+    }
+    const name = (path ?? reference.split("/")).at(-1) ?? "";
+    const hint = didYouMean(
+      `#/schemas/${name}`,
+      names.map((other) => `#/schemas/${other}`),
+    );
+    const spelling = Object.hasOwn(schemas, name) ? ` Write "#/schemas/${name}".` : hint;
+    const problem = path ? "points to no schema" : "is outside this workflow, and is never fetched";
+    return ["unknown-schema", `${quote(reference)} ${problem}.${spelling}`];
+  }
+
+  function warnOfSlips(part: JsonObject, site: Site): void {
+    const keywords = Object.keys(part);
+    const unknown = keywords.filter((key) => !USUAL.has(key) && !UNUSUAL.has(key));
+    for (const key of unknown.filter((name) => !name.startsWith("x-") && name !== "example")) {
+      const saysNothing = unknown.length === keywords.length && key === unknown[0];
+      const hint = didYouMean(key, USUAL);
+      if (!hint && !saysNothing) continue;
+      const advice =
+        key === "file" ? 'Name a file under "schemas".' : 'Fields go under "properties".';
+      const message = `${quote(key)} is not a JSON Schema keyword, so it checks nothing.`;
+      report.warning("unknown-keyword", message + (hint || ` ${advice}`), keyOf(inside(site, key)));
+    }
+    const { required, properties } = part;
+    if (!Array.isArray(required) || !isObject(properties)) return;
+    const optional = Object.keys(properties).filter((name) => !required.includes(name));
+    required.forEach((name, index) => {
+      const hint = Object.hasOwn(properties, String(name))
+        ? ""
+        : didYouMean(String(name), optional);
+      const message = `${quote(name)} is required, but is not among the properties.${hint}`;
+      if (hint) report.warning("unknown-property", message, inside(site, "required", index));
+    });
+  }
+
+  /** Returns whether only compiling can tell that the schema is sound. */
+  function read(schema: Json, site: Site): boolean {
+    const fail = (code: string, message: string, path: Path) => {
+      broken.add(schema);
+      report.error(code, message, inside(site, ...path));
+    };
+    const violations = violationsOf(metaSchema, schema);
+    for (const { path, problem, hint } of violations) {
+      const subject = path.length > 0 ? `In a schema, ${quote(path.at(-1))}` : "A schema";
+      fail("invalid-schema", `${subject} ${problem}.${hint}`, path);
+    }
+    if (violations.length > 0) return false;
+
+    const parts: [JsonObject, Path][] = [];
+    mapSchema(
+      schema,
+      (part, path) => parts.push([valueAt(schema, path) as JsonObject, path]) && part,
+    );
+    const isUnusual = parts.some(([part]) => Object.keys(part).some((key) => UNUSUAL.has(key)));
+    const used: string[] = [];
+    uses.set(schema, used);
+    for (const [part, path] of parts) {
+      warnOfSlips(part, inside(site, ...path));
+      if (Array.isArray(part.enum) && part.enum.length === 0) {
+        fail("invalid-schema", 'In a schema, "enum" must not be empty.', [...path, "enum"]);
+      }
+      for (const [pattern, field] of patternsOf(part)) {
+        const problem = patternProblem(pattern);
+        if (problem) fail("invalid-schema", `${problem}.`, [...path, ...field]);
+      }
+      if (typeof part.$ref !== "string") continue;
+      const target = referencePath(part.$ref);
+      if (target?.[0] === "schemas") used.push(target[1] ?? "");
+      // An anchor or an $id may give a meaning to a reference that is no pointer.
+      const problem =
+        (target || !isUnusual) && referenceProblem(part.$ref, { schema: part, home: schema });
+      if (problem) fail(...problem, [...path, "$ref"]);
+    }
+    return isUnusual;
+  }
+
+  function isSound(reference: SchemaReference, seen = new Set<SchemaReference>()): boolean {
+    if (seen.has(reference)) return true;
+    seen.add(reference);
+    const schema = typeof reference === "string" ? getOwn(schemas, reference) : reference;
+    if (schema === undefined || broken.has(schema)) return false;
+    return (uses.get(schema) ?? []).every((name) => isSound(name, seen));
+  }
+
+  function compile(reference: SchemaReference, site: Site): void {
+    try {
+      if (isSound(reference)) compileValidator(selfContained(reference, schemas));
+    } catch (error) {
+      broken.add(typeof reference === "string" ? getOwn(schemas, reference) : reference);
+      report.error("invalid-schema", `This schema cannot be used: ${messageOf(error)}.`, site);
+    }
+  }
+
+  const siteOf = (name: string) => at(definition, "schemas", name);
+  for (const name of names.filter((name) => read(schemas[name] as Json, siteOf(name)))) {
+    compile(name, siteOf(name));
+  }
+
+  return {
+    isSound,
+    check(reference, site) {
+      if (typeof reference !== "string") {
+        if (read(reference, site)) compile(reference, site);
+      } else if (!Object.hasOwn(schemas, reference)) {
+        const known = names.length > 0 ? ` There is ${listOf(names.map(quote), "and")}.` : "";
+        const hint = didYouMean(reference, names) || known;
+        report.error("unknown-schema", `No schema is named ${quote(reference)}.${hint}`, site);
+      }
+    },
+  };
+}
+
+function patternsOf({ pattern, patternProperties }: JsonObject): [string, Path][] {
+  const keys = Object.keys(patternProperties ?? {});
+  const patterns = keys.map((key): [string, Path] => [key, ["patternProperties", key]]);
+  return typeof pattern === "string" ? [[pattern, ["pattern"]], ...patterns] : patterns;
+}
+
+function patternProblem(pattern: string): string | undefined {
+  try {
+    new RegExp(pattern, "u");
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
