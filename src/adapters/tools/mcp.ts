@@ -1,0 +1,162 @@
+// The tools of MCP servers, as a host's tools.
+import { resolve } from "node:path";
+import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import { CallError, DocketError, messageOf } from "../../language/errors.js";
+import type { Tool } from "../../language/host.js";
+import { isObject, type Json, type JsonObject, mapValues } from "../../language/json.js";
+import { quote } from "../../language/wording.js";
+import { type Environment, expand, keysIn, redactor, valuesIn } from "./environment.js";
+import type { McpConnection, McpServer } from "./mcp-connection.js";
+
+export type { McpServer };
+
+export interface McpOptions {
+  /** Where `${VAR}` is looked up. Default: `process.env`. */
+  env?: Environment;
+  /** Where servers start, and what their own `cwd` is relative to. */
+  cwd?: string;
+}
+
+interface Server {
+  name: string;
+  start(): Promise<ListedTool[]>;
+  call(tool: string, args: JsonObject, signal: AbortSignal): Promise<Json>;
+  close(): Promise<void>;
+}
+
+function mapText(value: Json, change: (text: string) => string): Json {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change));
+  return isObject(value) ? mapValues(value, (item) => mapText(item, change)) : value;
+}
+
+function textOf({ content }: CallToolResult): string {
+  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
+
+function resultValue(result: CallToolResult): Json {
+  if (result.structuredContent) return result.structuredContent as Json;
+  const isText = result.content.every(({ type }) => type === "text");
+  return isText ? textOf(result) : (result.content as Json);
+}
+
+/** `fetch` says only "fetch failed", and keeps the reason in `cause`. */
+function reasonOf(error: unknown): string {
+  const reason = messageOf((error as Error).cause ?? "") || messageOf(error);
+  return reason.trim().replace(/\.$/, "");
+}
+
+function defineServer(name: string, written: McpServer, options: McpOptions): Server {
+  const owner = `The MCP server ${quote(name)}`;
+  const used: Environment = {};
+  const fill = (text: string): string => expand(text, options.env ?? process.env, owner, used);
+  const config = mapText(written as Json, fill) as McpServer;
+  if ("command" in config) config.cwd = resolve(options.cwd ?? ".", config.cwd ?? ".");
+
+  // A result may well hold a folder or a host name that came from a variable, but never a key.
+  const keys = [keysIn(("url" in config ? config.headers : config.env) ?? {}), keysIn(used)];
+  const redactResult = redactor(...keys);
+  const redactError = redactor(...keys, valuesIn(used));
+
+  let latest: McpConnection | undefined;
+  let opening: Promise<McpConnection> | undefined;
+  let closed = false;
+
+  function explain(what: string, error: unknown): string {
+    const said = latest?.closed && latest.lastWords();
+    return `${owner} ${what}: ${redactError(reasonOf(error))}.${said ? ` It wrote:\n${said}` : ""}`;
+  }
+
+  async function open(): Promise<McpConnection> {
+    const { McpConnection } = await import("./mcp-connection.js");
+    if (closed) throw new Error("it has been closed");
+    latest = new McpConnection(config, redactError);
+    await latest.open();
+    return latest;
+  }
+
+  /** A server that went away is started again by the next call. */
+  function connection(): Promise<McpConnection> {
+    if (!opening && latest && !latest.closed) return Promise.resolve(latest);
+    opening ??= open().finally(() => {
+      opening = undefined;
+    });
+    return opening;
+  }
+
+  return {
+    name,
+    async start() {
+      try {
+        return await (await connection()).listTools();
+      } catch (error) {
+        throw new DocketError("mcp_unavailable", explain("cannot be used", error));
+      }
+    },
+    async call(tool, args, signal) {
+      let result: CallToolResult;
+      try {
+        result = await (await connection()).call(tool, args, signal);
+      } catch (error) {
+        signal.throwIfAborted();
+        const message = explain(`gave no result for ${quote(tool)}`, error);
+        throw error instanceof CallError ? new CallError(error.code, message) : new Error(message);
+      }
+      if (!result.isError) return mapText(resultValue(result), redactResult);
+      throw new Error(
+        redactError(textOf(result) || JSON.stringify(resultValue(result) || "It failed.")),
+      );
+    },
+    async close() {
+      closed = true;
+      await latest?.close();
+    },
+  };
+}
+
+function toolOf(server: Server, listed: ListedTool): Tool {
+  const { name, description, annotations, inputSchema } = listed;
+  return {
+    ...(description && { description }),
+    parameters: inputSchema as JsonObject,
+    repeatable: annotations?.readOnlyHint === true || annotations?.idempotentHint === true,
+    run: (args: JsonObject | undefined, { signal }) => server.call(name, args ?? {}, signal),
+  };
+}
+
+/**
+ * Starts the servers and lists their tools, each as `mcp__server__tool` and, unless another
+ * server has one of that name, as `tool`. Call `close` when the runs that use them have ended.
+ */
+export async function mcpTools(
+  servers: Record<string, McpServer>,
+  options: McpOptions = {},
+): Promise<{ tools: Record<string, Tool>; close(): Promise<void> }> {
+  const all = Object.entries(servers).map(([name, server]) => defineServer(name, server, options));
+  const close = async (): Promise<void> => {
+    await Promise.allSettled(all.map((server) => server.close()));
+  };
+
+  async function toolsOf(server: Server): Promise<{ bare: string; full: string; tool: Tool }[]> {
+    return (await server.start()).map((listed) => ({
+      bare: listed.name,
+      full: `mcp__${server.name}__${listed.name}`,
+      tool: toolOf(server, listed),
+    }));
+  }
+
+  try {
+    const found = (await Promise.all(all.map(toolsOf))).flat();
+    const unambiguous = found.filter((one) =>
+      found.every((other) => other === one || other.bare !== one.bare),
+    );
+    const tools = Object.fromEntries([
+      ...unambiguous.map(({ bare, tool }) => [bare, tool]),
+      ...found.map(({ full, tool }) => [full, tool]),
+    ]);
+    return { tools, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

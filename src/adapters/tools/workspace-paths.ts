@@ -1,0 +1,69 @@
+// Keeps the paths that a model gives inside the workspace, and away from its keys.
+import { lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { quote } from "../../language/wording.js";
+
+export interface WorkspacePath {
+  /** Absolute, with no link in it. It need not exist. */
+  real: string;
+  /** From the workspace, with `/`. Results use this, so they are the same wherever a run is. */
+  shown: string;
+}
+
+export interface Entry extends WorkspacePath {
+  kind: "file" | "folder" | "other";
+}
+
+/** Whatever a tool returns is journaled. `.git` also holds hooks, which would run what was written. */
+const PRIVATE =
+  /^\.(env(rc)?|env\.(?!(example|sample|template)$).*|docket|git|git-credentials|npmrc|netrc|pypirc|ssh|aws)$/i;
+
+/** The steps from a folder down to a path, if it is inside. */
+function stepsTo(folder: string, path: string): string[] | undefined {
+  const way = relative(folder, path);
+  const steps = way.split(sep).filter(Boolean);
+  return steps[0] === ".." || isAbsolute(way) ? undefined : steps;
+}
+
+/** Follows every link in the part of a path that exists. A link to nothing gives nothing. */
+function followLinks(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    if (lstatSync(path, { throwIfNoEntry: false })) return undefined;
+    const parent = followLinks(dirname(path));
+    return parent && join(parent, basename(path));
+  }
+}
+
+export function confine(workspace: string, path: string): WorkspacePath {
+  function refuse(reason: string): never {
+    throw new Error(`${quote(path)} ${reason}.`);
+  }
+  const outside = "is outside the workspace";
+
+  if (path.includes("\0")) refuse("is not a path");
+  mkdirSync(workspace, { recursive: true });
+  const root = realpathSync.native(workspace);
+  const asked = resolve(root, path.replaceAll("\\", "/"));
+  const steps = stepsTo(root, asked) ?? stepsTo(workspace, asked) ?? refuse(outside);
+  const real = followLinks(join(root, ...steps)) ?? refuse("goes through a link to nothing");
+  const realSteps = stepsTo(root, real) ?? refuse(outside);
+  if ([...steps, ...realSteps].some((step) => PRIVATE.test(step))) {
+    refuse("may hold keys, so the workspace tools leave it alone");
+  }
+  return { real, shown: steps.join("/") };
+}
+
+/** What a folder holds, by name. A link is never a "file" or a "folder", so no search follows one. */
+export function entriesOf(folder: WorkspacePath): Entry[] {
+  return readdirSync(folder.real, { withFileTypes: true })
+    .filter(({ name }) => !PRIVATE.test(name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map((entry) => ({
+      real: join(folder.real, entry.name),
+      shown: folder.shown ? `${folder.shown}/${entry.name}` : entry.name,
+      kind: entry.isDirectory() ? "folder" : entry.isFile() ? "file" : "other",
+    }));
+}
