@@ -1,0 +1,73 @@
+// The ways in which code can end, and the words for those that are failures.
+import { type Json, NotJson, type Path } from "../language/json.js";
+import type { CodeError } from "../language/sandbox-contract.js";
+
+export const MB = 1024 * 1024;
+
+/** docs/isolation.md lists these. */
+export const SANDBOX_LIMITS = {
+  milliseconds: 5_000,
+  memoryBytes: 128 * MB,
+  /** Data takes many times the room of its JSON text, and code may copy it. */
+  memoryPerInputCharacter: 32,
+  mostMemoryBytes: 1536 * MB,
+  tasks: 10_000,
+  printedLength: 20_000,
+  messageLength: 2_000,
+} as const;
+
+export type Failure =
+  /** Only an Error has a name and a stack. */
+  | { thrown: { name?: string; message: string; stack?: string } }
+  | { notJson: { path: Path; problem: string } }
+  | { stopped: keyof typeof STOPS; stack?: string };
+
+export type Ending = { value: Json } | Failure;
+
+const STOPS = {
+  time: {
+    code: "code_timeout",
+    message: `The code ran for more than ${SANDBOX_LIMITS.milliseconds / 1000} seconds. Look for a loop that never ends`,
+  },
+  memory: { code: "code_memory", message: "The code ran out of memory" },
+  stack: {
+    code: "code_error",
+    message: "The code went too deep for the stack. Look for a recursion that never ends",
+  },
+} as const;
+
+/** The innermost place in the code. Its first line is line 2 of what was evaluated. */
+function placeIn(code: string, stack = ""): Pick<CodeError, "line" | "column"> {
+  const [, lineText, byteColumn] = /[( ]code:(\d+):(\d+)\)?$/m.exec(stack) ?? [];
+  const line = Number(lineText) - 1;
+  const text = code.split(/\r\n|\r|\n/)[line - 1];
+  if (text === undefined) return {};
+  const before = Buffer.from(text).toString("utf8", 0, Number(byteColumn) - 1);
+  return { line, column: before.length + 1 };
+}
+
+/** `isFull` tells a failed allocation, which QuickJS may report as a thrown null, from `throw null`. */
+export function explain(failure: Failure, code: string, isFull: boolean): CodeError {
+  if ("stopped" in failure) return { ...STOPS[failure.stopped], ...placeIn(code, failure.stack) };
+  if ("notJson" in failure) {
+    const { message } = new NotJson(failure.notJson.path, failure.notJson.problem);
+    return { code: "code_error", message: `The result is not JSON: ${message}` };
+  }
+  const { name, message, stack } = failure.thrown;
+  const full = name && name !== "Error" ? `${name}: ${message}` : message;
+  if (
+    /^\w+Error: (out of memory|string too long|invalid string length)/.test(full) ||
+    (isFull && full === "null")
+  ) {
+    return explain({ stopped: "memory", stack }, code, isFull);
+  }
+  const { messageLength } = SANDBOX_LIMITS;
+  return {
+    code: "code_error",
+    message:
+      full.length > messageLength
+        ? `${full.slice(0, messageLength)}…`
+        : full || "The code threw an error with no message",
+    ...placeIn(code, stack),
+  };
+}

@@ -1,0 +1,156 @@
+// One QuickJS virtual machine, and the limits on what runs in it.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { EvalFlags, Intrinsics, JSException, type JSValueHandle, QuickJS } from "quickjs-wasi";
+import { type Ending, MB, SANDBOX_LIMITS } from "./ending.js";
+import { meter } from "./metering.js";
+import { withPrelude } from "./prelude.js";
+
+/** More would overflow Node's own stack first. */
+const STACK_BYTES = 256 * 1024;
+/** How long QuickJS gets to stop by itself, which tells the line, before it is cut off. */
+const GRACE_MS = 100;
+/** Small calls fit in this, so that the machine's memory need not grow for them. */
+const SPARE_BYTES = 4 * MB;
+
+class OutOfTime extends Error {}
+
+function readBinary(name: string): Uint8Array<ArrayBuffer> {
+  return readFileSync(createRequire(import.meta.url).resolve(`quickjs-wasi/${name}`));
+}
+
+function compile(): { quickjs: WebAssembly.Module; structuredClone: WebAssembly.Module } {
+  return {
+    quickjs: new WebAssembly.Module(meter(readBinary("quickjs.wasm"), "host_interrupt")),
+    structuredClone: new WebAssembly.Module(readBinary("structured-clone.so")),
+  };
+}
+
+let modules: ReturnType<typeof compile> | undefined;
+
+export class Machine {
+  /** Set when a run was stopped part-way, after which the machine's memory cannot be trusted. */
+  broken = false;
+  private deadline = Number.POSITIVE_INFINITY;
+  private inputLength = 0;
+  private vm!: QuickJS;
+  private functions!: Record<string, JSValueHandle>;
+
+  /** `driver` is JavaScript that follows the prelude and returns the functions that `call` names. */
+  static async create(driver: string): Promise<Machine> {
+    modules ??= compile();
+    const machine = new Machine();
+    machine.vm = await QuickJS.create({
+      wasm: modules.quickjs,
+      extensions: [{ name: "structured-clone", wasm: modules.structuredClone }],
+      intrinsics: Intrinsics.ALL & ~Intrinsics.PERFORMANCE,
+      // The clock also seeds the engine's hash tables. It stands still at zero.
+      wasi: (memory) => ({
+        clock_time_get(_clock: number, _precision: bigint, result: number): number {
+          new DataView(memory.buffer).setBigUint64(result, 0n);
+          return 0;
+        },
+      }),
+      timezoneOffset: 0,
+      maxStackSize: STACK_BYTES,
+      interruptHandler: () => machine.isLate(),
+    });
+    const functions = machine.vm.evalCode(withPrelude(driver), "prelude");
+    machine.functions = Object.fromEntries(
+      functions.keys().map((name) => [name, functions.getProp(name)]),
+    );
+    return machine;
+  }
+
+  private isLate(): boolean {
+    const lateBy = performance.now() - this.deadline;
+    if (lateBy > GRACE_MS) throw new OutOfTime();
+    return lateBy > 0;
+  }
+
+  /**
+   * Records the machine's memory, and gives a function that puts it back byte for byte, which
+   * undoes whatever ran in between. That function gives false if the machine has grown since: memory
+   * cannot shrink, so it is then better thrown away.
+   */
+  checkpoint(): () => boolean {
+    const { memory, malloc, free, __stack_pointer: stackPointer } = this.vm._getExports();
+    // The stack lies below everything else, and a large block is allocated above everything else.
+    const start: number = stackPointer.value;
+    const end = malloc(SPARE_BYTES);
+    free(end);
+    const bytes = new Uint8Array(memory.buffer);
+    const saved = bytes.slice(start, end);
+    return () => {
+      // Growing memory empties the views of it.
+      if (this.broken || bytes.length === 0) return false;
+      bytes.set(saved, start);
+      this.inputLength = 0;
+      return true;
+    };
+  }
+
+  /** Runs `work` within the limits. What it throws inside the machine becomes its ending. */
+  limited<T>(milliseconds: number, work: () => T): T | Ending {
+    this.deadline = performance.now() + milliseconds;
+    try {
+      const result = this.vm.withScope(() => this.catching(work));
+      if (!this.isLate()) return result;
+      this.broken = true;
+      return { stopped: "time", stack: (result as { thrown?: Error } | undefined)?.thrown?.stack };
+    } catch (error) {
+      this.broken = true;
+      if (error instanceof OutOfTime) return { stopped: "time" };
+      if (error instanceof RangeError) return { stopped: "stack" };
+      if (error instanceof JSException || this.isFull()) return { stopped: "memory" };
+      throw error;
+    } finally {
+      this.deadline = Number.POSITIVE_INFINITY;
+    }
+  }
+
+  private catching<T>(work: () => T): T | Ending {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof JSException)) throw error;
+      const ending = this.call<Ending>("thrown", error.handle);
+      error.dispose();
+      return ending;
+    }
+  }
+
+  private get memoryLimit(): number {
+    const { memoryBytes, memoryPerInputCharacter, mostMemoryBytes } = SANDBOX_LIMITS;
+    return Math.min(memoryBytes + memoryPerInputCharacter * this.inputLength, mostMemoryBytes);
+  }
+
+  /** Whether the machine has ever come near its limit on memory. */
+  isFull(): boolean {
+    return this.vm._getExports().memory.buffer.byteLength > this.memoryLimit * 0.9;
+  }
+
+  /** Data for the machine, as JSON text. It earns the machine more memory. */
+  input(value: unknown): JSValueHandle {
+    const text = JSON.stringify(value);
+    this.inputLength += text.length;
+    this.vm._getExports().qjs_set_memory_limit(this.memoryLimit);
+    return this.vm.newString(text);
+  }
+
+  /** Evaluates users' code. With top-level `await` its value is a promise of `{ value }`. */
+  evaluate(source: string, { topLevelAwait = false } = {}): JSValueHandle {
+    return this.vm.evalCode(source, "code", topLevelAwait ? EvalFlags.ASYNC : 0);
+  }
+
+  /** Calls one of the driver's functions, which answer in JSON text if at all. */
+  call<T>(name: string, ...args: JSValueHandle[]): T {
+    const target = this.functions[name] as JSValueHandle;
+    const answer = this.vm.callFunction(target, this.vm.undefined, ...args);
+    return answer.isString ? JSON.parse(answer.toString()) : (undefined as T);
+  }
+
+  runPromiseJobs(): void {
+    this.vm.executePendingJobs();
+  }
+}
