@@ -74,12 +74,17 @@ function yamlEntries(text: string): Entry[] | undefined {
   }
 }
 
+/** "Steps:" is prose, but a limit on tools must not be missed in any spelling. */
+function endsDescription(key: string): boolean {
+  return [...READ_KEYS, ...IGNORED_KEYS].includes(key) || folded(key).endsWith("tools");
+}
+
 /** Cuts the text at its keys and reads each piece by itself: as YAML if it can, else as text. */
 function looseEntries(text: string): Entry[] {
   const heads: { key: string; offset: number; valueOffset: number }[] = [];
   for (const { 0: head, 2: key = "", index } of text.matchAll(/^(["']?)([\w-]+)\1[ \t]*:/gm)) {
     const inDescription = folded(heads.at(-1)?.key ?? "") === "description";
-    if (inDescription && !spelling(key, [...READ_KEYS, ...IGNORED_KEYS])) continue;
+    if (inDescription && !endsDescription(key)) continue;
     heads.push({ key, offset: index, valueOffset: index + head.length });
   }
   return heads.map(({ key, offset, valueOffset }, index) => {

@@ -68,6 +68,7 @@ describe("an agent's file", () => {
   it.each([
     "Use it when: the build breaks",
     "*Always* use it",
+    "Use it for: releases\nSteps:\n1. Build",
     "[beta] reviews code",
     'Use it. Examples:\n\n<example>\nContext: A patch\nuser: "Look"\nuser: "Again"\n</example>',
   ])("may have the description %j, which is not YAML", (description) => {

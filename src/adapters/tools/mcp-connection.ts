@@ -1,5 +1,6 @@
 // One live connection to an MCP server. This file loads the SDK, so it is imported on first use.
 import { AsyncLocalStorage } from "node:async_hooks";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -69,6 +70,9 @@ export class McpConnection {
       const options = { requestInit: { headers: server.headers }, fetch: watchedFetch };
       this.#transport = new StreamableHTTPClientTransport(new URL(server.url), options);
     } else {
+      // Spawning would blame the program.
+      if (server.cwd && !existsSync(server.cwd))
+        throw new Error(`there is no folder ${server.cwd}`);
       const options = { ...server, stderr: "pipe", maxBufferSize: LIMITS.textLength } as const;
       this.#transport = new StdioClientTransport(options);
       this.#transport.stderr?.on("data", (chunk) => this.#stderr.add(String(chunk)));
@@ -90,7 +94,8 @@ export class McpConnection {
       await connecting;
     } catch (error) {
       await this.close();
-      throw error;
+      const { code, path } = error as NodeJS.ErrnoException;
+      throw code === "ENOENT" ? new Error(`there is no program "${path}"`) : error;
     }
   }
 

@@ -14,9 +14,14 @@ export interface Entry extends WorkspacePath {
   kind: "file" | "folder" | "other";
 }
 
-/** Whatever a tool returns is journaled. `.git` also holds hooks, which would run what was written. */
-const PRIVATE =
-  /^\.(env(rc)?|env\.(?!(example|sample|template)$).*|docket|git|git-credentials|npmrc|netrc|pypirc|ssh|aws)$/i;
+/** Whatever a tool returns is journaled. Git's hooks and the configs also say what may be run. */
+const PRIVATE = [
+  /^\.env(rc|\.(?!(example|sample|template)$).*)?$/i,
+  /^\.(docket|git|git-credentials|npmrc|netrc|pypirc|ssh|aws)$/i,
+  /^(docket\.config\.\w+|\.mcp\.json)$/i,
+];
+
+const isPrivate = (name: string): boolean => PRIVATE.some((pattern) => pattern.test(name));
 
 /** The steps from a folder down to a path, if it is inside. */
 function stepsTo(folder: string, path: string): string[] | undefined {
@@ -50,7 +55,7 @@ export function confine(workspace: string, path: string): WorkspacePath {
   const steps = stepsTo(root, asked) ?? stepsTo(workspace, asked) ?? refuse(outside);
   const real = followLinks(join(root, ...steps)) ?? refuse("goes through a link to nothing");
   const realSteps = stepsTo(root, real) ?? refuse(outside);
-  if ([...steps, ...realSteps].some((step) => PRIVATE.test(step))) {
+  if ([...steps, ...realSteps].some(isPrivate)) {
     refuse("may hold keys, so the workspace tools leave it alone");
   }
   return { real, shown: steps.join("/") };
@@ -59,7 +64,7 @@ export function confine(workspace: string, path: string): WorkspacePath {
 /** What a folder holds, by name. A link is never a "file" or a "folder", so no search follows one. */
 export function entriesOf(folder: WorkspacePath): Entry[] {
   return readdirSync(folder.real, { withFileTypes: true })
-    .filter(({ name }) => !PRIVATE.test(name))
+    .filter(({ name }) => !isPrivate(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map((entry) => ({
       real: join(folder.real, entry.name),

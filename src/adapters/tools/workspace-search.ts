@@ -1,5 +1,5 @@
 // Finding files by name and lines by regular expression.
-import { statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { basename, posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { createContext, Script } from "node:vm";
@@ -12,15 +12,23 @@ import { entriesOf, type WorkspacePath } from "./workspace-paths.js";
 const MATCHING_MS_PER_FILE = 2_000;
 const LINE_CHARACTERS = 500;
 
+function isSearched(folder: WorkspacePath): boolean {
+  try {
+    accessSync(folder.real, constants.R_OK | constants.X_OK);
+    return basename(folder.real) !== "node_modules";
+  } catch {
+    // One locked folder, such as a database's volume, must not fail every search.
+    return false;
+  }
+}
+
 async function* walk(folder: WorkspacePath, signal: AbortSignal): AsyncGenerator<WorkspacePath> {
   for (const entry of entriesOf(folder)) {
     // Lets timeouts and other calls through during a long search.
     await setImmediate();
     signal.throwIfAborted();
     if (entry.kind === "file") yield entry;
-    if (entry.kind === "folder" && basename(entry.real) !== "node_modules") {
-      yield* walk(entry, signal);
-    }
+    if (entry.kind === "folder" && isSearched(entry)) yield* walk(entry, signal);
   }
 }
 

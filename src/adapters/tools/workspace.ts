@@ -26,6 +26,11 @@ const FILE = text("The file, relative to the workspace.");
 const FOLDER = text("A folder, relative to the workspace. Default: the workspace itself.");
 const NARROW = "Narrow the pattern or the path.";
 
+/** Node's own message would add the absolute path, which differs from run to run. */
+function systemCause(error: unknown): string | undefined {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+}
+
 /** `read`, `grep`, `find`, `ls`, `write` and `edit`, confined to a folder that is made on first use. */
 export function workspaceTools(directory: string): Record<string, Tool> {
   const workspace = resolve(directory);
@@ -38,8 +43,7 @@ export function workspaceTools(directory: string): Record<string, Tool> {
       try {
         return await use(confine(workspace, path), args, signal);
       } catch (error) {
-        // The system's own message holds the absolute path, which differs from run to run.
-        const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+        const cause = systemCause(error);
         throw cause ? new Error(`Cannot use ${quote(path)}: ${cause}.`) : error;
       }
     };
