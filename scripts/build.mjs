@@ -1,5 +1,5 @@
 // Builds dist/ from src/ and schemas/.
-import { execSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
 import { writeValidators } from "./validators.mjs";
 
@@ -7,4 +7,4 @@ rmSync("dist", { recursive: true, force: true });
 for (const file of writeValidators()) {
   cpSync(file, file.replace(/^src/, "dist"));
 }
-execSync("npx --no -- tsc", { stdio: "inherit" });
+process.exitCode = spawnSync("tsc", { stdio: "inherit", shell: true }).status ?? 1;

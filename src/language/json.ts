@@ -113,3 +113,16 @@ export function toJson(value: unknown): Json {
 
   return convert(value);
 }
+
+/** Equality of JSON values. The order of keys does not matter. */
+export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
+  }
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return (
+    keys.length === Object.keys(b).length && keys.every((key) => sameJson(a[key], getOwn(b, key)))
+  );
+}

@@ -18,4 +18,6 @@ export const LIMITS = {
   conditionLength: 4_000,
   /** The characters of one text that a template builds. */
   textLength: 64 * MB,
+  /** The characters of one tool result that a model is shown. */
+  toolResultLength: 100_000,
 } as const;

@@ -1,0 +1,59 @@
+import type { AgentNode } from "../../language/definition.js";
+import type { ToolResult, Turn } from "../../language/host.js";
+import type { Json } from "../../language/json.js";
+import type { ScriptSession } from "../../language/sandbox-contract.js";
+import type { Context } from "../frame.js";
+
+/** What one agent has seen and said so far, and the sandbox of its `eval` tool. */
+export class Session {
+  /** Replaced and never changed, as requests hold on to it. */
+  history: Turn[] = [];
+  /** The model's latest reply, until something is said back to it. */
+  unanswered?: Turn["reply"];
+  script?: ScriptSession;
+
+  constructor(readonly state: Json) {}
+
+  answer(response: { results: ToolResult[] } | { feedback: string } | { state: Json }): void {
+    this.history = [...this.history, { reply: this.unanswered as Turn["reply"], ...response }];
+    this.unanswered = undefined;
+  }
+
+  close(): void {
+    this.script?.close();
+  }
+}
+
+/** The sessions of the `lifetime: workflow` agents in one loop or verify. */
+export class KeptSessions {
+  readonly #sessions = new Map<AgentNode, Session>();
+
+  /** The node's session, told of the new round's state. One that broke off starts afresh. */
+  next(node: AgentNode, state: Json): Session {
+    const kept = this.#sessions.get(node);
+    if (kept?.unanswered && "value" in kept.unanswered) {
+      kept.answer({ state });
+      return kept;
+    }
+    kept?.close();
+    const session = new Session(state);
+    this.#sessions.set(node, session);
+    return session;
+  }
+
+  close(): void {
+    for (const session of this.#sessions.values()) session.close();
+  }
+}
+
+export async function withKeptSessions<T>(
+  context: Context,
+  work: (context: Context) => Promise<T>,
+): Promise<T> {
+  const sessions = new KeptSessions();
+  try {
+    return await work({ ...context, sessions });
+  } finally {
+    sessions.close();
+  }
+}

@@ -1,0 +1,126 @@
+// Delegation: the tasks that one agent starts, through its `task` tool or from a script.
+import { type AgentDefinition, DEFAULTS } from "../../language/definition.js";
+import { messageOf } from "../../language/errors.js";
+import { validate as isSchema } from "../../language/generated/meta-validator.cjs";
+import type { JsonSchema, ToolDefinition } from "../../language/host.js";
+import type { Json } from "../../language/json.js";
+import { TASK_TOOL } from "../../language/nodes.js";
+import type { TaskResult } from "../../language/sandbox-contract.js";
+import { validatorOf } from "../../language/validation.js";
+import { explainViolations, violationsOf } from "../../language/violations.js";
+import { plural, quote } from "../../language/wording.js";
+import { misfit } from "../schema.js";
+import { firstStop, isCatchable } from "../stops.js";
+import type { Role } from "./role.js";
+
+export interface Task {
+  agent: AgentDefinition;
+  description: string;
+  responseSchema?: JsonSchema;
+}
+
+/** Runs a task's session below the address, and gives its value. */
+export type Delegate = (task: Task, address: string) => Promise<Json>;
+
+export function taskDefinition({ delegates, maxTasks }: Role): ToolDefinition {
+  const agents = delegates.map(
+    ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
+  );
+  return {
+    name: TASK_TOOL,
+    description: [
+      "Hands a task to another agent and returns its result. That agent sees only your description, so put everything it needs there.",
+      `Tasks that you start in the same turn run at the same time. You may start ${maxTasks} in all. The agents:`,
+      ...agents,
+    ].join("\n"),
+    parameters: {
+      type: "object",
+      required: ["agent", "description"],
+      additionalProperties: false,
+      properties: {
+        agent: { type: "string", enum: delegates.map(({ name }) => name) },
+        description: { type: "string", minLength: 1, description: "The whole task." },
+        responseSchema: {
+          type: "object",
+          description: "A JSON Schema for the result. Without it the result is text.",
+        },
+      },
+    },
+  };
+}
+
+function schemaProblem(schema: JsonSchema): string | undefined {
+  const violations = violationsOf(isSchema, schema);
+  if (violations.length > 0) return explainViolations(violations, "It");
+  try {
+    validatorOf(schema);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export class Tasks {
+  readonly #queue: (() => void)[] = [];
+  #free: number;
+  #started = 0;
+  #parameters?: JsonSchema;
+
+  constructor(
+    private readonly role: Role,
+    serial: boolean,
+    private readonly delegate: Delegate,
+  ) {
+    this.#free = serial ? 1 : DEFAULTS.concurrency;
+  }
+
+  /** Waits for all the work, so that none is left running, and then throws what stopped any of it. */
+  static async finish(work: Promise<unknown>[]): Promise<void> {
+    const stops = (await Promise.allSettled(work)).filter(
+      (settled) => settled.status === "rejected",
+    );
+    if (stops.length > 0) throw firstStop(stops.map(({ reason }) => reason));
+  }
+
+  /** Tasks are counted, and get their turn, in the order in which they are started. */
+  async start(args: Json, address: string): Promise<TaskResult> {
+    const task = this.#read(args);
+    if (typeof task === "string") return { error: task };
+    this.#started++;
+    if (this.#free > 0) this.#free--;
+    else await new Promise<void>((proceed) => this.#queue.push(proceed));
+    try {
+      return { value: await this.delegate(task, address) };
+    } catch (thrown) {
+      if (!isCatchable(thrown)) throw thrown;
+      return {
+        error: `The agent ${quote(task.agent.name)} failed (${thrown.code}): ${thrown.message}`,
+      };
+    } finally {
+      const next = this.#queue.shift();
+      if (next) next();
+      else this.#free++;
+    }
+  }
+
+  /** The task, or why it cannot start. */
+  #read(args: Json): Task | string {
+    const { delegates, maxTasks } = this.role;
+    if (delegates.length === 0) return "You have no agents to hand tasks to.";
+    this.#parameters ??= taskDefinition(this.role).parameters;
+    const problem = misfit(this.#parameters, args, "The task");
+    if (problem) return problem;
+    const { agent, description, responseSchema } = args as unknown as Omit<Task, "agent"> & {
+      agent: string;
+    };
+    const invalid = responseSchema && schemaProblem(responseSchema);
+    if (invalid) return `responseSchema is not a valid JSON Schema: ${invalid}`;
+    if (this.#started === maxTasks)
+      return `No more tasks can start: the limit is ${plural(maxTasks, "task")} (maxTasks).`;
+    return {
+      agent: delegates.find(({ name }) => name === agent) as AgentDefinition,
+      description,
+      responseSchema,
+    };
+  }
+}

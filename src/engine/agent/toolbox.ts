@@ -1,0 +1,111 @@
+// Runs the tools that a model asks for. Whatever goes wrong with one goes back to the model.
+import { Failure } from "../../language/errors.js";
+import type { ToolCall, ToolDefinition, ToolResult } from "../../language/host.js";
+import { isObject, type Json, toText } from "../../language/json.js";
+import { LIMITS } from "../../language/limits.js";
+import { EVAL_TOOL, TASK_TOOL } from "../../language/nodes.js";
+import type { TaskResult } from "../../language/sandbox-contract.js";
+import { listOf, plural, quote } from "../../language/wording.js";
+import type { Context, Frame } from "../frame.js";
+import { misfit } from "../schema.js";
+import { isCatchable } from "../stops.js";
+import type { Role } from "./role.js";
+import { evalDefinition, runScript } from "./script.js";
+import type { Session } from "./session.js";
+import { type Delegate, Tasks, taskDefinition } from "./tasks.js";
+
+function capped(result: TaskResult): TaskResult {
+  const text = "error" in result ? result.error : toText(result.value);
+  if (text.length <= LIMITS.toolResultLength) return result;
+  // Never half of a surrogate pair, which providers refuse.
+  const shown = text.slice(0, LIMITS.toolResultLength).replace(/[\uD800-\uDBFF]$/, "");
+  const cut = `${shown}\n[Truncated: only the first ${shown.length} of ${text.length} characters are shown.]`;
+  return "error" in result ? { error: cut } : { value: cut };
+}
+
+export class Toolbox {
+  readonly definitions: ToolDefinition[];
+  readonly #tasks: Tasks;
+  #calls = 0;
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly role: Role,
+    private readonly session: Session,
+    private readonly context: Context,
+    delegate: Delegate,
+  ) {
+    this.#tasks = new Tasks(role, context.port.serial, delegate);
+    this.definitions = role.tools.map((name) => {
+      if (name === TASK_TOOL) return taskDefinition(role);
+      return name === EVAL_TOOL ? evalDefinition(role) : context.port.describeTool(name);
+    });
+  }
+
+  /** Runs one turn's calls in order, except that all its tasks run together, in the first one's place. */
+  async run(calls: ToolCall[], turn: string): Promise<ToolResult[]> {
+    const { maxToolCalls } = this.role;
+    this.#calls += calls.length;
+    if (this.#calls > maxToolCalls) {
+      throw new Failure(
+        "max_tool_calls",
+        `The agent asked for more than ${plural(maxToolCalls, "tool call")} (maxToolCalls).`,
+      );
+    }
+    const results: ToolResult[] = [];
+    const runAt = async (index: number): Promise<void> => {
+      const call = calls[index] as ToolCall;
+      results[index] = {
+        id: call.id,
+        name: call.name,
+        ...capped(await this.#runOne(call, `${turn}/$tool[${index}]`)),
+      };
+    };
+    const tasks = calls.flatMap(({ name }, index) => (name === TASK_TOOL ? [index] : []));
+    for (const [index, { name }] of calls.entries()) {
+      if (name !== TASK_TOOL) await runAt(index);
+      else if (index === tasks[0]) await Tasks.finish(tasks.map(runAt));
+    }
+    return results;
+  }
+
+  async #runOne(call: ToolCall, address: string): Promise<TaskResult> {
+    const { name, args } = call;
+    const problem = this.#problemWith(call);
+    let result: TaskResult;
+    if (problem) result = { error: problem };
+    else if (name === TASK_TOOL) result = await this.#tasks.start(args, address);
+    else if (name === EVAL_TOOL)
+      result = await this.#evaluate((args as { code: string }).code, address);
+    else return this.#callHost(name, args, address);
+    this.frame.emit({ type: "tool.handled", name, args, ...result }, address);
+    return result;
+  }
+
+  #problemWith({ name, args }: ToolCall): string | undefined {
+    const definition = this.definitions.find((tool) => tool.name === name);
+    if (!definition) {
+      const available = listOf(this.role.tools.map(quote), "and") || "none";
+      return `The tool ${quote(name)} is not available. Your tools: ${available}.`;
+    }
+    if (!isObject(args))
+      return `The arguments must be a valid JSON object, but were ${quote(args)}.`;
+    return misfit(definition.parameters, args, `The call of ${quote(name)}`);
+  }
+
+  #evaluate(code: string, address: string): Promise<TaskResult> {
+    this.session.script ??= this.context.port.openScript(this.session.state);
+    return runScript(this.session.script, code, this.#tasks, address);
+  }
+
+  async #callHost(tool: string, args: Json, address: string): Promise<TaskResult> {
+    try {
+      const details = { address, label: this.role.label, caught: true };
+      const { value } = await this.frame.call("tool", { tool, args }, details, this.context);
+      return { value };
+    } catch (thrown) {
+      if (!isCatchable(thrown)) throw thrown;
+      return { error: thrown.message };
+    }
+  }
+}

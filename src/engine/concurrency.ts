@@ -1,0 +1,60 @@
+import { Cancellation } from "./cancellation.js";
+import type { Context } from "./frame.js";
+import { Cancelled, firstStop, isOwnOutcome, Waiting } from "./stops.js";
+
+interface Lane {
+  index: number;
+  context: Context;
+}
+
+/**
+ * Does `count` pieces of work, at most `limit` at a time, and gives their results in order.
+ *
+ * The outcome does not depend on timing: a piece that stops cancels only later pieces, and the
+ * earliest stop is the one that is thrown. A piece that waits for a person just frees its lane.
+ */
+export async function runConcurrently<T>(
+  count: number,
+  limit: number,
+  context: Context,
+  work: (index: number, context: Context) => Promise<T>,
+): Promise<T[]> {
+  const results = new Array<T>(count);
+  const stops = new Map<number, unknown>();
+  const lanes: Lane[] = Array.from(
+    { length: Math.min(count, context.port.serial ? 1 : limit) },
+    () => ({
+      index: -1,
+      context: { ...context, cancellation: new Cancellation() },
+    }),
+  );
+  let next = 0;
+  let end = count;
+
+  function cancelAfter(index: number): void {
+    for (const lane of lanes) if (lane.index > index) lane.context.cancellation.cancel();
+  }
+
+  async function runLane(lane: Lane): Promise<void> {
+    while (next < end) {
+      const index = next++;
+      lane.index = index;
+      try {
+        if (context.cancellation.cancelled) throw new Cancelled();
+        results[index] = await work(index, lane.context);
+      } catch (thrown) {
+        stops.set(index, thrown);
+        if (thrown instanceof Waiting || index >= end) continue;
+        end = index;
+        // When the budget runs out, calls in flight are already paid for, and are left to finish.
+        if (isOwnOutcome(thrown)) cancelAfter(index);
+      }
+    }
+  }
+
+  const stopListening = context.cancellation.onCancel(() => cancelAfter(-1));
+  await Promise.all(lanes.map(runLane));
+  stopListening();
+  if (stops.size === 0) return results;
+  throw firstStop([...stops].sort(([a], [b]) => a - b).map(([, thrown]) => thrown));
+}

@@ -1,0 +1,52 @@
+// The edges of a workflow, the root's and a child's alike: its input and its output.
+import type { Definition } from "../language/definition.js";
+import { Failure } from "../language/errors.js";
+import { copy, isObject, type Json, type JsonObject } from "../language/json.js";
+import { selfContained } from "../language/schemas.js";
+import { compileTemplate } from "../language/template.js";
+import { compileValidator, type Validator } from "../language/validation.js";
+import { explainViolations } from "../language/violations.js";
+import { kindOf, quote } from "../language/wording.js";
+import type { Compiler, Context } from "./frame.js";
+import { enforce, schemaOf } from "./schema.js";
+import { isEngineKey, type State, withoutEngineKeys } from "./state.js";
+
+const inputValidators = new WeakMap<Definition, Validator>();
+
+/** The first state: the input with its schema's defaults. Throws if the input does not fit. */
+export function acceptInput(definition: Definition, given: Json): JsonObject {
+  function refuse(cause: string): never {
+    throw new Failure("invalid_input", `Bad input for ${quote(definition.name)}: ${cause}`);
+  }
+
+  if (!isObject(given)) refuse(`It must be an object, but is ${kindOf(given)}.`);
+  let input = given;
+  if (definition.input !== undefined) {
+    const validate =
+      inputValidators.get(definition) ??
+      compileValidator(selfContained(definition.input, definition.schemas), { defaults: true });
+    inputValidators.set(definition, validate);
+    input = copy(given);
+    const violations = validate(input);
+    if (violations.length > 0) refuse(explainViolations(violations, "It"));
+  }
+  const reserved = Object.keys(input).find(isEngineKey);
+  if (reserved !== undefined)
+    refuse(`${quote(reserved)} holds a "$", and such keys belong to the engine.`);
+  return input;
+}
+
+export type RunDocument = (state: State, context: Context) => Promise<Json>;
+
+/** Runs the steps, and gives the output. */
+export function compileDocument(compiler: Compiler): RunDocument {
+  const { steps, result, output } = compiler.definition;
+  const body = compiler.block(steps);
+  const render = result === undefined ? undefined : compileTemplate(result);
+  const schema = schemaOf(output, compiler);
+  return async (state, context) => {
+    await body(state, context);
+    const value = render ? render(state) : withoutEngineKeys(state.toObject());
+    return enforce(schema, value, "The workflow's output");
+  };
+}

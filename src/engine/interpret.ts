@@ -1,0 +1,40 @@
+import type { Definition } from "../language/definition.js";
+import type { JsonObject } from "../language/json.js";
+import type { Outcome, Status } from "../language/outcome.js";
+import type { Cancellation } from "./cancellation.js";
+import { createCompiler } from "./compile.js";
+import { compileDocument, type RunDocument } from "./document.js";
+import type { Port } from "./port.js";
+import { State } from "./state.js";
+import { Escalated, endingOf, Waiting } from "./stops.js";
+
+const compiled = new WeakMap<Definition, RunDocument>();
+
+/**
+ * Walks a checked definition from its start, on an input that `acceptInput` gave. Never throws.
+ * There is no other way in: to resume is to walk again with a port that remembers.
+ */
+export async function interpret(
+  definition: Definition,
+  input: JsonObject,
+  port: Port,
+  cancellation: Cancellation,
+): Promise<Outcome> {
+  const state = State.of(input);
+  try {
+    const run = compiled.get(definition) ?? compileDocument(createCompiler(definition));
+    compiled.set(definition, run);
+    cancellation.throwIfCancelled();
+    const output = await run(state, { port, cancellation, prefix: "", caught: false });
+    return { status: "complete", state: state.toObject(), output };
+  } catch (thrown) {
+    const { status, error } = endingOf(thrown);
+    return {
+      status: status as Status,
+      state: state.toObject(),
+      ...(error && { error }),
+      ...(thrown instanceof Escalated && { escalation: thrown.escalation }),
+      ...(thrown instanceof Waiting && { questions: thrown.questions }),
+    };
+  }
+}

@@ -1,0 +1,32 @@
+import { Failure } from "../language/errors.js";
+import type { Json } from "../language/json.js";
+import { compileTemplate } from "../language/template.js";
+import { kindOf, plural, quote } from "../language/wording.js";
+import type { State } from "./state.js";
+
+/** The list of a map, a pick or a sift. */
+export function compileItems({
+  items,
+  maxItems,
+}: {
+  items: Json;
+  maxItems?: number;
+}): (state: State) => Json[] {
+  const render = compileTemplate(items);
+  return (state) => {
+    const list = render(state);
+    if (!Array.isArray(list)) {
+      throw new Failure(
+        "not_a_list",
+        `"items" must give a list, but ${quote(items)} is ${kindOf(list)}.`,
+      );
+    }
+    if (maxItems !== undefined && list.length > maxItems) {
+      throw new Failure(
+        "max_items",
+        `The list has ${plural(list.length, "item")}, more than maxItems (${maxItems}).`,
+      );
+    }
+    return list;
+  };
+}

@@ -1,0 +1,56 @@
+import { keysRead, parseCode } from "../../language/code.js";
+import type { CodeNode } from "../../language/definition.js";
+import { formatPosition } from "../../language/diagnostic.js";
+import { Failure } from "../../language/errors.js";
+import { isObject, type JsonObject, sameJson, setOwn } from "../../language/json.js";
+import type { CodeError } from "../../language/sandbox-contract.js";
+import { quote } from "../../language/wording.js";
+import type { Behaviour, Compiler, Frame } from "../frame.js";
+import { enforce, schemaOf } from "../schema.js";
+import { isEngineKey, type State } from "../state.js";
+
+function select(state: State, keys: readonly string[]): JsonObject {
+  const selected: JsonObject = {};
+  for (const key of keys) {
+    const value = state.get(key);
+    if (value !== undefined) setOwn(selected, key, value);
+  }
+  return selected;
+}
+
+function toFailure(node: CodeNode, { code, message, line = 1, column = 1 }: CodeError): Failure {
+  const start = node.codeLines[line - 1] ?? node.position;
+  return new Failure(
+    code,
+    `${formatPosition({ ...start, column: start.column + column - 1 })}: ${message}`,
+  );
+}
+
+function merge(frame: Frame, returned: JsonObject, sawWholeState: boolean): void {
+  // `{ ...s, total }` is a common way to add one key. What it hands back unchanged is no write.
+  const writes = Object.entries(returned).filter(
+    ([key, value]) => !sawWholeState || !sameJson(value, frame.state.get(key)),
+  );
+  const reserved = writes.find(([key]) => isEngineKey(key));
+  if (reserved) {
+    throw new Failure(
+      "reserved_key",
+      `Code cannot write ${quote(reserved[0])}: keys with "$" belong to the engine.`,
+    );
+  }
+  for (const [key, value] of writes) frame.write(key, value);
+}
+
+export function code(node: CodeNode, compiler: Compiler): Behaviour {
+  const reads = keysRead(parseCode(node.code));
+  const out = schemaOf(node.out, compiler);
+  return async (frame) => {
+    const state = reads ? select(frame.state, reads) : frame.state.toObject();
+    const result = await frame.context.port.runCode({ code: node.code, state });
+    if ("error" in result) throw toFailure(node, result.error);
+    const value = enforce(out, result.value, "What the code returned");
+    if (node.as !== undefined || !isObject(value)) return frame.keep(value);
+    merge(frame, value, reads === undefined);
+    return value;
+  };
+}

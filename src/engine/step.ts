@@ -1,0 +1,91 @@
+// What every node does around its own behaviour: `when`, `requires`, `failedAs` and events.
+import { parseCode, returnsObjects } from "../language/code.js";
+import { compileCondition } from "../language/condition.js";
+import type { Node } from "../language/definition.js";
+import { Failure } from "../language/errors.js";
+import type { Json } from "../language/json.js";
+import { valueKey } from "../language/nodes.js";
+import { explainMissing, readPath, splitPath } from "../language/state-paths.js";
+import { quote } from "../language/wording.js";
+import { type Behaviour, Frame, type Step } from "./frame.js";
+import type { State } from "./state.js";
+import { endingOf, isCatchable } from "./stops.js";
+
+function isEmpty(value: Json | undefined): boolean {
+  if (value === undefined || value === null) return true;
+  if (typeof value === "string") return value.trim() === "";
+  return (
+    typeof value === "object" && (Array.isArray(value) ? value : Object.keys(value)).length === 0
+  );
+}
+
+function checkRequired(paths: readonly string[], state: State): void {
+  for (const written of paths) {
+    const path = splitPath(written);
+    if (isEmpty(readPath(state, path))) {
+      throw new Failure(
+        "missing_required",
+        `${quote(written)} is required, but ${explainMissing(state, path)}`,
+      );
+    }
+  }
+}
+
+/** The key that is null after a caught failure. */
+function keyOnFailure(node: Node): string | undefined {
+  const merges =
+    node.node === "code" && node.as === undefined && returnsObjects(parseCode(node.code));
+  return merges ? undefined : valueKey(node);
+}
+
+export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
+  const { label, node: kind, requires, failedAs } = node;
+  const when = node.when === undefined ? undefined : compileCondition(node.when);
+  const nullKey = failedAs === undefined ? undefined : keyOnFailure(node);
+
+  return async (state, context) => {
+    context.cancellation.throwIfCancelled();
+    const address = context.prefix + label;
+    const frame =
+      failedAs === undefined
+        ? new Frame(node, name, address, state, context)
+        : new Frame(node, name, address, state.fork(), { ...context, caught: true });
+    let started = false;
+    try {
+      if (when && !when(state)) {
+        frame.emit({ type: "node.skip", label, kind });
+        return undefined;
+      }
+      started = true;
+      frame.emit({ type: "node.start", label, kind });
+      if (requires) checkRequired(requires, state);
+      const value = await behaviour(frame);
+      if (failedAs !== undefined) {
+        frame.write(failedAs, null);
+        frame.state.commit();
+      }
+      frame.emit({ type: "node.end", label, kind, status: "complete", patch: frame.patch });
+      return value;
+    } catch (thrown) {
+      // A `when` that cannot be evaluated is a failure of its node.
+      if (!started) frame.emit({ type: "node.start", label, kind });
+      if (thrown instanceof Failure) thrown.address ??= address;
+      const end = {
+        type: "node.end",
+        label,
+        kind,
+        ...endingOf(thrown),
+        patch: frame.patch,
+      } as const;
+      if (failedAs === undefined || !isCatchable(thrown)) {
+        frame.emit(end);
+        throw thrown;
+      }
+      frame.patch.length = 0;
+      if (nullKey !== undefined) frame.write(nullKey, null, state);
+      frame.write(failedAs, { ...thrown.info }, state);
+      frame.emit({ ...end, caught: true });
+      return null;
+    }
+  };
+}

@@ -1,0 +1,55 @@
+// The ways in which a node ends other than by completing. Each is thrown, and unwinds the walk.
+import { type ErrorInfo, Failure, messageOf } from "../language/errors.js";
+import type { NodeStatus } from "../language/events.js";
+import type { Escalation, OpenQuestion } from "../language/outcome.js";
+
+/** A failure of the run itself, such as an exhausted budget. Nothing in a workflow catches it. */
+export class FatalFailure extends Failure {}
+
+export class Escalated {
+  constructor(readonly escalation: Escalation) {}
+}
+
+export class Waiting {
+  constructor(readonly questions: OpenQuestion[]) {}
+}
+
+export class Cancelled {}
+
+/** A rejection on its way to the enclosing verify that `returnTo` named. */
+export class Returned {
+  constructor(
+    readonly target: string,
+    readonly reasons: string[],
+  ) {}
+}
+
+/** Whether `failedAs`, `itemErrorsAs` or a model may take what was thrown. */
+export function isCatchable(thrown: unknown): thrown is Failure {
+  return thrown instanceof Failure && !(thrown instanceof FatalFailure);
+}
+
+/** Whether what was thrown is something that the workflow itself came to. */
+export function isOwnOutcome(thrown: unknown): boolean {
+  return isCatchable(thrown) || thrown instanceof Escalated || thrown instanceof Returned;
+}
+
+/** How an event reports what was thrown. */
+export function endingOf(thrown: unknown): { status: NodeStatus; error?: ErrorInfo } {
+  if (thrown instanceof Escalated) return { status: "escalated" };
+  if (thrown instanceof Waiting) return { status: "waiting" };
+  if (thrown instanceof Cancelled) return { status: "cancelled" };
+  if (thrown instanceof Returned) return { status: "rejected" };
+  const failure =
+    thrown instanceof Failure ? thrown : new Failure("internal_error", messageOf(thrown));
+  return { status: "failed", error: failure.info };
+}
+
+/** The one thing to throw for work that ran side by side, given what each part threw, in order. */
+export function firstStop(stops: readonly unknown[]): unknown {
+  const end = stops.findIndex((stop) => !(stop instanceof Waiting));
+  const waiting = stops.slice(0, end < 0 ? undefined : end) as Waiting[];
+  // An earlier part that waits may yet fail or escalate itself, so a later outcome must hold off.
+  if (end === 0 || (end > 0 && !isOwnOutcome(stops[end]))) return stops[end];
+  return new Waiting(waiting.flatMap(({ questions }) => questions));
+}

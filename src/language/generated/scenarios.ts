@@ -1,0 +1,252 @@
+// Generated from schemas/scenarios.schema.json by `npm run generate`. Do not edit.
+
+/**
+ * The JSON Schema of its arguments.
+ */
+export type JsonObject = import("../json.js").JsonObject;
+/**
+ * The workflow's input. Default: {}.
+ */
+export type JsonObject1 = import("../json.js").JsonObject;
+/**
+ * The final state. Only the keys given are compared.
+ */
+export type JsonObject2 = import("../json.js").JsonObject;
+/**
+ * The run's usage. Only the keys given are compared.
+ */
+export type JsonObject3 = import("../json.js").JsonObject;
+/**
+ * The run's error. Only the keys given are compared.
+ */
+export type JsonObject4 = import("../json.js").JsonObject;
+/**
+ * The run's escalation. Only the keys given are compared.
+ */
+export type JsonObject5 = import("../json.js").JsonObject;
+/**
+ * Any JSON value.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "Json".
+ */
+export type Json = import("../json.js").Json;
+/**
+ * An object.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "JsonObject".
+ */
+export type JsonObject6 = import("../json.js").JsonObject;
+/**
+ * A judge's raw answers, by question id.
+ */
+export type JsonObject7 = import("../json.js").JsonObject;
+
+/**
+ * Replays of one workflow with scripted replies.
+ */
+export interface ScenarioFile {
+  /**
+   * Where editors find this schema. Docket never reads it.
+   */
+  $schema?: string;
+  /**
+   * The workflow file, relative to this one.
+   */
+  workflow: string;
+  /**
+   * What these scenarios are about.
+   */
+  description?: string;
+  /**
+   * How the host describes its tools, by name. Arguments are checked against the parameters, as in a real run.
+   */
+  tools?: {
+    /**
+     * One tool.
+     */
+    [k: string]: {
+      /**
+       * What the model is told about the tool.
+       */
+      description?: string;
+      parameters?: JsonObject;
+      /**
+       * Whether running it twice does no harm.
+       */
+      repeatable?: boolean;
+    };
+  };
+  /**
+   * The scenarios.
+   *
+   * @minItems 1
+   */
+  scenarios: WrittenScenario[];
+}
+/**
+ * One replay.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "WrittenScenario".
+ */
+export interface WrittenScenario {
+  /**
+   * Unique in its file.
+   */
+  name: string;
+  /**
+   * What the scenario shows.
+   */
+  description?: string;
+  /**
+   * The name of a scenario in this file to start from. Replies given here replace that one's key by key; input and expect replace it whole.
+   */
+  extends?: string;
+  /**
+   * A JSON Patch on the scenario that this one extends.
+   *
+   * Items: One operation.
+   */
+  patch?: {
+    /**
+     * What to do.
+     */
+    op: "add" | "remove" | "replace" | "move" | "copy" | "test";
+    /**
+     * A JSON Pointer, such as /replies/writer/0.
+     */
+    path: string;
+    /**
+     * For move and copy: where the value comes from.
+     */
+    from?: string;
+    /**
+     * For add, replace and test: the value.
+     */
+    value?: import("../json.js").Json;
+  }[];
+  input?: JsonObject1;
+  /**
+   * Replies by address, label, tool:NAME or agent:NAME. One reply serves every call; a list is used up in order.
+   */
+  replies?: {
+    [k: string]: ScriptedReply | ScriptedReply[];
+  };
+  expect?: Expectation;
+}
+/**
+ * How the run must end.
+ */
+export interface Expectation {
+  /**
+   * Default: failed if error is given, escalated if escalation is, and otherwise complete.
+   */
+  status?: "complete" | "escalated" | "waiting" | "failed" | "cancelled";
+  /**
+   * The output, exactly.
+   */
+  output?: import("../json.js").Json;
+  state?: JsonObject2;
+  usage?: JsonObject3;
+  error?: JsonObject4;
+  escalation?: JsonObject5;
+  /**
+   * Labels of nodes that must have started.
+   */
+  reached?: string[];
+  /**
+   * Labels of nodes that must never have started.
+   */
+  skipped?: string[];
+}
+/**
+ * What an adapter, a tool or a person replies.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "ScriptedReply".
+ */
+export interface ScriptedReply {
+  /**
+   * A judge's plain answers, an agent's value, a tool's result or a person's answer.
+   */
+  value?: import("../json.js").Json;
+  answers?: JsonObject7;
+  /**
+   * The tools that an agent calls in this turn.
+   *
+   * Items: One tool call.
+   */
+  toolCalls?: {
+    /**
+     * Identifies the call within its turn.
+     */
+    id?: string;
+    /**
+     * The tool's name.
+     */
+    name: string;
+    /**
+     * The arguments. Default: {}.
+     */
+    args?: import("../json.js").Json;
+  }[];
+  /**
+   * Fails the call: a message, or { code, message }.
+   */
+  error?: string | {code?: string; message?: string};
+  /**
+   * The model that answered.
+   */
+  model?: string;
+  /**
+   * What the reply cost.
+   */
+  usage?: {
+    /**
+     * Tokens read.
+     */
+    inputTokens?: number;
+    /**
+     * Tokens written.
+     */
+    outputTokens?: number;
+    /**
+     * US dollars.
+     */
+    costUsd?: number | null;
+  };
+  /**
+   * The adapter's own notes.
+   */
+  memo?: import("../json.js").Json;
+}
+/**
+ * How the run must end.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "Expectation".
+ */
+export interface Expectation1 {
+  /**
+   * Default: failed if error is given, escalated if escalation is, and otherwise complete.
+   */
+  status?: "complete" | "escalated" | "waiting" | "failed" | "cancelled";
+  /**
+   * The output, exactly.
+   */
+  output?: import("../json.js").Json;
+  state?: JsonObject2;
+  usage?: JsonObject3;
+  error?: JsonObject4;
+  escalation?: JsonObject5;
+  /**
+   * Labels of nodes that must have started.
+   */
+  reached?: string[];
+  /**
+   * Labels of nodes that must never have started.
+   */
+  skipped?: string[];
+}
