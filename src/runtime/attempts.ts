@@ -1,0 +1,137 @@
+// Making one call: its attempts, their timeout, and their cancellation.
+import type { Cancellation } from "../engine/cancellation.js";
+import { Cancelled, FatalFailure } from "../engine/stops.js";
+import type { Call, Reply } from "../language/calls.js";
+import { milliseconds } from "../language/duration.js";
+import { CallError, messageOf } from "../language/errors.js";
+import { readReply } from "./replies.js";
+import type { Attempt, Responder } from "./responder.js";
+import { withoutSecrets } from "./secrets.js";
+import { sleep } from "./timers.js";
+
+/** A cancelled call has this long to hand in a reply that is already paid for. */
+const GRACE_MS = 500;
+/** For a passing fault, such as a rate limit, on a node with no `retry`. */
+const PASSING_FAULT_RETRY = { attempts: 3, backoff: "1s" };
+
+/** A tool that is not repeatable was cut off, so nobody knows whether it did its work. */
+export class UnknownOutcome {
+  constructor(readonly cause: string) {}
+}
+
+export interface AttemptOptions {
+  responder: Responder;
+  runId: string;
+  /** Stops this call, for instance because an earlier branch failed. */
+  cancellation: Cancellation;
+  /** Stops the whole run. Only this aborts a tool that is not repeatable. */
+  outside: Cancellation;
+  onRetry(attempt: number, error: CallError, waitMs: number): void;
+}
+
+export function isRepeatable(call: Call, responder: Responder): boolean {
+  return call.kind !== "tool" || responder.tool(call.request.tool)?.repeatable === true;
+}
+
+class LazyAttempt implements Attempt {
+  #controller?: AbortController;
+
+  constructor(readonly idempotencyKey: string) {}
+
+  get controller(): AbortController {
+    this.#controller ??= new AbortController();
+    return this.#controller;
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+}
+
+/** Settles on time even if the adapter ignores its signal. */
+function attemptOnce(
+  call: Call,
+  { responder, runId }: AttemptOptions,
+  cancellation: Cancellation,
+): Promise<unknown> {
+  const attempt = new LazyAttempt(`${runId}:${call.address}`);
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const stopListening = cancellation.onCancel(() => {
+      clearTimeout(timer);
+      timer = setTimeout(fail, GRACE_MS);
+      attempt.controller.abort();
+    });
+
+    function finish(): void {
+      clearTimeout(timer);
+      stopListening();
+    }
+
+    function fail(error?: unknown): void {
+      finish();
+      reject(cancellation.cancelled ? new Cancelled() : error);
+    }
+
+    if (call.timeout !== undefined && !responder.scripted) {
+      timer = setTimeout(() => {
+        const error = new CallError(
+          "timeout",
+          `The ${call.kind} did not answer within ${call.timeout} (timeout).`,
+        );
+        fail(error);
+        attempt.controller.abort(error);
+      }, milliseconds(call.timeout));
+    }
+    try {
+      Promise.resolve(responder.respond(call, attempt)).then((returned) => {
+        finish();
+        resolve(returned);
+      }, fail);
+    } catch (error) {
+      fail(error);
+    }
+  });
+}
+
+function toCallError(call: Call, thrown: unknown): CallError {
+  const message = withoutSecrets(messageOf(thrown));
+  if (thrown instanceof CallError) return new CallError(thrown.code, message, thrown.options);
+  return new CallError(call.kind === "tool" ? "tool_error" : "adapter_error", message);
+}
+
+/** How long to wait before the next attempt, or undefined if there is none. */
+function waitBeforeRetry(call: Call, attempt: number, { options }: CallError): number | undefined {
+  const retry = call.retry ?? (options.retryable ? PASSING_FAULT_RETRY : undefined);
+  if (!retry || attempt >= retry.attempts || options.retryable === false) return undefined;
+  if (options.retryAfterMs !== undefined) return options.retryAfterMs;
+  const backoff = retry.backoff ?? (options.retryable ? PASSING_FAULT_RETRY.backoff : "0s");
+  return milliseconds(backoff) * 2 ** Math.min(attempt - 1, 30);
+}
+
+/** Gives a valid reply, or throws `CallError`, `Cancelled`, `UnknownOutcome` or `FatalFailure`. */
+export async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
+  const { responder, cancellation, outside } = options;
+  const repeatable = isRepeatable(call, responder);
+  for (let attempt = 1; ; attempt++) {
+    cancellation.throwIfCancelled();
+    try {
+      return readReply(
+        call,
+        await attemptOnce(call, options, repeatable ? cancellation : outside),
+        repeatable,
+      );
+    } catch (thrown) {
+      if (thrown instanceof Cancelled)
+        throw repeatable ? thrown : new UnknownOutcome("The run was cancelled.");
+      if (thrown instanceof FatalFailure) throw thrown;
+      const error = toCallError(call, thrown);
+      if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
+        throw new UnknownOutcome(error.message);
+      const waitMs = waitBeforeRetry(call, attempt, error);
+      if (waitMs === undefined) throw error;
+      options.onRetry(attempt, error, waitMs);
+      if (!responder.scripted) await sleep(waitMs, cancellation);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+// Counts what a run uses, and holds it to its budget.
+import { FatalFailure } from "../engine/stops.js";
+import type { Call } from "../language/calls.js";
+import { DocketError } from "../language/errors.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { TokenUsage } from "../language/host.js";
+import type { Usage } from "../language/outcome.js";
+import { didYouMean, quote } from "../language/wording.js";
+
+const COUNTS = ["agentSessions", "agentTurns", "judgeRequests", "reviews", "toolCalls"] as const;
+const AMOUNTS = ["inputTokens", "outputTokens", "costUsd"] as const;
+
+type Count = (typeof COUNTS)[number];
+
+function countsOf(call: Call): Count[] {
+  switch (call.kind) {
+    case "agent":
+      return call.request.history.length === 0 ? ["agentSessions", "agentTurns"] : ["agentTurns"];
+    case "judge":
+      return ["judgeRequests"];
+    case "tool":
+      return ["toolCalls"];
+    case "ask":
+      return [];
+  }
+}
+
+export const asksModel = ({ kind }: Pick<Call, "kind">): boolean =>
+  kind === "agent" || kind === "judge";
+
+/** `limits` over `base`, field by field. Refuses a limit that would silently not apply. */
+export function mergeBudget(base: Budget = {}, limits: Budget = {}): Budget {
+  const fields: readonly string[] = [...COUNTS, ...AMOUNTS];
+  const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);
+  for (const [field, limit] of given) {
+    if (!fields.includes(field)) {
+      throw new DocketError(
+        "invalid_budget",
+        `A budget has no ${quote(field)}.${didYouMean(field, fields)}`,
+      );
+    }
+    if (!Number.isFinite(limit) || limit < 0) {
+      throw new DocketError(
+        "invalid_budget",
+        `The budget's ${field} must be a number from 0, but is ${quote(limit)}.`,
+      );
+    }
+  }
+  return { ...base, ...Object.fromEntries(given) };
+}
+
+export class Meter {
+  readonly #used = {
+    agentSessions: 0,
+    agentTurns: 0,
+    judgeRequests: 0,
+    reviews: 0,
+    toolCalls: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+    costUsd: 0,
+  };
+  #unpriced = false;
+
+  constructor(readonly budget: Budget) {}
+
+  get usage(): Usage {
+    return { ...this.#used, costUsd: this.#unpriced ? null : this.#used.costUsd };
+  }
+
+  /** Counts a call before it starts. Throws if the budget has no room for it. */
+  reserve(call: Call): void {
+    if (asksModel(call)) {
+      for (const field of AMOUNTS)
+        if (this.#used[field] >= (this.budget[field] ?? Infinity)) this.#exhausted(field);
+    }
+    this.#count(countsOf(call));
+  }
+
+  reserveReview(): void {
+    this.#count(["reviews"]);
+  }
+
+  /** Adds what an attempt cost, whether it gave a reply or an error. */
+  add({ inputTokens = 0, outputTokens = 0, costUsd }: TokenUsage = {}): void {
+    this.#used.inputTokens += inputTokens;
+    this.#used.outputTokens += outputTokens;
+    // Rounding keeps the sum the same in whatever order the replies arrive.
+    if (typeof costUsd === "number")
+      this.#used.costUsd = Math.round((this.#used.costUsd + costUsd) * 1e12) / 1e12;
+    else this.#unpriced = true;
+  }
+
+  /** A cost budget cannot be kept once a reply has no price. */
+  checkPriced(): void {
+    if (this.#unpriced && this.budget.costUsd !== undefined) {
+      throw new FatalFailure(
+        "unpriced_reply",
+        "A model's reply has no price, so the costUsd budget cannot be kept. Give the model a price, or limit tokens instead.",
+      );
+    }
+  }
+
+  #count(fields: readonly Count[]): void {
+    for (const field of fields)
+      if (this.#used[field] + 1 > (this.budget[field] ?? Infinity)) this.#exhausted(field);
+    for (const field of fields) this.#used[field]++;
+  }
+
+  #exhausted(field: keyof Budget): never {
+    throw new FatalFailure(
+      "budget_exhausted",
+      `The budget's ${field} limit of ${this.budget[field]} is used up. Raise ${field} to go on.`,
+    );
+  }
+}

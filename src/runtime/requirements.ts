@@ -1,0 +1,86 @@
+// What a workflow needs of its host, on every branch, so that a run is refused before it spends.
+import type { Definition, Node } from "../language/definition.js";
+import { formatPosition } from "../language/diagnostic.js";
+import { DocketError, messageOf } from "../language/errors.js";
+import type { Host, Models } from "../language/host.js";
+import { getOwn } from "../language/json.js";
+import { allNodes, isHostTool, toolsOf } from "../language/nodes.js";
+import { validatorOf } from "../language/validation.js";
+import { didYouMean, quote } from "../language/wording.js";
+
+/** Each model (undefined is the host's default) and tool, with the first node that needs it. */
+export interface Requirements {
+  agent: Map<string | undefined, Node>;
+  judge: Map<string | undefined, Node>;
+  tools: Map<string, Node>;
+}
+
+const known = new WeakMap<Definition, Requirements>();
+
+export function requirementsOf(root: Definition): Requirements {
+  const cached = known.get(root);
+  if (cached) return cached;
+  const needs: Requirements = { agent: new Map(), judge: new Map(), tools: new Map() };
+  for (const { node, definition } of allNodes(root)) {
+    const need = <Key>(map: Map<Key, Node>, key: Key) => map.set(key, map.get(key) ?? node);
+    if (node.node === "tool") {
+      need(needs.tools, node.tool);
+    } else if (node.node === "agent") {
+      const delegates = (node.delegates ?? []).map((name) => getOwn(definition.agents, name));
+      need(needs.agent, node.model ?? getOwn(definition.agents, node.agent ?? "")?.model);
+      for (const delegate of delegates) need(needs.agent, delegate?.model);
+      const tools = [
+        ...toolsOf(node, definition),
+        ...delegates.flatMap((delegate) => delegate?.tools ?? []),
+      ];
+      for (const name of tools.filter(isHostTool)) need(needs.tools, name);
+    } else if (
+      node.node === "judge" ||
+      node.node === "pick" ||
+      node.node === "sift" ||
+      (node.node === "router" && node.value === undefined)
+    ) {
+      need(needs.judge, node.model);
+    }
+  }
+  known.set(root, needs);
+  return needs;
+}
+
+function toolProblem(host: Host, name: string): string | undefined {
+  const tool = getOwn(host.tools, name);
+  if (!tool) return `, which the host lacks.${didYouMean(name, Object.keys(host.tools ?? {}))}`;
+  if (typeof tool.run !== "function") return ', which has no "run" function.';
+  try {
+    if (tool.parameters !== undefined) validatorOf(tool.parameters);
+    return undefined;
+  } catch (error) {
+    return `, whose "parameters" are not a usable JSON Schema: ${messageOf(error)}.`;
+  }
+}
+
+export function checkHost(host: Host, definition: Definition, models: Models): void {
+  const needs = requirementsOf(definition);
+  const lacks = (node: Node, what: string) =>
+    `${formatPosition(node.position)}: ${quote(node.label)} needs ${what}`;
+  const kinds = ["judge", "agent"] as const;
+  const adapters = kinds.flatMap((kind) => {
+    const [node] = needs[kind].values();
+    return node && typeof host[kind] !== "function"
+      ? [lacks(node, `the ${kind} adapter, which the host lacks.`)]
+      : [];
+  });
+  const tools = [...needs.tools].flatMap(([name, node]) => {
+    const problem = toolProblem(host, name);
+    return problem ? [lacks(node, `the tool ${quote(name)}${problem}`)] : [];
+  });
+  if (adapters.length + tools.length > 0) {
+    throw new DocketError(
+      adapters.length > 0 ? "missing_adapter" : "missing_tool",
+      [...adapters, ...tools].join("\n"),
+    );
+  }
+  for (const kind of kinds) {
+    for (const model of needs[kind].keys()) host.resolveModel?.(kind, models[kind] ?? model);
+  }
+}

@@ -1,0 +1,25 @@
+import type { Call } from "../language/calls.js";
+import type { Definition } from "../language/definition.js";
+import type { Models, Tool } from "../language/host.js";
+
+/** What one attempt at a call is given. Making `signal` is costly, so it is a getter. */
+export interface Attempt {
+  readonly signal: AbortSignal;
+  idempotencyKey: string;
+}
+
+/** Whatever answers a run's calls: a host, or a scenario's scripted replies. */
+export interface Responder {
+  /** Throws a `DocketError` if some node, on any branch, needs what is not here. */
+  check(definition: Definition, models: Models): void;
+  tool(name: string): Omit<Tool, "run"> | undefined;
+  /** The model that the call would go to, if that is known. */
+  modelOf(call: Call): string | undefined;
+  /** One attempt. The reply is not trusted. An `ask` gives undefined when it must wait for a person. */
+  respond(call: Call, attempt: Attempt): unknown;
+  /** Scripted replies come one call at a time, in document order, with no waits or timeouts. */
+  scripted?: {
+    /** Tells the script that the journal answered a call, so that its lists keep their place. */
+    skip(call: Call): void;
+  };
+}

@@ -1,0 +1,33 @@
+import { setImmediate } from "node:timers/promises";
+import type { Cancellation } from "../engine/cancellation.js";
+import { LONGEST_WAIT_MS } from "../language/duration.js";
+
+/** Waits, and throws as soon as it is cancelled. */
+export async function sleep(ms: number, cancellation: Cancellation): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  let stopListening = () => {};
+  await new Promise<void>((wake) => {
+    timer = setTimeout(wake, Math.min(ms, LONGEST_WAIT_MS));
+    stopListening = cancellation.onCancel(wake);
+  });
+  clearTimeout(timer);
+  stopListening();
+  cancellation.throwIfCancelled();
+}
+
+const LONGEST_STRETCH_MS = 25;
+let stretchStart = 0;
+let pause: Promise<void> | undefined;
+
+/**
+ * Code and instant replies never leave the microtask queue, so signals and timers would starve.
+ * This gives a promise to await now and then, and nothing the rest of the time.
+ */
+export function breathe(): Promise<void> | undefined {
+  if (performance.now() - stretchStart < LONGEST_STRETCH_MS) return undefined;
+  pause ??= setImmediate().then(() => {
+    stretchStart = performance.now();
+    pause = undefined;
+  });
+  return pause;
+}
