@@ -1,0 +1,62 @@
+// The host of every command that makes calls, from its flags.
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Command } from "commander";
+import type { Definition } from "../language/definition.js";
+import { DocketError, messageOf } from "../language/errors.js";
+import type { Host, Models } from "../language/host.js";
+
+export interface HostFlags {
+  host?: string;
+  config?: string;
+  model?: string;
+  judge?: string;
+  workspace?: string;
+}
+
+export interface OpenHost {
+  host: Host;
+  /** Must be called on every way out. */
+  close(): Promise<void>;
+}
+
+export interface HostNeeds {
+  /** The workflow to be run. Without it, everything that is configured is started. */
+  definition?: Definition;
+  /** The workspace when --workspace is not given: a folder of the run's own. */
+  defaultWorkspace: string;
+}
+
+export function addHostFlags(command: Command): Command {
+  return command
+    .option("--host <module>", "a module whose default export is a Host")
+    .option("--config <file>", "the config to use instead of docket.config.yaml")
+    .option("--model <model>", "the model for every agent, such as anthropic/<id>")
+    .option("--judge <model>", "the model for every judge")
+    .option("--workspace <dir>", "the folder that the file tools and commands work in");
+}
+
+/** The run's overrides. */
+export function modelsOf({ model, judge }: HostFlags): Models {
+  return { ...(model !== undefined && { agent: model }), ...(judge !== undefined && { judge }) };
+}
+
+async function importHost(file: string): Promise<Host> {
+  const module = await import(pathToFileURL(resolve(file)).href).catch((error) => {
+    throw new DocketError("invalid_host", `Cannot load the host ${file}: ${messageOf(error)}`);
+  });
+  if (typeof module.default !== "object" || module.default === null) {
+    throw new DocketError(
+      "invalid_host",
+      `${file} must have a default export such as { judge, agent, tools }.`,
+    );
+  }
+  return module.default;
+}
+
+export async function openHost(flags: HostFlags, _needs: HostNeeds): Promise<OpenHost> {
+  return {
+    host: flags.host === undefined ? {} : await importHost(flags.host),
+    close: async () => {},
+  };
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { EXIT, reportError } from "./output.js";
+
+/** In the order of the help. Each has a file in commands/ that exports `register(program)`. */
+const COMMANDS = [
+  "init",
+  "validate",
+  "plan",
+  "run",
+  "resume",
+  "test",
+  "eval",
+  "record",
+  "runs",
+  "show",
+  "view",
+  "prune",
+  "graph",
+  "types",
+  "import",
+  "mcp",
+  "worker",
+];
+
+const { version, description } = createRequire(import.meta.url)("../../package.json");
+const program = new Command("docket").description(description).version(version).exitOverride();
+
+// `docket ... | head` closes the pipe early, which is no error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  // Loading only the command that was asked for keeps start-up quick.
+  const asked = COMMANDS.filter((name) => name === process.argv[2]);
+  for (const name of asked.length > 0 ? asked : COMMANDS) {
+    const { register } = await import(`./commands/${name}.js`);
+    register(program);
+  }
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError)
+    process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.invalid;
+  else reportError(error, process.argv.includes("--json"));
+}
+
+// A host module may leave sockets or timers open. The command is over once its output has drained.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,37 @@
+// What every command prints with: results to stdout, everything else to stderr.
+import { WorkflowError } from "../language/diagnostic.js";
+import { DocketError, messageOf } from "../language/errors.js";
+import { printable } from "../report/printable.js";
+
+export const EXIT = {
+  complete: 0,
+  failed: 1,
+  invalid: 2,
+  escalated: 3,
+  waiting: 4,
+  cancelled: 130,
+} as const;
+
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  // JSON.stringify leaves some control characters raw. Escaped, they are the same JSON.
+  print(JSON.stringify(value, null, 2));
+}
+
+export function inform(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** Reports whatever ended a command. A `DocketError` is the user's to put right. */
+export function reportError(error: unknown, json: boolean): void {
+  const known = error instanceof DocketError;
+  const diagnostics = error instanceof WorkflowError ? error.diagnostics : undefined;
+  const message = messageOf(error);
+  if (json)
+    printJson({ error: { code: known ? error.code : "internal_error", message }, diagnostics });
+  inform(diagnostics ? message : `error: ${message}`);
+  process.exitCode = known ? EXIT.invalid : EXIT.failed;
+}

@@ -1,0 +1,31 @@
+// How the commands that run a workflow report its ending.
+import type { RunResult, Usage } from "../language/outcome.js";
+import { plural } from "../language/wording.js";
+import { EXIT, inform, print, printJson } from "./output.js";
+
+export function formatUsage(usage: Usage): string {
+  const tokens = usage.inputTokens + usage.outputTokens;
+  return [
+    plural(usage.agentSessions, "agent session"),
+    plural(usage.judgeRequests, "judge request"),
+    plural(usage.reviews, "review"),
+    ...(usage.toolCalls > 0 ? [plural(usage.toolCalls, "tool call")] : []),
+    ...(tokens > 0 ? [plural(tokens, "token")] : []),
+    ...(usage.costUsd ? [`$${usage.costUsd.toFixed(4)}`] : []),
+  ].join(", ");
+}
+
+export function reportResult(result: RunResult, { json }: { json?: boolean }): void {
+  const { status, output, error, escalation, questions = [], usage } = result;
+  process.exitCode = EXIT[status];
+  if (json) {
+    printJson(result);
+    return;
+  }
+  if (typeof output === "string") print(output);
+  else if (output !== undefined) printJson(output);
+  if (error) inform(`${error.code}${error.address && ` at ${error.address}`}: ${error.message}`);
+  if (escalation) print(`Escalated at ${escalation.address}: ${escalation.reason}`);
+  for (const { address, question } of questions) print(`${address}: ${question}`);
+  inform(`${status}: ${formatUsage(usage)}`);
+}
