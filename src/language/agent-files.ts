@@ -42,6 +42,12 @@ function defineAgent(fields: Fields, body: string, file: string, report: Report)
     return invalid(field, `must be text, not ${kindOf(field.value)}.`);
   }
 
+  /** A stray line below a key reads as more of its value. */
+  function line(field: Field | undefined): string | undefined {
+    const written = text(field);
+    return field && written?.includes("\n") ? invalid(field, "must be one line.") : written;
+  }
+
   function lifetimeOf(field: Field): AgentDefinition["lifetime"] {
     const written = text(field)?.toLowerCase();
     if (written === undefined) return undefined;
@@ -57,12 +63,12 @@ function defineAgent(fields: Fields, body: string, file: string, report: Report)
   }
 
   const description = text(fields.description);
-  const model = text(fields.model);
+  const model = line(fields.model);
   const lifetime = fields.lifetime && lifetimeOf(fields.lifetime);
   const turns = fields.maxTurns ?? fields.steps ?? fields.maxSteps;
   const maxTurns = turns && countOf(turns);
   return {
-    name: text(fields.name) ?? parse(file).name,
+    name: line(fields.name) ?? parse(file).name,
     ...(description && { description }),
     instructions: body,
     tools: agentTools(fields, report),

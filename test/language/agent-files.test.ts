@@ -92,6 +92,7 @@ describe("an agent's file", () => {
 
   it.each([
     ["lifetime: workflw", "a.md:2:11 error invalid-value"],
+    ["name: a\nstray words", "a.md:2:7 error invalid-value"],
     ["maxTurns: 0", "a.md:2:11 error invalid-value"],
     ["model: [a, b]", "a.md:2:1 error invalid-value"],
     ["tools: [Read, Grep", "a.md:2:8 error invalid-value"],
