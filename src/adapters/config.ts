@@ -1,0 +1,58 @@
+// Finds and reads docket.config.yaml.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Diagnostic, diagnose, WorkflowError } from "../language/diagnostic.js";
+import type { Config } from "../language/generated/config.js";
+import { validate } from "../language/generated/config-validator.cjs";
+import { isObject, type Path } from "../language/json.js";
+import { readSource, type Source, sourceOrThrow } from "../language/source.js";
+import { structured } from "../language/structure.js";
+import { quote } from "../language/wording.js";
+import { builtInOf, problemWithModel } from "./models/providers.js";
+
+const FILE_NAMES = ["docket.config.yaml", "docket.config.yml", "docket.config.json"];
+
+/** The config file of the first folder that has one. */
+export function findConfig(directories: readonly string[]): string | undefined {
+  return directories
+    .flatMap((directory) => FILE_NAMES.map((name) => join(directory, name)))
+    .find((file) => existsSync(file));
+}
+
+/** The mistakes that the schema cannot see. */
+function checkNames(config: Config, source: Source): Diagnostic[] {
+  const diagnostics: Diagnostic[] = [];
+  function report(code: string, message: string | undefined, path: Path, key = false): void {
+    if (message) diagnostics.push(diagnose("error", code, message, source.locate(path, { key })));
+  }
+  for (const [name, provider] of Object.entries(config.providers ?? {})) {
+    if (provider.baseUrl || builtInOf(name, provider)) continue;
+    const message = `The provider ${quote(name)} is not built in, so it needs "baseUrl".`;
+    report("missing-key", message, ["providers", name], true);
+  }
+  for (const section of ["models", "aliases"] as const) {
+    for (const [name, model] of Object.entries(config[section] ?? {})) {
+      report("invalid-value", problemWithModel(model, config), [section, name]);
+    }
+  }
+  for (const name of Object.keys(config.prices ?? {})) {
+    const isProvider = !name.includes("/") && !problemWithModel(`${name}/any`, config);
+    if (!isProvider)
+      report("invalid-value", problemWithModel(name, config), ["prices", name], true);
+  }
+  return diagnostics;
+}
+
+/** Throws a `WorkflowError` that holds every mistake in the file. */
+export function readConfig(file: string): Config {
+  const source = sourceOrThrow(readSource(file));
+  // A file or a section whose lines are all commented out is null to YAML.
+  const written = source.value ?? {};
+  const value = isObject(written)
+    ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
+    : written;
+  const config = structured<Config>({ ...source, value }, validate);
+  const diagnostics = checkNames(config, source);
+  if (diagnostics.length > 0) throw new WorkflowError(diagnostics);
+  return config;
+}

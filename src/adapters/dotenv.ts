@@ -1,0 +1,14 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { readText } from "../language/files.js";
+import type { Environment } from "./tools/environment.js";
+
+/** The process's variables, and under them those of each folder's `.env`, the first folder's on top. */
+export function readEnvironment(directories: readonly string[]): Environment {
+  const files = directories
+    .map((directory) => join(directory, ".env"))
+    // Python's virtual environments are often a folder of this name.
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  return Object.assign({}, ...files.reverse().map((file) => parseEnv(readText(file))), process.env);
+}

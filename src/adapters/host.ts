@@ -1,0 +1,84 @@
+// A whole host from a config: its models, its commands, its MCP servers and the workspace's tools.
+import { dirname, resolve } from "node:path";
+import type { Definition } from "../language/definition.js";
+import type { Config } from "../language/generated/config.js";
+import type { Host, Models, Tool } from "../language/host.js";
+import { mapValues } from "../language/json.js";
+import { requirementsOf } from "../runtime/requirements.js";
+import { readConfig } from "./config.js";
+import { readEnvironment } from "./dotenv.js";
+import { configuredModels } from "./models/configured.js";
+import { apiKeysIn, redact } from "./models/secrets.js";
+import { commandTools } from "./tools/commands.js";
+import type { Environment } from "./tools/environment.js";
+import { mcpTools } from "./tools/mcp.js";
+import { workspaceTools } from "./tools/workspace.js";
+
+export interface HostOptions {
+  /** A config, or the path of its file. Default: only the built-in providers. */
+  config?: Config | string;
+  /** The folder of the file tools and the commands. Without it the host has neither. */
+  workspace?: string;
+  /** The run's own models. An agent's also serves judges that have no other. */
+  models?: Models;
+  /** Replaces the config's judge, agent and tools, one by one. */
+  overrides?: Host;
+  /** What the host will run. MCP servers are then started only if one of these needs them. */
+  workflows?: readonly { definition: Definition }[];
+  /** Default: the process's variables, over those of the `.env` beside the config. */
+  env?: Environment;
+}
+
+export interface OpenHost extends Host {
+  /** Stops the MCP servers. */
+  close(): Promise<void>;
+}
+
+/** A bare name may be any server's, but `mcp__server__tool` is only that server's. */
+function serversFor(missing: string[], { mcpServers = {} }: Config): Config["mcpServers"] & {} {
+  const needed = Object.entries(mcpServers).filter(([server]) =>
+    missing.some((tool) => !tool.startsWith("mcp__") || tool.startsWith(`mcp__${server}__`)),
+  );
+  return Object.fromEntries(needed);
+}
+
+function localTools(config: Config, workspace: string, env: Environment): Record<string, Tool> {
+  const named = Object.values(config.providers ?? {}).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
+  const keys = { ...apiKeysIn(env), ...Object.fromEntries(named.map((name) => [name, env[name]])) };
+  const tools = {
+    ...workspaceTools(workspace),
+    ...commandTools(config.commands ?? {}, { cwd: workspace, env }),
+  };
+  // The workspace may be the very folder that holds `.env`.
+  return mapValues(tools, (tool) => ({
+    ...tool,
+    run: async (args, context) => redact(await tool.run(args, context), keys),
+  }));
+}
+
+/** Call `close` when the runs that use the host have ended, however they ended. */
+export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
+  const { config: given = {}, workspace, overrides = {}, workflows } = options;
+  const config = typeof given === "string" ? readConfig(given) : given;
+  const home = typeof given === "string" ? dirname(resolve(given)) : process.cwd();
+  const env = options.env ?? readEnvironment([home]);
+  const models = configuredModels(config, env, options.models);
+
+  const tools = { ...(workspace && localTools(config, workspace, env)), ...overrides.tools };
+  const missing = workflows
+    ?.flatMap(({ definition }) => [...requirementsOf(definition).tools.keys()])
+    .filter((name) => !Object.hasOwn(tools, name));
+  const servers = missing ? serversFor(missing, config) : (config.mcpServers ?? {});
+  const mcp = await mcpTools(servers, { env, cwd: home });
+
+  return {
+    judge: overrides.judge?.bind(overrides) ?? models.judge,
+    agent: overrides.agent?.bind(overrides) ?? models.agent,
+    resolveModel(kind, model) {
+      if (!overrides[kind]) return models.resolveModel(kind, model);
+      return overrides.resolveModel ? overrides.resolveModel(kind, model) : model;
+    },
+    tools: { ...mcp.tools, ...tools },
+    close: mcp.close,
+  };
+}

@@ -1,0 +1,57 @@
+// The judge and the agent that a config describes: each request goes to the model that it names.
+import { DocketError } from "../../language/errors.js";
+import type { Config } from "../../language/generated/config.js";
+import type { Host, Models } from "../../language/host.js";
+import type { Environment } from "../tools/environment.js";
+import { takeTurn } from "./agent.js";
+import { askChat } from "./chat-judge.js";
+import { connect } from "./connect.js";
+import { type Endpoint, findEndpoint } from "./providers.js";
+import { createSlots } from "./slots.js";
+import { askSystemOne } from "./system-one.js";
+
+const HOW_TO_NAME = {
+  agent: "Pass --model provider/model, set models.agent in docket.config.yaml",
+  judge: "Pass --judge or --model provider/model, set models.judge in docket.config.yaml",
+};
+
+/** `overrides` are the run's. The runtime applies them; here they only fill in missing defaults. */
+export function configuredModels(
+  config: Config,
+  env: Environment,
+  overrides: Models = {},
+): Required<Omit<Host, "tools">> {
+  const inSlot = createSlots(config.concurrency ?? Number.POSITIVE_INFINITY);
+  const agent = overrides.agent ?? config.models?.agent;
+  const lastResort = env.TYPESAFE_API_KEY ? "typesafe" : undefined;
+  const defaults = { agent, judge: overrides.judge ?? config.models?.judge ?? agent ?? lastResort };
+
+  function endpointFor(kind: keyof Models, model = defaults[kind]): Endpoint {
+    if (model === undefined) {
+      const message = `No ${kind} model is set. ${HOW_TO_NAME[kind]}, or supply an adapter with --host.`;
+      throw new DocketError("missing_adapter", message);
+    }
+    const endpoint = findEndpoint(model, config, env);
+    if (kind === "agent" && endpoint.type === "system-one") {
+      const message = `${endpoint.name} can only judge, and an agent needs a chat model. Name it with --judge or models.judge.`;
+      throw new DocketError("unknown_model", message);
+    }
+    return endpoint;
+  }
+
+  return {
+    resolveModel: (kind, model) => endpointFor(kind, model).name,
+    async agent(request) {
+      const chat = await connect(endpointFor("agent", request.model));
+      return inSlot(request.signal, () => takeTurn(chat, request));
+    },
+    async judge(request) {
+      const endpoint = endpointFor("judge", request.model);
+      return inSlot(request.signal, async () =>
+        endpoint.type === "system-one"
+          ? askSystemOne(endpoint, request)
+          : askChat(await connect(endpoint), request),
+      );
+    },
+  };
+}

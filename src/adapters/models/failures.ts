@@ -1,0 +1,92 @@
+// What a model server's failure means, and whether to try again. The runtime does the retrying.
+import { CallError } from "../../language/errors.js";
+import { type Json, toText, valueAt } from "../../language/json.js";
+import type { Environment } from "../tools/environment.js";
+import { redactMessage } from "./secrets.js";
+
+/** Who was called, for messages. */
+export interface Server {
+  /** The model, as the user wrote it. */
+  name: string;
+  /** The environment variable that its key came from. */
+  keyVariable?: string;
+  /** The variables whose values were sent to it. */
+  secrets: Environment;
+}
+
+/** A request that brought no usable response. With no `status`, nothing answered at all. */
+export interface HttpFault {
+  status?: number;
+  headers?: Record<string, string>;
+  body?: Json;
+  message: string;
+}
+
+const LONGEST_DETAIL = 500;
+const OVERFLOW =
+  /context[ _](length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens|token count.*exceeds|maximum model length|request_too_large/i;
+// Gemini answers a bad key with 400.
+const BAD_KEY = /api[ _]key[ _](not valid|invalid|expired)|(invalid|incorrect|valid) api key/i;
+
+/** What a server said, safe to store and short enough to read. */
+export function excerpt(said: string, { secrets }: Server): string {
+  const text = redactMessage(said, secrets).replace(/\s+/g, " ").trim();
+  return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
+}
+
+function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
+  const after = headers["retry-after"] ?? "";
+  const wait = [
+    Number.parseFloat(headers["retry-after-ms"] ?? ""),
+    after === "" ? Number.NaN : Number(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ].find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}
+
+export function httpFailure(fault: HttpFault, server: Server): CallError {
+  const { name, keyVariable } = server;
+  const error = valueAt(fault.body, ["error"]) ?? valueAt(fault.body, [0, "error"]);
+  const said = toText(valueAt(error, ["message"]) ?? error ?? fault.message);
+  const everything = `${said} ${toText(fault.body ?? "")}`;
+  // OpenRouter reports an upstream failure inside a 200.
+  const inner = valueAt(error, ["code"]);
+  const status = fault.status === 200 && typeof inner === "number" ? inner : fault.status;
+
+  function failure(code: string, sentence: string, retryable?: boolean): CallError {
+    const detail = `${status === undefined ? "" : `HTTP ${status}: `}${excerpt(said, server)}`;
+    const wait = retryable ? retryAfterMs(fault.headers) : undefined;
+    return new CallError(code, `${sentence} (${detail})`, { retryable, retryAfterMs: wait });
+  }
+
+  // Node stops waiting after five minutes. The model may still be writing, and charging for it.
+  if (status === undefined && /Headers Timeout/.test(said)) {
+    const sentence = `${name} did not reply within five minutes. Ask for less, or lower maxOutputTokens.`;
+    return failure("provider_unavailable", sentence);
+  }
+  if (status === undefined) {
+    return failure("provider_unavailable", `Cannot reach the server of ${name}.`, true);
+  }
+  if (status === 401 || status === 403 || (status === 400 && BAD_KEY.test(everything))) {
+    const advice = keyVariable ? ` Check ${keyVariable}.` : "";
+    return failure("bad_key", `The server of ${name} did not accept the key.${advice}`, false);
+  }
+  if (status === 402 || everything.includes("insufficient_quota")) {
+    return failure("provider_error", `The account for ${name} has no credit left.`, false);
+  }
+  if (status === 429) return failure("rate_limited", `${name} is over its rate limit.`, true);
+  if (status === 413 || OVERFLOW.test(everything)) {
+    const sentence = `The request does not fit the context of ${name}. Show it less state, or use a model with a larger context.`;
+    return failure("context_overflow", sentence, false);
+  }
+  if (status === 408 || status >= 500) {
+    return failure("provider_unavailable", `The server of ${name} failed.`, true);
+  }
+  if (status < 300) {
+    return failure("invalid_reply", `The server of ${name} sent something that is not a reply.`);
+  }
+  if (/content_filter|content_policy/.test(String(inner))) {
+    return failure("refused", `${name} refused to answer.`, false);
+  }
+  return failure("provider_error", `The server of ${name} rejected the request.`, false);
+}

@@ -1,0 +1,95 @@
+// A judge on TypeSafe's Jev, or on any server that speaks the System One protocol.
+import type { TypeSafeClient } from "@typesafe-ai/sdk";
+import { readAnswers } from "../../language/answers.js";
+import { LONGEST_WAIT_MS } from "../../language/duration.js";
+import { CallError, messageOf } from "../../language/errors.js";
+import type { Price } from "../../language/generated/config.js";
+import type { JudgeReply, JudgeRequest } from "../../language/host.js";
+import { isObject, type Json, mapValues, member, valueAt } from "../../language/json.js";
+import { excerpt, httpFailure } from "./failures.js";
+import { type Endpoint, findEndpoint } from "./providers.js";
+import { redact } from "./secrets.js";
+import { usageOf } from "./usage.js";
+
+async function send(endpoint: Endpoint, { state, questions, signal }: JudgeRequest): Promise<Json> {
+  const { APIConnectionError, APIError, TypeSafeClient } = await import("@typesafe-ai/sdk");
+  const client = new TypeSafeClient({
+    apiKey: endpoint.apiKey,
+    baseURL: endpoint.baseUrl,
+    defaultHeaders: endpoint.headers,
+    // The runtime does the retrying and the timing.
+    retry: { maxRetries: 0 },
+    timeout: LONGEST_WAIT_MS,
+    logLevel: "off",
+  });
+  const body = { model: endpoint.modelId, state, questions };
+  try {
+    const request = body as Parameters<TypeSafeClient["systemOne"]>[0];
+    return (await client.systemOne(request, { signal })) as unknown as Json;
+  } catch (error) {
+    signal.throwIfAborted();
+    const message = messageOf(error);
+    if (error instanceof APIConnectionError) throw httpFailure({ message }, endpoint);
+    if (!(error instanceof APIError)) {
+      throw new CallError("provider_error", excerpt(message, endpoint), { retryable: false });
+    }
+    const { status, headers } = error;
+    const fault = { status, headers: Object.fromEntries(headers), body: error.body as Json };
+    // The SDK's own message is cut short, perhaps in the middle of a key.
+    throw httpFailure({ ...fault, message: JSON.stringify(error.body) ?? "" }, endpoint);
+  }
+}
+
+/** Each server means something else by `confidence`. Without it, `readAnswers` computes ours. */
+function withoutConfidence(answer: Json): Json {
+  if (!isObject(answer)) return answer;
+  const { confidence, ...rest } = answer;
+  return rest;
+}
+
+export async function askSystemOne(endpoint: Endpoint, request: JudgeRequest): Promise<JudgeReply> {
+  const body = redact(await send(endpoint, request), endpoint.secrets);
+  const count = (name: string): unknown => valueAt(body, ["usage", name]);
+  const usage = usageOf(
+    { input: count("input_tokens"), output: count("output_tokens"), costUsd: count("cost") },
+    endpoint.price,
+  );
+  const given = member(body, "answers");
+  const model = member(body, "model");
+  try {
+    const answers = isObject(given) ? mapValues(given, withoutConfidence) : given;
+    return {
+      answers: readAnswers(request.questions, { answers } as JudgeReply),
+      model: typeof model === "string" ? model : endpoint.modelId,
+      usage,
+      memo: { probabilities: "system-one" },
+    };
+  } catch (error) {
+    throw new CallError("invalid_reply", messageOf(error), { usage });
+  }
+}
+
+export interface SystemOneSettings {
+  /** For requests that name none. Default: `jev-latest`. */
+  model?: string;
+  /** Default: `TYPESAFE_API_KEY`. */
+  apiKey?: string;
+  /** Default: `TYPESAFE_BASE_URL`, else TypeSafe's own. */
+  baseUrl?: string;
+  price?: Price;
+}
+
+/** A host's `judge` on a System One server. */
+export function systemOneJudge({
+  model,
+  apiKey = process.env.TYPESAFE_API_KEY,
+  baseUrl = process.env.TYPESAFE_BASE_URL,
+  price,
+}: SystemOneSettings = {}): (request: JudgeRequest) => Promise<JudgeReply> {
+  const env = { TYPESAFE_API_KEY: apiKey, TYPESAFE_BASE_URL: baseUrl };
+  const endpoint = { ...findEndpoint("typesafe", {}, env), price };
+  return (request) => {
+    const modelId = (request.model ?? model ?? endpoint.modelId).replace(/^typesafe\//, "");
+    return askSystemOne({ ...endpoint, modelId, name: modelId }, request);
+  };
+}

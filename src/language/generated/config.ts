@@ -1,0 +1,231 @@
+// Generated from schemas/config.schema.json by `npm run generate`. Do not edit.
+
+/**
+ * A program that speaks MCP on its standard input and output, or a server at a URL.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "McpServer".
+ */
+export type McpServer = McpProgram | McpUrl;
+/**
+ * A command line, a list of a program and its arguments, or either with settings.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "Command".
+ */
+export type Command = CommandLine | CommandSettings;
+/**
+ * A command line, or a list of a program and its arguments. No shell reads it.
+ *
+ * @minItems 1
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "CommandLine".
+ */
+export type CommandLine = string | string[];
+/**
+ * What to run, in the workspace.
+ *
+ * @minItems 1
+ */
+export type CommandLine1 = string | string[];
+
+/**
+ * The models and tools that Docket's built-in host supplies: docket.config.yaml.
+ */
+export interface Config {
+  /**
+   * Where editors find this schema. Docket never reads it.
+   */
+  $schema?: string;
+  /**
+   * Model servers by name. A built-in name, such as openai, changes that provider's settings.
+   */
+  providers?: {
+    [k: string]: Provider;
+  };
+  /**
+   * The models of nodes that name none.
+   */
+  models?: {
+    /**
+     * The default for agents: provider/model, or an alias.
+     */
+    agent?: string;
+    /**
+     * The default for judges: provider/model, or an alias. Default: the agents' model.
+     */
+    judge?: string;
+  };
+  /**
+   * Short names for models, such as sonnet: anthropic/claude-sonnet-4-5.
+   */
+  aliases?: {
+    [k: string]: string;
+  };
+  /**
+   * Prices by provider/model, by alias, or by provider for all of its models.
+   */
+  prices?: {
+    [k: string]: Price;
+  };
+  /**
+   * The most model calls in flight at once. Default: no limit.
+   */
+  concurrency?: number;
+  /**
+   * MCP servers by name, whose tools workflows may use.
+   */
+  mcpServers?: {
+    [k: string]: McpServer;
+  };
+  /**
+   * The programs that workflows may run, by tool name.
+   */
+  commands?: {
+    [k: string]: Command;
+  };
+}
+/**
+ * A model server and how to call it.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "Provider".
+ */
+export interface Provider {
+  /**
+   * The protocol. Default: that of the built-in provider of this name, else openai-compatible.
+   */
+  type?: "openai-compatible" | "openai" | "openai-responses" | "anthropic" | "system-one";
+  /**
+   * The server's address, such as http://127.0.0.1:8080/v1. ${VAR} is read from the environment.
+   */
+  baseUrl?: string;
+  /**
+   * The name of the environment variable that holds the key.
+   */
+  apiKeyEnv?: string;
+  /**
+   * More HTTP headers. ${VAR} is read from the environment.
+   */
+  headers?: {
+    [k: string]: string;
+  };
+  /**
+   * The most tokens in one reply. Default: the server's limit.
+   */
+  maxOutputTokens?: number;
+  /**
+   * The sampling temperature. Default: the server's for agents, 0 for judges.
+   */
+  temperature?: number;
+  /**
+   * The AI SDK's provider options, such as reasoningEffort. An openai-compatible server gets unknown ones as fields of the request.
+   */
+  options?: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * US dollars for a million tokens.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "Price".
+ */
+export interface Price {
+  /**
+   * The price of input tokens.
+   */
+  input: number;
+  /**
+   * The price of output tokens.
+   */
+  output: number;
+  /**
+   * The price of input tokens that the provider read from its cache. Default: that of input.
+   */
+  cachedInput?: number;
+}
+/**
+ * An MCP server that Docket starts. ${VAR} in any value is read from the environment.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "McpProgram".
+ */
+export interface McpProgram {
+  /**
+   * The transport.
+   */
+  type?: "stdio";
+  /**
+   * The program.
+   */
+  command: string;
+  /**
+   * Its arguments.
+   */
+  args?: string[];
+  /**
+   * Its environment variables.
+   */
+  env?: {
+    [k: string]: string;
+  };
+  /**
+   * The folder that it runs in. Default: the config file's.
+   */
+  cwd?: string;
+}
+/**
+ * An MCP server over HTTP. ${VAR} in any value is read from the environment.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "McpUrl".
+ */
+export interface McpUrl {
+  /**
+   * The transport.
+   */
+  type?: "http";
+  /**
+   * Its address.
+   */
+  url: string;
+  /**
+   * HTTP headers, such as Authorization.
+   */
+  headers?: {
+    [k: string]: string;
+  };
+}
+/**
+ * A command with settings.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "CommandSettings".
+ */
+export interface CommandSettings {
+  run: CommandLine1;
+  /**
+   * What a model is told about the command.
+   */
+  description?: string;
+  /**
+   * How long it may run: 500ms, 30s, 5m or 2h.
+   */
+  timeout?: string;
+  /**
+   * Whether running it twice does no harm.
+   */
+  repeatable?: boolean;
+  /**
+   * Whether a caller may add arguments.
+   */
+  args?: boolean;
+  /**
+   * More environment variables.
+   */
+  env?: {
+    [k: string]: string;
+  };
+}
