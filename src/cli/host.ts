@@ -1,10 +1,15 @@
 // The host of every command that makes calls, from its flags.
-import { resolve } from "node:path";
+import { statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
+import { findConfig } from "../adapters/config.js";
+import { readEnvironment } from "../adapters/dotenv.js";
+import { openHost as openConfiguredHost } from "../adapters/host.js";
 import type { Definition } from "../language/definition.js";
 import { DocketError, messageOf } from "../language/errors.js";
 import type { Host, Models } from "../language/host.js";
+import { quote } from "../language/wording.js";
 
 export interface HostFlags {
   host?: string;
@@ -54,9 +59,30 @@ async function importHost(file: string): Promise<Host> {
   return module.default;
 }
 
-export async function openHost(flags: HostFlags, _needs: HostNeeds): Promise<OpenHost> {
-  return {
-    host: flags.host === undefined ? {} : await importHost(flags.host),
-    close: async () => {},
-  };
+function workspaceFrom({ workspace }: HostFlags, { defaultWorkspace }: HostNeeds): string {
+  if (workspace === undefined) return defaultWorkspace;
+  if (workspace === "" || statSync(workspace, { throwIfNoEntry: false })?.isFile()) {
+    throw new DocketError(
+      "invalid_usage",
+      `--workspace needs a folder, but got ${quote(workspace)}.`,
+    );
+  }
+  return workspace;
+}
+
+export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<OpenHost> {
+  const { definition } = needs;
+  const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
+  const config = flags.config ?? findConfig([".", workflowFolder]);
+  // Into the process's own environment, where a host module looks for its keys.
+  Object.assign(process.env, readEnvironment([dirname(config ?? "."), "."]));
+  const host = await openConfiguredHost({
+    config,
+    env: process.env,
+    workspace: workspaceFrom(flags, needs),
+    models: modelsOf(flags),
+    overrides: flags.host === undefined ? undefined : await importHost(flags.host),
+    workflows: definition && [{ definition }],
+  });
+  return { host, close: host.close };
 }
