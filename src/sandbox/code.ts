@@ -1,4 +1,5 @@
 // Runs code nodes. They share one machine, whose memory is put back after every call.
+import type { JSValueHandle } from "quickjs-wasi";
 import type { CodeRequest, CodeResult } from "../language/sandbox-contract.js";
 import { type Ending, explain, SANDBOX_LIMITS } from "./ending.js";
 import type { Machine } from "./machine.js";
@@ -6,7 +7,7 @@ import type { Machine } from "./machine.js";
 const DRIVER = `
   function run(code, state) {
     if (typeof code !== "function") {
-      return thrown("Code must be a function of the state, such as s => ({ total: s.a + s.b })");
+      return thrown(new Error("Code must be a function of the state, such as s => ({ total: s.a + s.b })"));
     }
     let value;
     try {
@@ -15,7 +16,7 @@ const DRIVER = `
       return thrown(error);
     }
     if (value !== undefined) return returned(value);
-    return thrown("The code returned undefined. Return a value; an object needs parentheses, as in s => ({ total: 1 })");
+    return thrown(new Error("The code returned undefined. Return a value; an object needs parentheses, as in s => ({ total: 1 })"));
   }
   return { run, thrown };
 `;
@@ -38,6 +39,22 @@ async function load(): Promise<void> {
   }
 }
 
+const REMEMBERED_CODES = 2_000;
+/** Code that has run before, with its bytecode once it has run twice. */
+const seen = new Map<string, Uint8Array | undefined>();
+
+/** Parsing is most of the cost of a small call, but saving bytecode pays only if it is used. */
+function evaluate(machine: Machine, code: string): JSValueHandle {
+  const bytecode = seen.get(code);
+  if (bytecode) return machine.evaluate(bytecode);
+  // The comma makes `function (s) {}` an expression, and unlike parentheses allows a final `;`.
+  const source = `0,\n${code}`;
+  const value = machine.evaluate(source);
+  if (seen.size >= REMEMBERED_CODES) seen.clear();
+  seen.set(code, seen.has(code) ? machine.compile(source) : undefined);
+  return value;
+}
+
 export async function runCode({ code, state }: CodeRequest): Promise<CodeResult> {
   // A call that waited for the same machine may have used it up.
   while (!shared) {
@@ -48,8 +65,7 @@ export async function runCode({ code, state }: CodeRequest): Promise<CodeResult>
   try {
     const ending = machine.limited(SANDBOX_LIMITS.milliseconds, () => {
       const input = machine.input(state);
-      // The comma makes `function (s) {}` an expression, and unlike parentheses allows a final `;`.
-      return machine.call<Ending>("run", machine.evaluate(`0,\n${code}`), input);
+      return machine.call<Ending>("run", evaluate(machine, code), input);
     });
     return "value" in ending ? ending : { error: explain(ending, code, machine.isFull()) };
   } finally {

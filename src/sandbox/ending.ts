@@ -1,4 +1,5 @@
 // The ways in which code can end, and the words for those that are failures.
+import { getLineInfo, type Token, tokenizer, tokTypes } from "acorn";
 import { type Json, NotJson, type Path } from "../language/json.js";
 import type { CodeError } from "../language/sandbox-contract.js";
 
@@ -15,6 +16,10 @@ export const SANDBOX_LIMITS = {
   printedLength: 20_000,
   messageLength: 2_000,
 } as const;
+
+/** What users' code is called in stack traces. */
+export const CODE_FILE = "code";
+const CODE_FRAME = new RegExp(`[( ]${CODE_FILE}:(\\d+):(\\d+)\\)?$`, "m");
 
 export type Failure =
   /** Only an Error has a name and a stack. */
@@ -36,14 +41,34 @@ const STOPS = {
   },
 } as const;
 
+type Place = Pick<CodeError, "line" | "column">;
+
 /** The innermost place in the code. Its first line is line 2 of what was evaluated. */
-function placeIn(code: string, stack = ""): Pick<CodeError, "line" | "column"> {
-  const [, lineText, byteColumn] = /[( ]code:(\d+):(\d+)\)?$/m.exec(stack) ?? [];
+function placeIn(code: string, stack = ""): Place {
+  const [, lineText, byteColumn] = CODE_FRAME.exec(stack) ?? [];
   const line = Number(lineText) - 1;
   const text = code.split(/\r\n|\r|\n/)[line - 1];
   if (text === undefined) return {};
   const before = Buffer.from(text).toString("utf8", 0, Number(byteColumn) - 1);
   return { line, column: before.length + 1 };
+}
+
+/** Only an Error records its place. Other values are traced if just one `throw` can be theirs. */
+function placeOfThrow(code: string, message: string): Place {
+  let tokens: Token[];
+  try {
+    tokens = [...tokenizer(code, { ecmaVersion: "latest" })];
+  } catch {
+    // Without a parser, acorn can mistake a regular expression for a division.
+    return {};
+  }
+  const [only, another] = tokens.filter(({ type, start, end }, index) => {
+    if (tokens[index - 1]?.type !== tokTypes._throw || type === tokTypes._new) return false;
+    return type !== tokTypes.string || message.startsWith(code.slice(start + 1, end - 1));
+  });
+  if (!only || another) return {};
+  const { line, column } = getLineInfo(code, only.start);
+  return { line, column: column + 1 };
 }
 
 /** `isFull` tells a failed allocation, which QuickJS may report as a thrown null, from `throw null`. */
@@ -68,6 +93,6 @@ export function explain(failure: Failure, code: string, isFull: boolean): CodeEr
       full.length > messageLength
         ? `${full.slice(0, messageLength)}…`
         : full || "The code threw an error with no message",
-    ...placeIn(code, stack),
+    ...(name === undefined ? placeOfThrow(code, message) : placeIn(code, stack)),
   };
 }

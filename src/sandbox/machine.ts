@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { EvalFlags, Intrinsics, JSException, type JSValueHandle, QuickJS } from "quickjs-wasi";
-import { type Ending, MB, SANDBOX_LIMITS } from "./ending.js";
+import { CODE_FILE, type Ending, MB, SANDBOX_LIMITS } from "./ending.js";
 import { meter } from "./metering.js";
 import { withPrelude } from "./prelude.js";
 
@@ -15,18 +15,12 @@ const SPARE_BYTES = 4 * MB;
 
 class OutOfTime extends Error {}
 
-function readBinary(name: string): Uint8Array<ArrayBuffer> {
-  return readFileSync(createRequire(import.meta.url).resolve(`quickjs-wasi/${name}`));
+function compileQuickJs(): WebAssembly.Module {
+  const file = createRequire(import.meta.url).resolve("quickjs-wasi/quickjs.wasm");
+  return new WebAssembly.Module(meter(readFileSync(file), "host_interrupt"));
 }
 
-function compile(): { quickjs: WebAssembly.Module; structuredClone: WebAssembly.Module } {
-  return {
-    quickjs: new WebAssembly.Module(meter(readBinary("quickjs.wasm"), "host_interrupt")),
-    structuredClone: new WebAssembly.Module(readBinary("structured-clone.so")),
-  };
-}
-
-let modules: ReturnType<typeof compile> | undefined;
+let wasm: WebAssembly.Module | undefined;
 
 export class Machine {
   /** Set when a run was stopped part-way, after which the machine's memory cannot be trusted. */
@@ -38,11 +32,10 @@ export class Machine {
 
   /** `driver` is JavaScript that follows the prelude and returns the functions that `call` names. */
   static async create(driver: string): Promise<Machine> {
-    modules ??= compile();
+    wasm ??= compileQuickJs();
     const machine = new Machine();
     machine.vm = await QuickJS.create({
-      wasm: modules.quickjs,
-      extensions: [{ name: "structured-clone", wasm: modules.structuredClone }],
+      wasm,
       intrinsics: Intrinsics.ALL & ~Intrinsics.PERFORMANCE,
       // The clock also seeds the engine's hash tables. It stands still at zero.
       wasi: (memory) => ({
@@ -55,6 +48,7 @@ export class Machine {
       maxStackSize: STACK_BYTES,
       interruptHandler: () => machine.isLate(),
     });
+    machine.vm.gcThreshold = SPARE_BYTES / 2;
     const functions = machine.vm.evalCode(withPrelude(driver), "prelude");
     machine.functions = Object.fromEntries(
       functions.keys().map((name) => [name, functions.getProp(name)]),
@@ -139,8 +133,14 @@ export class Machine {
   }
 
   /** Evaluates users' code. With top-level `await` its value is a promise of `{ value }`. */
-  evaluate(source: string, { topLevelAwait = false } = {}): JSValueHandle {
-    return this.vm.evalCode(source, "code", topLevelAwait ? EvalFlags.ASYNC : 0);
+  evaluate(source: string | Uint8Array, { topLevelAwait = false } = {}): JSValueHandle {
+    if (typeof source !== "string") return this.vm.evalBytecode(source);
+    return this.vm.evalCode(source, CODE_FILE, topLevelAwait ? EvalFlags.ASYNC : 0);
+  }
+
+  /** The bytecode of code that is known to parse. Any machine can evaluate it. */
+  compile(source: string): Uint8Array {
+    return this.vm.compile(source, CODE_FILE);
   }
 
   /** Calls one of the driver's functions, which answer in JSON text if at all. */

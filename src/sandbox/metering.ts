@@ -33,13 +33,15 @@ const TURNS_BETWEEN_CALLS = 4000;
 /** Copying or filling memory is one instruction however much it moves. */
 const TURNS_PER_COPY = 60;
 
-/** How many integers follow each plain instruction, or -1 for one that QuickJS does not use. */
+/** How many integers follow each instruction, or -1 for those that need a closer look. */
 const OPERANDS = new Int8Array(256)
   .fill(-1)
   .fill(0, 0x00, 0x02) // unreachable, nop
-  .fill(1, OP.block, OP.if + 1)
+  .fill(1, OP.block, OP.block + 1)
+  .fill(1, OP.if, OP.if + 1)
   .fill(0, 0x05, 0x06) // else
-  .fill(0, OP.end, 0x10) // end, return
+  .fill(0, OP.end, OP.end + 1)
+  .fill(0, 0x0f, 0x10) // return
   .fill(1, 0x0c, OP.branchTable) // branches
   .fill(1, OP.call, OP.callIndirect)
   .fill(2, OP.callIndirect, OP.callIndirect + 1)
@@ -93,35 +95,88 @@ function charge(turns: number, counter: number, handler: number): Uint8Array {
   );
 }
 
-function meterFunction(body: Reader, loopCharge: Uint8Array, copyCharge: Uint8Array): Uint8Array {
-  const parts: Uint8Array[] = [];
-  let copied = 0;
-  // Each group of local variables is a count and a type.
-  for (let left = 2 * body.integer(); left > 0; left--) body.integer();
-  while (body.at < body.bytes.length) {
-    const op = body.bytes[body.at++] as number;
+/**
+ * Skips to just after the next instruction that is charged for, and gives its opcode. This reads all
+ * of QuickJS at start-up, before Node has optimised anything, which is why it is one tight loop.
+ */
+function skipToCharge(code: Reader, end: number): number | undefined {
+  const { bytes } = code;
+  let { at } = code;
+  while (at < end) {
+    const op = bytes[at++] as number;
     let operands = OPERANDS[op] as number;
-    let inserted = op === OP.loop ? loopCharge : undefined;
-    if (op === OP.branchTable) {
-      operands = body.integer() + 1;
-    } else if (op === OP.f32 || op === OP.f64) {
-      body.at += op === OP.f32 ? 4 : 8;
-      operands = 0;
-    } else if (op === OP.extended) {
-      const extended = body.integer();
-      if (extended <= EXTENDED_OP.lastConversion) operands = 0;
-      if (extended === EXTENDED_OP.memoryFill) operands = 1;
-      if (extended === EXTENDED_OP.memoryCopy) operands = 2;
-      if (operands > 0) inserted = copyCharge;
+    if (operands >= 0) {
+      while (operands > 0) if ((bytes[at++] as number) < 0x80) operands--;
+      continue;
     }
-    if (operands < 0) throw new Error(`This build of QuickJS has an unknown instruction, ${op}`);
-    for (; operands > 0; operands--) body.integer();
-    if (inserted) {
-      parts.push(body.bytes.subarray(copied, body.at), inserted);
-      copied = body.at;
+    code.at = at;
+    if (skipIrregular(code, op)) return op;
+    at = code.at;
+  }
+  code.at = at;
+  return undefined;
+}
+
+/** Skips the operands of an instruction that is not in `OPERANDS`. True if it is charged for. */
+function skipIrregular(code: Reader, op: number): boolean {
+  switch (op) {
+    case OP.loop:
+      code.integer();
+      return true;
+    case OP.branchTable:
+      for (let labels = code.integer(); labels >= 0; labels--) code.integer();
+      return false;
+    case OP.f32:
+    case OP.f64:
+      code.at += op === OP.f32 ? 4 : 8;
+      return false;
+    case OP.extended: {
+      const extended = code.integer();
+      if (extended <= EXTENDED_OP.lastConversion) return false;
+      if (extended !== EXTENDED_OP.memoryCopy && extended !== EXTENDED_OP.memoryFill) break;
+      code.at += extended === EXTENDED_OP.memoryCopy ? 2 : 1;
+      return true;
     }
   }
-  return withSize([...parts, body.bytes.subarray(copied)]);
+  throw new Error(`This build of QuickJS has an instruction that cannot be metered, ${op}`);
+}
+
+function meterFunctions(code: Reader, counter: number, handler: number): Uint8Array {
+  const loopCharge = charge(1, counter, handler);
+  const copyCharge = charge(TURNS_PER_COPY, counter, handler);
+  const metered = new Uint8Array(2 * code.bytes.length);
+  let length = 0;
+  let copied = 0;
+  function write(bytes: ArrayLike<number>): void {
+    metered.set(bytes, length);
+    length += bytes.length;
+  }
+
+  for (let functions = code.integer(); functions > 0; functions--) {
+    const header = code.at;
+    const size = code.integer();
+    const start = code.at;
+    // Each group of local variables is a count and a type.
+    for (let left = 2 * code.integer(); left > 0; left--) code.integer();
+    const charges: { at: number; bytes: Uint8Array }[] = [];
+    let newSize = size;
+    for (let op = skipToCharge(code, start + size); op; op = skipToCharge(code, start + size)) {
+      const bytes = op === OP.loop ? loopCharge : copyCharge;
+      charges.push({ at: code.at, bytes });
+      newSize += bytes.length;
+    }
+    if (newSize === size) continue;
+    write(code.bytes.subarray(copied, header));
+    write(integer(newSize));
+    copied = start;
+    for (const { at, bytes } of charges) {
+      write(code.bytes.subarray(copied, at));
+      write(bytes);
+      copied = at;
+    }
+  }
+  write(code.bytes.subarray(copied));
+  return metered.subarray(0, length);
 }
 
 /** The names of the imports, which in QuickJS are all functions. */
@@ -153,12 +208,7 @@ export function meter(wasm: Uint8Array, handlerName: string): Uint8Array<ArrayBu
         Uint8Array.of(...MUTABLE_I32, OP.i32, 0, OP.end),
       ];
     } else if (id === SECTION.code) {
-      const loopCharge = charge(1, counter, handler);
-      const copyCharge = charge(TURNS_PER_COPY, counter, handler);
-      const functions = Array.from({ length: section.integer() }, () =>
-        meterFunction(section.sized(), loopCharge, copyCharge),
-      );
-      content = [Uint8Array.from(integer(functions.length)), ...functions];
+      content = [meterFunctions(section, counter, handler)];
     }
     parts.push(Uint8Array.of(id), withSize(content));
   }

@@ -14,6 +14,39 @@ const DETERMINISM = `
   });
 `;
 
+/** QuickJS's own comes as an extension that takes 50 ms to link. This is parsed only when used. */
+const STRUCTURED_CLONE = `(function clone(value, copies) {
+  if (typeof value === "function" || typeof value === "symbol") {
+    throw new DOMException("A " + typeof value + " cannot be cloned", "DataCloneError");
+  }
+  if (typeof value !== "object" || value === null) return value;
+  if (copies.has(value)) return copies.get(value);
+  const keep = (copy) => (copies.set(value, copy), copy);
+  if (value instanceof Date || value instanceof RegExp) return keep(new value.constructor(value));
+  if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) return keep(value.slice());
+  if (value instanceof Error) return keep(Object.assign(new Error(value.message), { name: value.name }));
+  if (value instanceof Map || value instanceof Set) {
+    const copy = keep(value instanceof Map ? new Map() : new Set());
+    for (const [key, item] of value.entries()) {
+      if (value instanceof Map) copy.set(clone(key, copies), clone(item, copies));
+      else copy.add(clone(item, copies));
+    }
+    return copy;
+  }
+  const copy = keep(Array.isArray(value) ? new Array(value.length) : {});
+  for (const key of Object.keys(value)) {
+    const item = clone(value[key], copies);
+    Object.defineProperty(copy, key, { value: item, enumerable: true, writable: true, configurable: true });
+  }
+  return copy;
+})`;
+
+const CLONING = `
+  let clone;
+  globalThis.structuredClone = (value) =>
+    (clone ??= (0, eval)(${JSON.stringify(STRUCTURED_CLONE)}))(value, new Map());
+`;
+
 /**
  * `toText` is JSON.stringify for values that it would not silently change, by the rules of `toJson`
  * in language/json.ts. For others it throws NotJson.
@@ -23,32 +56,34 @@ const TO_TEXT = `
     path = [];
   }
   function check(value, depth) {
-    const type = typeof value;
-    if (type === "string" || type === "boolean" || value === null) return;
-    if (type === "number" && value - value === 0) return;
-    if (type !== "object") {
+    if (typeof value !== "object") {
+      const type = typeof value;
+      if (type === "number" ? value - value === 0 : type === "string" || type === "boolean") return;
       const what = type === "number" || type === "undefined" ? value : "a " + type;
       throw new NotJson("is " + what + ", which JSON cannot hold");
     }
+    if (value === null) return;
     if (depth >= ${LIMITS.nesting}) {
       throw new NotJson("contains itself or nests deeper than ${LIMITS.nesting} levels");
     }
     if (typeof value.toJSON === "function") {
-      const replacement = value.toJSON();
-      if (replacement !== value) return check(replacement, depth + (typeof replacement?.toJSON === "function"));
+      value = value.toJSON();
+      if (typeof value !== "object" || value === null) return check(value, depth);
     }
-    const names = isArray(value) ? undefined : keys(value);
-    if (names && getPrototypeOf(value) !== plain && tagOf(value) !== "[object Object]") {
+    const isPlain = value.constructor === Object;
+    const isList = !isPlain && isArray(value);
+    if (!isPlain && !isList && tagOf(value) !== "[object Object]") {
       throw new NotJson("is a " + tagOf(value).slice(8, -1) + ", which JSON cannot hold");
     }
+    const children = isList ? value : values(value);
     let index = 0;
     try {
-      for (const { length } = names ?? value; index < length; index++) {
-        const child = value[names ? names[index] : index];
+      for (const length = children.length; index < length; index++) {
+        const child = children[index];
         if (typeof child !== "string" && child !== undefined) check(child, depth + 1);
       }
     } catch (error) {
-      if (error instanceof NotJson) error.path.unshift(names ? names[index] : index);
+      if (error instanceof NotJson) error.path.unshift(isList ? index : keys(value)[index]);
       throw error;
     }
   }
@@ -85,10 +120,10 @@ const ENDINGS = `
 export function withPrelude(body: string): string {
   // The built-ins are taken now because code is free to replace them.
   return `(() => {
-    const { Error, String: text, JSON: { parse, stringify }, Reflect: { construct } } = globalThis;
-    const { keys, getPrototypeOf, prototype: plain } = Object;
+    const { Error, Object, String: text, JSON: { parse, stringify }, Reflect: { construct } } = globalThis;
+    const { keys, values } = Object;
     const { isArray } = Array;
-    const tagOf = Function.prototype.call.bind(plain.toString);
-    ${DETERMINISM}${TO_TEXT}${ENDINGS}${body}
+    const tagOf = Function.prototype.call.bind(Object.prototype.toString);
+    ${DETERMINISM}${CLONING}${TO_TEXT}${ENDINGS}${body}
   })()`;
 }

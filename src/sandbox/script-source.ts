@@ -18,17 +18,28 @@ function parseScript(code: string): Program {
   });
 }
 
+function lastStatement(code: string): AnyNode | undefined {
+  try {
+    return parseScript(code).body.findLast((statement) => statement.type !== "EmptyStatement");
+  } catch {
+    return undefined;
+  }
+}
+
+const BRACE_OPENING_A_STATEMENT = /\{(?<=(?:^|;[ \t]*)\{)/gm;
+const MOST_GUESSES = 20;
+
 /** JavaScript reads a final `{ a, b }` as a block, but its author means an object. */
 function withFinalObject(code: string): string {
-  const start = [...code.matchAll(/(?<=^|;[ \t]*)\{/gm)].at(-1)?.index;
-  if (start === undefined) return code;
+  const last = lastStatement(code);
+  if (last && last.type !== "BlockStatement") return code;
   const end = code.lastIndexOf("}") + 1;
-  const changed = `${code.slice(0, start)};(${code.slice(start, end)})${code.slice(end)}`;
-  try {
-    return parseScript(changed).body.at(-1)?.start === start + 1 ? changed : code;
-  } catch {
-    return code;
+  const braces = [...code.matchAll(BRACE_OPENING_A_STATEMENT)].slice(-MOST_GUESSES);
+  for (const { index: start } of braces.reverse()) {
+    const changed = `${code.slice(0, start)};(${code.slice(start, end)})${code.slice(end)}`;
+    if (lastStatement(changed)?.start === start + 1) return changed;
   }
+  return code;
 }
 
 /** `var` is the one kind of declaration that may be repeated. */

@@ -83,6 +83,7 @@ const DRIVER = `
 
 const STUCK: Failure = {
   thrown: {
+    name: "Error",
     message: "The script waits for a promise that can never settle. Only task() can be waited for",
   },
 };
@@ -163,6 +164,9 @@ class Session implements ScriptSession {
     }
     const { code, message, line } = explain(ending, script.code, machine.isFull());
     const parts = [withLine(message, script.code, line)];
+    if ("notJson" in ending && ending.notJson.problem.includes("Promise")) {
+      parts.push("Use await, or await Promise.all(...) for a list.");
+    }
     if (printed) parts.push(`Printed before that:\n${printed}`);
     if (machine.broken || code !== "code_error") {
       this.machine = undefined;
