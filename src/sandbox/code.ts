@@ -1,7 +1,7 @@
 // Runs code nodes. They share one machine, whose memory is put back after every call.
 import type { JSValueHandle } from "quickjs-wasi";
 import type { CodeRequest, CodeResult } from "../language/sandbox-contract.js";
-import { type Ending, explain, SANDBOX_LIMITS } from "./ending.js";
+import { type Ending, explain } from "./ending.js";
 import type { Machine } from "./machine.js";
 
 const DRIVER = `
@@ -63,7 +63,8 @@ export async function runCode({ code, state }: CodeRequest): Promise<CodeResult>
   }
   const { machine, reset } = shared;
   try {
-    const ending = machine.limited(SANDBOX_LIMITS.milliseconds, () => {
+    machine.restartClock();
+    const ending = machine.limited(() => {
       const input = machine.input(state);
       return machine.call<Ending>("run", evaluate(machine, code), input);
     });

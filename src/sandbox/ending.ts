@@ -8,7 +8,8 @@ export const MB = 1024 * 1024;
 /** docs/isolation.md lists these. */
 export const SANDBOX_LIMITS = {
   milliseconds: 5_000,
-  memoryBytes: 128 * MB,
+  millisecondsPerInputMB: 1_000,
+  memoryBytes: 64 * MB,
   /** Data takes many times the room of its JSON text, and code may copy it. */
   memoryPerInputCharacter: 32,
   mostMemoryBytes: 1536 * MB,
@@ -25,7 +26,8 @@ export type Failure =
   /** Only an Error has a name and a stack. */
   | { thrown: { name?: string; message: string; stack?: string } }
   | { notJson: { path: Path; problem: string } }
-  | { stopped: keyof typeof STOPS; stack?: string };
+  | { stopped: keyof typeof STOPS; stack?: string }
+  | { stopped: "crash"; cause: string };
 
 export type Ending = { value: Json } | Failure;
 
@@ -73,7 +75,11 @@ function placeOfThrow(code: string, message: string): Place {
 
 /** `isFull` tells a failed allocation, which QuickJS may report as a thrown null, from `throw null`. */
 export function explain(failure: Failure, code: string, isFull: boolean): CodeError {
-  if ("stopped" in failure) return { ...STOPS[failure.stopped], ...placeIn(code, failure.stack) };
+  if ("stopped" in failure) {
+    return failure.stopped === "crash"
+      ? { code: "code_error", message: `The code broke the sandbox (${failure.cause})` }
+      : { ...STOPS[failure.stopped], ...placeIn(code, failure.stack) };
+  }
   if ("notJson" in failure) {
     const { message } = new NotJson(failure.notJson.path, failure.notJson.problem);
     return { code: "code_error", message: `The result is not JSON: ${message}` };

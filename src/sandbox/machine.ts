@@ -26,6 +26,7 @@ export class Machine {
   /** Set when a run was stopped part-way, after which the machine's memory cannot be trusted. */
   broken = false;
   private deadline = Number.POSITIVE_INFINITY;
+  private millisecondsLeft = 0;
   private inputLength = 0;
   private vm!: QuickJS;
   private functions!: Record<string, JSValueHandle>;
@@ -84,9 +85,14 @@ export class Machine {
     };
   }
 
+  /** Grants a new allowance of time, which all the work until the next one shares. */
+  restartClock(): void {
+    this.millisecondsLeft = SANDBOX_LIMITS.milliseconds;
+  }
+
   /** Runs `work` within the limits. What it throws inside the machine becomes its ending. */
-  limited<T>(milliseconds: number, work: () => T): T | Ending {
-    this.deadline = performance.now() + milliseconds;
+  limited<T>(work: () => T): T | Ending {
+    this.deadline = performance.now() + this.millisecondsLeft;
     try {
       const result = this.vm.withScope(() => this.catching(work));
       if (!this.isLate()) return result;
@@ -97,8 +103,9 @@ export class Machine {
       if (error instanceof OutOfTime) return { stopped: "time" };
       if (error instanceof RangeError) return { stopped: "stack" };
       if (error instanceof JSException || this.isFull()) return { stopped: "memory" };
-      throw error;
+      return { stopped: "crash", cause: String(error) };
     } finally {
+      this.millisecondsLeft = this.deadline - performance.now();
       this.deadline = Number.POSITIVE_INFINITY;
     }
   }
@@ -124,10 +131,11 @@ export class Machine {
     return this.vm._getExports().memory.buffer.byteLength > this.memoryLimit * 0.9;
   }
 
-  /** Data for the machine, as JSON text. It earns the machine more memory. */
+  /** Data for the machine, as JSON text. It earns the machine more time and memory. */
   input(value: unknown): JSValueHandle {
     const text = JSON.stringify(value);
     this.inputLength += text.length;
+    this.deadline += (text.length / MB) * SANDBOX_LIMITS.millisecondsPerInputMB;
     this.vm._getExports().qjs_set_memory_limit(this.memoryLimit);
     return this.vm.newString(text);
   }

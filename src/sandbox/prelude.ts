@@ -95,17 +95,20 @@ const TO_TEXT = `
 
 /** `returned` and `thrown` give an `Ending` as JSON text. */
 const ENDINGS = `
+  // Without a prototype, a toJSON that the code added to one cannot change a report.
+  const bare = (object) => setPrototypeOf(object, null);
+  const report = (kind, details) => '{"' + kind + '":' + stringify(bare(details)) + "}";
   function thrown(error) {
-    if (error instanceof NotJson) return stringify({ notJson: { path: error.path, problem: error.message } });
-    if (error instanceof Error) {
-      const { name, message, stack } = error;
-      return stringify({ thrown: { name: text(name), message: text(message), stack: text(stack) } });
-    }
-    let message = "a value that cannot be shown";
+    if (error instanceof NotJson) return report("notJson", { path: bare(error.path), problem: error.message });
     try {
-      message = typeof error === "object" ? stringify(error) : text(error);
-    } catch {}
-    return stringify({ thrown: { message } });
+      if (!(error instanceof Error)) {
+        return report("thrown", { message: text(typeof error === "object" ? stringify(error) : error) });
+      }
+      const { name, message, stack } = error;
+      return report("thrown", { name: text(name), message: text(message), stack: text(stack) });
+    } catch {
+      return report("thrown", { message: "The code threw a value that cannot be shown" });
+    }
   }
   function returned(value) {
     try {
@@ -121,7 +124,7 @@ export function withPrelude(body: string): string {
   // The built-ins are taken now because code is free to replace them.
   return `(() => {
     const { Error, Object, String: text, JSON: { parse, stringify }, Reflect: { construct } } = globalThis;
-    const { keys, values } = Object;
+    const { keys, values, setPrototypeOf } = Object;
     const { isArray } = Array;
     const tagOf = Function.prototype.call.bind(Object.prototype.toString);
     ${DETERMINISM}${CLONING}${TO_TEXT}${ENDINGS}${body}

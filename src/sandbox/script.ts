@@ -92,8 +92,7 @@ const STUCK: Failure = {
 interface Script {
   code: string;
   openTasks: number;
-  millisecondsLeft: number;
-  /** Set if it was stopped, while its tasks may still be open. */
+  /** A script that is stopped has this while its tasks may still be open. */
   result?: TaskResult;
 }
 
@@ -116,7 +115,8 @@ class Session implements ScriptSession {
     }
     const isNew = !this.machine;
     this.machine ??= await (await import("./machine.js")).Machine.create(DRIVER);
-    this.script = { code, openTasks: 0, millisecondsLeft: SANDBOX_LIMITS.milliseconds };
+    this.machine.restartClock();
+    this.script = { code, openTasks: 0 };
     return this.step(this.script, (machine) => {
       if (isNew) machine.call("setState", machine.input(this.state));
       machine.call("begin");
@@ -145,10 +145,9 @@ class Session implements ScriptSession {
 
   /** Runs the script as far as it can go, and gives the tasks that it started on the way. */
   private advance(machine: Machine, script: Script, act: (machine: Machine) => void): Json[] {
-    const began = performance.now();
     let tasks: Json[] = [];
     let printed = "";
-    const ending = machine.limited(script.millisecondsLeft, () => {
+    const ending = machine.limited(() => {
       act(machine);
       machine.runPromiseJobs();
       tasks = machine.call("takeTasks");
@@ -156,7 +155,6 @@ class Session implements ScriptSession {
       printed = machine.call("printed");
       return machine.call<Ending | undefined>("ending") ?? STUCK;
     });
-    script.millisecondsLeft -= performance.now() - began;
     if (!ending) return tasks;
     if ("value" in ending) {
       script.result = ending;

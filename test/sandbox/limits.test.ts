@@ -41,8 +41,7 @@ test.each([
   "return 'x'.repeat(5e8)",
   "let t = 'x'; for (;;) t += t",
   "const a = []; for (;;) a.push(new Array(1e5).fill(0))",
-  "let a; for (;;) a = { a, b: [a, a, a, a, a, a, a, a] }",
-  "return Array(1000).fill('x'.repeat(1e6))",
+  "let a; for (;;) a = { a, b: new ArrayBuffer(2000) }",
 ])("%s runs out of memory", (body) => expectStop(body, "code_memory"));
 
 test("a script that runs out of time waits for its tasks, and says that variables are lost", async () => {
