@@ -1,23 +1,12 @@
-// Finds and reads docket.config.yaml.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+// Reads docket.config.yaml.
 import { type Diagnostic, diagnose, WorkflowError } from "../language/diagnostic.js";
 import type { Config } from "../language/generated/config.js";
 import { validate } from "../language/generated/config-validator.cjs";
-import { isObject, type Path } from "../language/json.js";
+import { copy, isObject, type Path } from "../language/json.js";
 import { readSource, type Source, sourceOrThrow } from "../language/source.js";
 import { structured } from "../language/structure.js";
 import { quote } from "../language/wording.js";
 import { builtInOf, problemWithModel } from "./models/providers.js";
-
-const FILE_NAMES = ["docket.config.yaml", "docket.config.yml", "docket.config.json"];
-
-/** The config file of the first folder that has one. */
-export function findConfig(directories: readonly string[]): string | undefined {
-  return directories
-    .flatMap((directory) => FILE_NAMES.map((name) => join(directory, name)))
-    .find((file) => existsSync(file));
-}
 
 /** The mistakes that the schema cannot see. */
 function checkNames(config: Config, source: Source): Diagnostic[] {
@@ -26,9 +15,14 @@ function checkNames(config: Config, source: Source): Diagnostic[] {
     if (message) diagnostics.push(diagnose("error", code, message, source.locate(path, { key })));
   }
   for (const [name, provider] of Object.entries(config.providers ?? {})) {
-    if (provider.baseUrl || builtInOf(name, provider)) continue;
-    const message = `The provider ${quote(name)} is not built in, so it needs "baseUrl".`;
-    report("missing-key", message, ["providers", name], true);
+    const path = ["providers", name];
+    if (name.includes("/")) {
+      const message = `The provider ${quote(name)} has a name with a slash, which is what separates a provider from its model.`;
+      report("invalid-value", message, path, true);
+    } else if (!provider.baseUrl && !builtInOf(name, provider)) {
+      const message = `The provider ${quote(name)} is not built in, so it needs "baseUrl".`;
+      report("missing-key", message, path, true);
+    }
   }
   for (const section of ["models", "aliases"] as const) {
     for (const [name, model] of Object.entries(config[section] ?? {})) {
@@ -43,9 +37,7 @@ function checkNames(config: Config, source: Source): Diagnostic[] {
   return diagnostics;
 }
 
-/** Throws a `WorkflowError` that holds every mistake in the file. */
-export function readConfig(file: string): Config {
-  const source = sourceOrThrow(readSource(file));
+function configIn(source: Source): Config {
   // A file or a section whose lines are all commented out is null to YAML.
   const written = source.value ?? {};
   const value = isObject(written)
@@ -55,4 +47,15 @@ export function readConfig(file: string): Config {
   const diagnostics = checkNames(config, source);
   if (diagnostics.length > 0) throw new WorkflowError(diagnostics);
   return config;
+}
+
+/** Throws a `WorkflowError` that holds every mistake in the file. */
+export function readConfig(file: string): Config {
+  try {
+    return configIn(sourceOrThrow(readSource(file)));
+  } catch (error) {
+    if (!(error instanceof WorkflowError)) throw error;
+    // A copy of a diagnostic does not quote its line, where someone may have pasted a key.
+    throw new WorkflowError(copy(error.diagnostics), "invalid_config");
+  }
 }

@@ -1,14 +1,11 @@
 // A whole host from a config: its models, its commands, its MCP servers and the workspace's tools.
 import { dirname, resolve } from "node:path";
 import type { Definition } from "../language/definition.js";
-import type { Config } from "../language/generated/config.js";
+import type { Config, McpServer } from "../language/generated/config.js";
 import type { Host, Models, Tool } from "../language/host.js";
-import { mapValues } from "../language/json.js";
 import { requirementsOf } from "../runtime/requirements.js";
-import { readConfig } from "./config.js";
 import { readEnvironment } from "./dotenv.js";
 import { configuredModels } from "./models/configured.js";
-import { apiKeysIn, redact } from "./models/secrets.js";
 import { commandTools } from "./tools/commands.js";
 import type { Environment } from "./tools/environment.js";
 import { mcpTools } from "./tools/mcp.js";
@@ -35,7 +32,7 @@ export interface OpenHost extends Host {
 }
 
 /** A bare name may be any server's, but `mcp__server__tool` is only that server's. */
-function serversFor(missing: string[], { mcpServers = {} }: Config): Config["mcpServers"] & {} {
+function serversFor(missing: string[], { mcpServers = {} }: Config): Record<string, McpServer> {
   const needed = Object.entries(mcpServers).filter(([server]) =>
     missing.some((tool) => !tool.startsWith("mcp__") || tool.startsWith(`mcp__${server}__`)),
   );
@@ -43,23 +40,16 @@ function serversFor(missing: string[], { mcpServers = {} }: Config): Config["mcp
 }
 
 function localTools(config: Config, workspace: string, env: Environment): Record<string, Tool> {
-  const named = Object.values(config.providers ?? {}).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
-  const keys = { ...apiKeysIn(env), ...Object.fromEntries(named.map((name) => [name, env[name]])) };
-  const tools = {
-    ...workspaceTools(workspace),
-    ...commandTools(config.commands ?? {}, { cwd: workspace, env }),
-  };
-  // The workspace may be the very folder that holds `.env`.
-  return mapValues(tools, (tool) => ({
-    ...tool,
-    run: async (args, context) => redact(await tool.run(args, context), keys),
-  }));
+  const commands = commandTools(config.commands ?? {}, { cwd: workspace, env });
+  return { ...workspaceTools(workspace), ...commands };
 }
 
 /** Call `close` when the runs that use the host have ended, however they ended. */
 export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
   const { config: given = {}, workspace, overrides = {}, workflows } = options;
-  const config = typeof given === "string" ? readConfig(given) : given;
+  // The reader brings a compiled schema, which a run with no config file need not load.
+  const config =
+    typeof given === "string" ? (await import("./config.js")).readConfig(given) : given;
   const home = typeof given === "string" ? dirname(resolve(given)) : process.cwd();
   const env = options.env ?? readEnvironment([home]);
   const models = configuredModels(config, env, options.models);

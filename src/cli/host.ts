@@ -1,9 +1,8 @@
 // The host of every command that makes calls, from its flags.
-import { statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
-import { findConfig } from "../adapters/config.js";
 import { readEnvironment } from "../adapters/dotenv.js";
 import { openHost as openConfiguredHost } from "../adapters/host.js";
 import type { Definition } from "../language/definition.js";
@@ -59,23 +58,41 @@ async function importHost(file: string): Promise<Host> {
   return module.default;
 }
 
+const CONFIG_NAMES = ["docket.config.yaml", "docket.config.yml", "docket.config.json"];
+
+/** The config file of the first folder that has one. */
+function findConfig(directories: readonly string[]): string | undefined {
+  return directories
+    .flatMap((directory) => CONFIG_NAMES.map((name) => join(directory, name)))
+    .find((file) => existsSync(file));
+}
+
+/** Whether a folder is there, or can be made there. */
+function canBeFolder(path: string): boolean {
+  return existsSync(path) ? statSync(path).isDirectory() : canBeFolder(dirname(path));
+}
+
 function workspaceFrom({ workspace }: HostFlags, { defaultWorkspace }: HostNeeds): string {
   if (workspace === undefined) return defaultWorkspace;
-  if (workspace === "" || statSync(workspace, { throwIfNoEntry: false })?.isFile()) {
-    throw new DocketError(
-      "invalid_usage",
-      `--workspace needs a folder, but got ${quote(workspace)}.`,
-    );
-  }
-  return workspace;
+  if (workspace !== "" && canBeFolder(resolve(workspace))) return workspace;
+  throw new DocketError(
+    "invalid_usage",
+    `--workspace needs a folder, but got ${quote(workspace)}.`,
+  );
+}
+
+/** Into the process's own environment, where a host module looks for its keys. */
+function loadDotenv(directories: readonly string[]): void {
+  // Commands that make no calls read no `.env`, and all must agree on where the journal is.
+  const { DOCKET_HOME, ...variables } = readEnvironment(directories);
+  Object.assign(process.env, variables);
 }
 
 export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<OpenHost> {
   const { definition } = needs;
   const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
   const config = flags.config ?? findConfig([".", workflowFolder]);
-  // Into the process's own environment, where a host module looks for its keys.
-  Object.assign(process.env, readEnvironment([dirname(config ?? "."), "."]));
+  loadDotenv([dirname(config ?? "."), "."]);
   const host = await openConfiguredHost({
     config,
     env: process.env,

@@ -6,9 +6,9 @@ import { CallError, DocketError, messageOf } from "../../language/errors.js";
 import type { Price } from "../../language/generated/config.js";
 import type { TokenUsage } from "../../language/host.js";
 import { type Json, type JsonObject, valueAt } from "../../language/json.js";
+import { keysIn } from "../tools/environment.js";
 import { excerpt, httpFailure, type Server } from "./failures.js";
 import { parseJson, withoutThoughts } from "./reply-text.js";
-import { apiKeysIn } from "./secrets.js";
 import { usageOf } from "./usage.js";
 import { strictForm } from "./wire-schema.js";
 
@@ -66,7 +66,7 @@ export function chatWith(model: ChatModel, settings: ChatSettings = {}): Chat {
     const message = 'Pass a model object from an AI SDK provider, such as openai("gpt-5").';
     throw new DocketError("unknown_model", message);
   }
-  return { ...settings, model, name: model.modelId, secrets: apiKeysIn(process.env) };
+  return { ...settings, model, name: model.modelId, secrets: keysIn(process.env) };
 }
 
 /** The key under which a model looks for its provider's options. */

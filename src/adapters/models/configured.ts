@@ -1,14 +1,12 @@
 // The judge and the agent that a config describes: each request goes to the model that it names.
+// The adapters are imported on first use, as every command with a host starts here.
 import { DocketError } from "../../language/errors.js";
 import type { Config } from "../../language/generated/config.js";
 import type { Host, Models } from "../../language/host.js";
 import type { Environment } from "../tools/environment.js";
-import { takeTurn } from "./agent.js";
-import { askChat } from "./chat-judge.js";
 import { connect } from "./connect.js";
 import { type Endpoint, findEndpoint } from "./providers.js";
 import { createSlots } from "./slots.js";
-import { askSystemOne } from "./system-one.js";
 
 const HOW_TO_NAME = {
   agent: "Pass --model provider/model, set models.agent in docket.config.yaml",
@@ -42,16 +40,19 @@ export function configuredModels(
   return {
     resolveModel: (kind, model) => endpointFor(kind, model).name,
     async agent(request) {
+      const { takeTurn } = await import("./agent.js");
       const chat = await connect(endpointFor("agent", request.model));
       return inSlot(request.signal, () => takeTurn(chat, request));
     },
     async judge(request) {
       const endpoint = endpointFor("judge", request.model);
-      return inSlot(request.signal, async () =>
-        endpoint.type === "system-one"
-          ? askSystemOne(endpoint, request)
-          : askChat(await connect(endpoint), request),
-      );
+      if (endpoint.type === "system-one") {
+        const { askSystemOne } = await import("./system-one.js");
+        return inSlot(request.signal, () => askSystemOne(endpoint, request));
+      }
+      const { askChat } = await import("./chat-judge.js");
+      const chat = await connect(endpoint);
+      return inSlot(request.signal, () => askChat(chat, request));
     },
   };
 }

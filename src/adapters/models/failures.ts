@@ -1,7 +1,7 @@
 // What a model server's failure means, and whether to try again. The runtime does the retrying.
 import { CallError } from "../../language/errors.js";
 import { type Json, toText, valueAt } from "../../language/json.js";
-import type { Environment } from "../tools/environment.js";
+import type { Hidden } from "../tools/environment.js";
 import { redactMessage } from "./secrets.js";
 
 /** Who was called, for messages. */
@@ -10,8 +10,7 @@ export interface Server {
   name: string;
   /** The environment variable that its key came from. */
   keyVariable?: string;
-  /** The variables whose values were sent to it. */
-  secrets: Environment;
+  secrets: Hidden;
 }
 
 /** A request that brought no usable response. With no `status`, nothing answered at all. */

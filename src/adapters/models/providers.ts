@@ -3,7 +3,7 @@ import { DocketError } from "../../language/errors.js";
 import type { Config, Provider } from "../../language/generated/config.js";
 import { getOwn, type JsonObject, mapValues } from "../../language/json.js";
 import { didYouMean, listOf, quote } from "../../language/wording.js";
-import { type Environment, expand } from "../tools/environment.js";
+import { type Environment, expand, keysIn, valuesIn } from "../tools/environment.js";
 import type { ChatSettings } from "./chat.js";
 import type { Server } from "./failures.js";
 
@@ -62,7 +62,7 @@ export function builtInOf(name: string, provider: Provider = {}): BuiltIn | unde
   return getOwn(BUILT_IN, name) ?? getOwn(BUILT_IN, home ?? "");
 }
 
-/** A name with its aliases followed. Reading a config rules out circles; one built in code may not. */
+/** A name with its aliases followed. In a circle of them, the result is still an alias. */
 export function withoutAliases(name: string, { aliases }: Config): string {
   const seen = new Set<string>();
   let current = name;
@@ -80,7 +80,7 @@ export function problemWithModel(written: string, config: Config): string | unde
   const providers = [
     ...new Set([...Object.keys(config.providers ?? {}), ...Object.keys(BUILT_IN)]),
   ];
-  if (Object.hasOwn(config.aliases ?? {}, name) && config.aliases?.[name] !== name) {
+  if (Object.hasOwn(config.aliases ?? {}, name)) {
     return `The alias ${quote(written)} leads back to itself.`;
   }
   if (providers.includes(provider)) {
@@ -129,16 +129,20 @@ function accessTo(name: string, provider: Provider, env: Environment, builtIn?: 
     const message = `The model ${name} needs a key. Set ${keyVariable} in the environment or in .env.`;
     throw new DocketError("missing_key", message);
   }
-  const secrets: Environment = keyVariable && key ? { [keyVariable]: key } : {};
+  const own = keyVariable && key ? { [keyVariable]: key } : {};
+  const used: Environment = {};
   const headers = mapValues(provider.headers ?? {}, (value) =>
-    expand(value, env, `The model ${name}`, secrets),
+    expand(value, env, `The model ${name}`, used).trim(),
   );
   // `fetch` would refuse such a value with a message that quotes it.
-  const unsendable = Object.keys(secrets).find((variable) => /[^ -~]/.test(`${secrets[variable]}`));
+  const unsendable = Object.entries({ ...own, ...headers }).find(([, value]) =>
+    /[^ -~]/.test(value),
+  );
   if (unsendable) {
-    const message = `${unsendable} holds a line break or another character that no key has.`;
-    throw new DocketError("missing_key", message);
+    const message = `${unsendable[0]} holds a line break or another character that HTTP cannot carry.`;
+    throw new DocketError("invalid_config", message);
   }
+  const secrets = new Map([...keysIn(headers), ...keysIn(used), ...valuesIn(own)]);
   return { apiKey: key || NO_KEY, headers, keyVariable, secrets };
 }
 
