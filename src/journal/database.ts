@@ -18,7 +18,8 @@ const TABLES = `
     file TEXT,
     started INTEGER NOT NULL,
     claim TEXT,  -- the lock file of whoever ran it last
-    ending TEXT  -- status, questions and error; null from each start until its end
+    ending TEXT, -- status, questions and error; null from each start until its end
+    state TEXT   -- the state at its latest end
   );
   -- A row is one commit. Row 0 holds the run's header, and each later one a list of events.
   CREATE TABLE batches (

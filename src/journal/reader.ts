@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import type { RunEvent } from "../language/events.js";
+import type { JsonObject } from "../language/json.js";
 import type { RunHeader } from "../language/run-record.js";
 import { type Database, damaged, texts } from "./database.js";
 import { Decoder, hashOf } from "./pieces.js";
@@ -34,6 +35,22 @@ export class Reader {
       page = this.#batches(this.cursor + 1, PAGE);
       for (const batch of page) yield* this.#decode(batch, ++this.cursor) as RunEvent[];
     } while (page.length === PAGE);
+  }
+
+  /** Of a run that has ended, this is its `run.end`. */
+  lastEvent(): RunEvent | undefined {
+    const [{ last }] = this.database.all(
+      "SELECT max(number) AS last FROM batches WHERE run = ?",
+      this.run,
+    ) as [{ last: number }];
+    return (this.#decode(this.#batches(last, 1)[0], last) as RunEvent[]).at(-1);
+  }
+
+  /** The state in which the run ended. */
+  state(): JsonObject {
+    const sql = `SELECT ${texts("state")} FROM runs WHERE key = ?`;
+    const [{ state }] = this.database.all(sql, this.run) as [{ state: string }];
+    return this.#decoder.decode(state) as JsonObject;
   }
 
   #batches(first: number, count: number): Batch[] {

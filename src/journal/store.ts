@@ -52,6 +52,14 @@ export function openStore(directory: string): Journal {
   return new Journal(directory).open();
 }
 
+export function journalOf(store: Store | undefined): Journal {
+  if (store instanceof Journal) return store;
+  throw new DocketError(
+    "missing_store",
+    'To journal, resume or reuse a run, pass what openStore(directory) returns as "store".',
+  );
+}
+
 /** Constructing one touches no file, and reading a journal that does not exist finds no runs. */
 export class Journal {
   readonly directory: string;
@@ -75,18 +83,19 @@ export class Journal {
     return this.#select<RunRow>(`${RUNS} ORDER BY key DESC`).map((row) => this.#summarize(row));
   }
 
+  has(runId: string): boolean {
+    return this.#select("SELECT 1 FROM runs WHERE id = ?", String(runId)).length > 0;
+  }
+
   summary(runId: string): RunSummary {
     return this.#summarize(this.#row(runId));
   }
 
   /** The id of the run that `name` means: an id, the start of just one id, or `last`. */
   find(name: string): string {
-    const ids = (clause: string, ...names: string[]): string[] =>
-      this.#select<{ id: string }>(`SELECT ${texts("id")} FROM runs ${clause}`, ...names).map(
-        (row) => row.id,
-      );
-    if (ids("WHERE runs.id = ?", name).length > 0) return name;
-    const all = ids("ORDER BY key DESC");
+    if (this.has(name)) return name;
+    const rows = this.#select<{ id: string }>(`SELECT ${texts("id")} FROM runs ORDER BY key DESC`);
+    const all = rows.map((row) => row.id);
     const matches = name === "last" ? all.slice(0, 1) : all.filter((id) => id.startsWith(name));
     if (name === "" || matches[0] === undefined) throw this.#unknown(name, all);
     if (matches.length === 1) return matches[0];
@@ -115,10 +124,10 @@ export class Journal {
   }
 
   /** Starts a run, claimed by the caller until the writer is closed. */
-  create(header: RunHeader): Writer {
+  create(header: RunHeader, ...events: RunEvent[]): Writer {
     const { runId, definition, file, startedAt } = header;
     return this.#claiming((database, claim) => {
-      if (database.all("SELECT 1 FROM runs WHERE runs.id = ?", runId).length > 0) {
+      if (this.has(runId)) {
         throw new DocketError(
           "run_exists",
           `A run ${quote(runId)} already exists in ${this.directory}. Resume it, or choose another id.`,
@@ -133,7 +142,7 @@ export class Journal {
         claim.name,
       ) as [{ key: number }];
       const writer = new Writer(database, key, 0, claim);
-      writer.writeHeader(header);
+      writer.begin(header, events);
       return writer;
     });
   }
@@ -196,7 +205,7 @@ export class Journal {
   }
 
   #row(runId: string): RunRow {
-    const [row] = this.#select<RunRow>(`${RUNS} WHERE runs.id = ?`, runId);
+    const [row] = this.#select<RunRow>(`${RUNS} WHERE runs.id = ?`, String(runId));
     if (!row) throw this.#unknown(runId, []);
     return row;
   }

@@ -2,6 +2,7 @@
 import { crc32 } from "node:zlib";
 import { DocketError } from "../language/errors.js";
 import type { RunEvent } from "../language/events.js";
+import type { JsonObject } from "../language/json.js";
 import type { Usage } from "../language/outcome.js";
 import type { RunHeader } from "../language/run-record.js";
 import type { Claim } from "./claim.js";
@@ -33,6 +34,7 @@ export class Writer {
   #characters = 0;
   /** The new value of the run's `ending`, if this batch changes it. */
   #ending: string | null | undefined;
+  #state: string | null = null;
   #flushing: Promise<void> | undefined;
   #linger: NodeJS.Timeout | undefined;
   /** Nothing is written after a failure, so the journal never has a gap. */
@@ -45,13 +47,24 @@ export class Writer {
     private readonly claim: Claim,
   ) {}
 
+  get failure(): DocketError | undefined {
+    return this.#failure;
+  }
+
   /** Call it first, within the transaction that creates the run. */
-  writeHeader(header: RunHeader): void {
+  begin(header: RunHeader, events: RunEvent[]): void {
     this.#insert(this.#encoder.encode(header));
+    if (events.length > 0) this.#insert(this.#encoder.encode(events));
+  }
+
+  /** The state in which the run ended. It goes into the same commit as the `run.end` before it. */
+  keepState(state: JsonObject): void {
+    this.#state = this.#encoder.encode(state);
   }
 
   /** Never throws: the next `flush` reports a failure. */
   append(event: RunEvent): void {
+    if (this.#characters > BATCH_CHARACTERS) this.#commit();
     if (this.#failure) return;
     try {
       const text = this.#encoder.encode(event);
@@ -66,7 +79,6 @@ export class Writer {
       this.#ending = JSON.stringify({ status, questions, error });
       this.usage = () => usage;
     }
-    if (this.#characters > BATCH_CHARACTERS) this.#commit();
     this.#linger ??= setTimeout(() => {
       this.#linger = undefined;
       this.#commit();
@@ -114,7 +126,12 @@ export class Writer {
       database.run("INSERT OR IGNORE INTO uses VALUES (?, ?)", run, hash);
     }
     if (this.#ending !== undefined) {
-      database.run("UPDATE runs SET ending = ? WHERE key = ?", this.#ending, run);
+      database.run(
+        "UPDATE runs SET ending = ?, state = ? WHERE key = ?",
+        this.#ending,
+        this.#state,
+        run,
+      );
     }
     database.run(
       "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)",

@@ -39,14 +39,15 @@ export function mergeBudget(base: Budget = {}, limits: Budget = {}): Budget {
         `A budget has no ${quote(field)}.${didYouMean(field, fields)}`,
       );
     }
-    if (!Number.isFinite(limit) || limit < 0) {
+    if (typeof limit !== "number" || !(limit >= 0)) {
       throw new DocketError(
         "invalid_budget",
         `The budget's ${field} must be a number from 0, but is ${quote(limit)}.`,
       );
     }
   }
-  return { ...base, ...Object.fromEntries(given) };
+  const merged = Object.entries({ ...base, ...Object.fromEntries(given) });
+  return Object.fromEntries(merged.filter(([, limit]) => limit !== Infinity));
 }
 
 export class Meter {
@@ -61,6 +62,8 @@ export class Meter {
     costUsd: 0,
   };
   #unpriced = false;
+  /** The addresses of calls that were counted before a resume. */
+  readonly #counted = new Set<string>();
 
   constructor(readonly budget: Budget) {}
 
@@ -68,13 +71,23 @@ export class Meter {
     return { ...this.#used, costUsd: this.#unpriced ? null : this.#used.costUsd };
   }
 
+  /** Takes over the counts of a run that is resumed, whatever its budget is now. */
+  restore(calls: Call[], reviews: number): void {
+    for (const call of calls) {
+      this.#counted.add(call.address);
+      for (const field of countsOf(call)) this.#used[field]++;
+    }
+    this.#used.reviews += reviews;
+  }
+
   /** Counts a call before it starts. Throws if the budget has no room for it. */
   reserve(call: Call): void {
     if (asksModel(call)) {
+      this.checkPriced();
       for (const field of AMOUNTS)
         if (this.#used[field] >= (this.budget[field] ?? Infinity)) this.#exhausted(field);
     }
-    this.#count(countsOf(call));
+    if (!this.#counted.has(call.address)) this.#count(countsOf(call));
   }
 
   reserveReview(): void {
@@ -96,7 +109,7 @@ export class Meter {
     if (this.#unpriced && this.budget.costUsd !== undefined) {
       throw new FatalFailure(
         "unpriced_reply",
-        "A model's reply has no price, so the costUsd budget cannot be kept. Give the model a price, or limit tokens instead.",
+        "A model's reply has no price, so the costUsd budget cannot be kept. Give the model a price, or lift that limit and limit tokens instead.",
       );
     }
   }

@@ -1,47 +1,50 @@
-// The engine's port for a run in this process.
+// The engine's port for a run in this process. Every call that reaches it is really made.
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
-import { Cancelled, endingOf, Waiting } from "../engine/stops.js";
+import { Cancelled, Waiting } from "../engine/stops.js";
 import type { AskCall, Call, HostToolCall, Reply } from "../language/calls.js";
 import { CallError, Failure } from "../language/errors.js";
-import type { CallEvent, NodeEvent } from "../language/events.js";
+import type { CallEvent } from "../language/events.js";
 import type { Models, ReplyDetails } from "../language/host.js";
-import type { OpenQuestion } from "../language/outcome.js";
-import { quote } from "../language/wording.js";
 import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { isRepeatable, performCall, UnknownOutcome } from "./attempts.js";
 import { asksModel, type Meter } from "./meter.js";
+import { askQuestion, outcomeQuestion } from "./questions.js";
 import { readReply } from "./replies.js";
 import type { Responder } from "./responder.js";
 import { breathe, sleep } from "./timers.js";
+import type { Trace } from "./trace.js";
 
 export interface PortOptions {
   runId: string;
   responder: Responder;
   meter: Meter;
   models: Models;
+  trace: Trace;
   /** Cancels the whole run. */
   outside: Cancellation;
-  emit?(event: NodeEvent | CallEvent): void;
+  /** Holds back each call to the host until it resolves. Calls are then made one at a time. */
+  step?(call: Call): Promise<void>;
 }
 
-function outcomeQuestion(
-  { address, label, request, demands }: HostToolCall,
-  cause: string,
-): OpenQuestion {
-  const question = `It is not known whether the tool ${quote(request.tool)} did its work. ${cause} Give its result, or order a retry.`;
-  return { address, label, question, state: request.args, out: demands ?? {}, tool: request.tool };
+type Ending<Event = CallEvent> = Event extends { type: "call.end" }
+  ? Omit<Event, "type" | "address" | "kind" | "source" | "durationMs">
+  : never;
+
+function endOf({ address, kind }: Call, startedAt: number, ending: Ending): CallEvent {
+  const source = kind === "ask" ? "person" : "host";
+  const durationMs = Math.round((performance.now() - startedAt) * 100) / 100;
+  return { type: "call.end", address, kind, source, durationMs, ...ending };
 }
 
-export function createPort({ runId, responder, meter, models, outside, emit }: PortOptions): Port {
+export function createPort(options: PortOptions): Port {
+  const { runId, responder, meter, models, trace, outside, step } = options;
+
   function ask(call: AskCall): Reply {
-    const answer = responder.respond(call, {
-      idempotencyKey: "",
-      signal: new AbortController().signal,
-    });
-    if (answer === undefined)
-      throw new Waiting([{ address: call.address, label: call.label, ...call.request }]);
+    const attempt = { idempotencyKey: "", signal: new AbortController().signal };
+    const answer = responder.respond(call, attempt);
+    if (answer === undefined) throw new Waiting([askQuestion(call)]);
     return readReply(call, answer, true);
   }
 
@@ -54,63 +57,52 @@ export function createPort({ runId, responder, meter, models, outside, emit }: P
       outside,
       onRetry(attempt, { code, message, options: { usage } }, waitMs) {
         if (usage) meter.add(usage);
-        emit?.({
-          type: "call.retry",
-          address,
-          attempt,
-          error: { code, message, address },
-          waitMs,
-          usage,
-        });
+        const error = { code, message, address };
+        trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage });
       },
     });
   }
 
+  /** Records a call that gave no reply, and gives what the engine is to be thrown. */
+  async function stop(call: Call, startedAt: number, thrown: unknown): Promise<unknown> {
+    if (thrown instanceof CallError) {
+      const { code, message } = thrown;
+      const { usage } = thrown.options;
+      if (usage) meter.add(usage);
+      const error = { code, message, address: call.address };
+      await trace.commit(endOf(call, startedAt, { status: "failed", error, usage }));
+      return new Failure(code, message);
+    }
+    const stopped =
+      thrown instanceof UnknownOutcome
+        ? new Waiting([outcomeQuestion(call as HostToolCall, thrown.cause)])
+        : thrown;
+    // A failure of the whole run is not the call's own, and must never be replayed as if it were.
+    const status = stopped instanceof Waiting ? "waiting" : "cancelled";
+    trace.emit(endOf(call, startedAt, { status }));
+    return outside.cancelled ? new Cancelled() : stopped;
+  }
+
   async function call(call: Call, cancellation: Cancellation): Promise<Reply> {
-    const pause = breathe();
+    const pause = step && call.kind !== "ask" ? step(call) : breathe();
     if (pause) await pause;
     cancellation.throwIfCancelled();
+    trace.checkWritable();
     meter.reserve(call);
-    const { address, kind } = call;
+    const repeatable = call.kind === "tool" ? isRepeatable(call, responder) : undefined;
+    const model = responder.modelOf(call);
+    const start = { type: "call.start", address: call.address, call, model, repeatable } as const;
+    if (repeatable === false) await trace.commit(start);
+    else trace.emit(start);
     const startedAt = performance.now();
-    const end = () =>
-      ({
-        type: "call.end",
-        address,
-        kind,
-        source: kind === "ask" ? "person" : "host",
-        durationMs: performance.now() - startedAt,
-      }) as const;
-    emit?.({
-      type: "call.start",
-      address,
-      call,
-      model: responder.modelOf(call),
-      repeatable: kind === "tool" ? isRepeatable(call, responder) : undefined,
-    });
     let reply: Reply;
     try {
       reply = call.kind === "ask" ? ask(call) : await perform(call, cancellation);
     } catch (thrown) {
-      if (thrown instanceof CallError) {
-        const {
-          code,
-          message,
-          options: { usage },
-        } = thrown;
-        if (usage) meter.add(usage);
-        emit?.({ ...end(), status: "failed", error: { code, message, address }, usage });
-        throw new Failure(code, message);
-      }
-      const stop =
-        thrown instanceof UnknownOutcome
-          ? new Waiting([outcomeQuestion(call as HostToolCall, thrown.cause)])
-          : thrown;
-      emit?.({ ...end(), ...endingOf(stop) } as CallEvent);
-      throw outside.cancelled ? new Cancelled() : stop;
+      throw await stop(call, startedAt, thrown);
     }
     if (asksModel(call)) meter.add((reply as ReplyDetails).usage);
-    emit?.({ ...end(), status: "complete", reply });
+    await trace.commit(endOf(call, startedAt, { status: "complete", reply }));
     meter.checkPriced();
     return reply;
   }
@@ -126,7 +118,7 @@ export function createPort({ runId, responder, meter, models, outside, emit }: P
       await (ms === 0 || responder.scripted ? breathe() : sleep(ms, cancellation));
     },
     countReview: () => meter.reserveReview(),
-    emit,
+    emit: trace.wanted ? (event) => trace.emit(event) : undefined,
     describeTool(name) {
       const { description, parameters } = responder.tool(name) ?? {};
       return {
@@ -136,6 +128,6 @@ export function createPort({ runId, responder, meter, models, outside, emit }: P
       };
     },
     models,
-    serial: responder.scripted !== undefined,
+    serial: responder.scripted !== undefined || step !== undefined,
   };
 }

@@ -1,30 +1,44 @@
 import { randomBytes } from "node:crypto";
-import { Cancellation } from "../engine/cancellation.js";
 import { acceptInput } from "../engine/document.js";
-import { interpret } from "../engine/interpret.js";
+import { journalOf, type Store } from "../journal/store.js";
 import { DocketError, Failure } from "../language/errors.js";
-import type { CallEvent, LifeEvent, NodeEvent, RunEvent } from "../language/events.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { Host, Models } from "../language/host.js";
-import { copy, type JsonObject, NotJson, toJson } from "../language/json.js";
+import type { Models } from "../language/host.js";
+import { type JsonObject, NotJson, toJson } from "../language/json.js";
 import type { RunResult } from "../language/outcome.js";
+import type { RunHeader } from "../language/run-record.js";
+import { quote } from "../language/wording.js";
 import type { Workflow } from "../language/workflow.js";
 import { hostResponder } from "./host-responder.js";
 import { checkReads } from "./load.js";
 import { Meter, mergeBudget } from "./meter.js";
-import { createPort } from "./port.js";
+import { Past } from "./past.js";
+import type { Memory } from "./replay.js";
 import type { Responder } from "./responder.js";
+import { ReusableReplies } from "./reuse.js";
+import { type OwnOptions, startOf, type WalkOptions, walk } from "./walk.js";
 
-export interface RunOptions {
-  host?: Host;
+export interface RunOptions extends WalkOptions {
+  /** Where the run is journaled. Without it, the run cannot be resumed or reused. */
+  store?: Store;
   runId?: string;
+  /** The id of an earlier run in the store, whose replies serve wherever a request is the same. */
+  reuse?: string;
   /** Replace every node's own models. */
   models?: Models;
-  /** Replaces the workflow's own limits, field by field. */
-  budget?: Budget;
-  signal?: AbortSignal;
-  /** Gets a copy of each event. Nothing that it does, returns or throws affects the run. */
-  onEvent?(event: RunEvent): unknown;
+}
+
+const RUN_ID = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
+
+export function newRunId(): string {
+  return randomBytes(6).toString("hex");
+}
+
+function checkRunId(runId: string): void {
+  if (typeof runId === "string" && RUN_ID.test(runId) && runId !== "last") return;
+  throw new DocketError(
+    "invalid_run_id",
+    `${quote(runId)} cannot be a run's id. Give 1 to 200 printable characters, other than "last".`,
+  );
 }
 
 function readInput(workflow: Workflow<unknown, unknown>, given: unknown): JsonObject {
@@ -33,23 +47,16 @@ function readInput(workflow: Workflow<unknown, unknown>, given: unknown): JsonOb
     checkReads(workflow, input);
     return input;
   } catch (error) {
-    if (error instanceof NotJson)
+    if (error instanceof NotJson) {
       throw new DocketError("invalid_input", `The input is not JSON: ${error.message}.`);
+    }
     throw error instanceof Failure ? new DocketError(error.code, error.message) : error;
   }
 }
 
-function observer(
-  onEvent: NonNullable<RunOptions["onEvent"]>,
-): (event: NodeEvent | CallEvent | LifeEvent) => void {
-  return (event) => {
-    try {
-      const returned = onEvent({ ...copy(event), time: Date.now() });
-      if (returned instanceof Promise) returned.catch(() => {});
-    } catch {
-      // An observer's mistakes are its own.
-    }
-  };
+function memoryOf(reuse: string, store: Store | undefined): Memory {
+  const events = journalOf(store).reader(reuse).events();
+  return { past: new Past(), reusable: new ReusableReplies(events) };
 }
 
 /** As `run`, with something other than a host to answer the calls. */
@@ -57,34 +64,22 @@ export async function runWith(
   responder: Responder,
   workflow: Workflow<unknown, unknown>,
   given: unknown,
-  options: Omit<RunOptions, "host">,
+  options: Omit<RunOptions, "host"> & OwnOptions & Pick<RunHeader, "settings">,
 ): Promise<RunResult> {
-  const { runId = randomBytes(6).toString("hex"), models = {}, signal, onEvent } = options;
-  const { definition } = workflow;
+  const { runId = newRunId(), store, reuse, settings } = options;
+  const { definition, file } = workflow;
+  checkRunId(runId);
   const input = readInput(workflow, given);
+  const models = { ...options.models };
   const meter = new Meter(mergeBudget(definition.budget, options.budget));
   responder.check(definition, models);
+  const memory = reuse === undefined ? undefined : memoryOf(reuse, store);
 
-  const outside = new Cancellation();
-  const cancel = () => outside.cancel();
-  if (signal?.aborted) cancel();
-  signal?.addEventListener("abort", cancel);
-  const emit = onEvent && observer(onEvent);
-  emit?.({
-    type: "run.start",
-    address: "",
-    runId,
-    workflow: definition.name,
-    resumed: false,
-    budget: meter.budget,
-  });
-  const port = createPort({ runId, responder, meter, models, outside, emit });
-  const { state, ...outcome } = await interpret(definition, input, port, outside);
-  signal?.removeEventListener("abort", cancel);
-  const ending = { runId, ...outcome, usage: meter.usage };
-  emit?.({ type: "run.end", address: "", ...ending });
-  // A copy, because literals in the result are shared with the workflow.
-  return copy({ ...ending, state });
+  const header = { runId, startedAt: Date.now(), file, definition, input, models, reuse, settings };
+  const start = startOf(header, meter.budget, false);
+  const writer = store && journalOf(store).create(header, start);
+  if (writer) writer.usage = () => meter.usage;
+  return walk({ header, start, responder, meter, writer, memory }, options);
 }
 
 /** Runs a workflow. Throws only if nothing has started; every other ending is in the result. */
@@ -93,7 +88,6 @@ export function run<Input, Output>(
   input: NoInfer<Input> = {} as Input,
   options: RunOptions = {},
 ): Promise<RunResult<Output>> {
-  return runWith(hostResponder(options.host ?? {}), workflow, input, options) as Promise<
-    RunResult<Output>
-  >;
+  const result = runWith(hostResponder(options.host ?? {}), workflow, input, options);
+  return result as Promise<RunResult<Output>>;
 }

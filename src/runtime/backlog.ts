@@ -1,0 +1,31 @@
+import { setImmediate } from "node:timers/promises";
+
+/**
+ * The work that a run can do without its host: replaying, reusing and running code. A live call
+ * waits for all of it, because it may be about to cancel the branch that the call is in.
+ */
+export class Backlog {
+  #busy = 0;
+  #drained?: Promise<void>;
+
+  async track<T>(work: T | Promise<T>): Promise<T> {
+    this.#busy++;
+    try {
+      return await work;
+    } finally {
+      this.#busy--;
+    }
+  }
+
+  drained(): Promise<void> {
+    this.#drained ??= this.#drain();
+    return this.#drained;
+  }
+
+  async #drain(): Promise<void> {
+    // Between tracked pieces of work the engine uses only microtasks, which all run before this wakes.
+    do await setImmediate();
+    while (this.#busy > 0);
+    this.#drained = undefined;
+  }
+}

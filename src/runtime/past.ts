@@ -1,0 +1,126 @@
+// What a run's journal says has already happened, arranged for replaying it.
+import { misfit } from "../engine/schema.js";
+import type { Call } from "../language/calls.js";
+import type { EventOf, NodeEvent, RunEvent } from "../language/events.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { ReplyDetails, TokenUsage } from "../language/host.js";
+import { asksModel, type Meter } from "./meter.js";
+
+export interface PastCall {
+  /** The latest start: a call that is tried again has several. */
+  start: EventOf<"call.start">;
+  end?: EventOf<"call.end">;
+  /** The attempts that gave a reply or an error, over all its starts. */
+  attempts: number;
+}
+
+/**
+ * - `settled`: it has a reply, or an error that the workflow went on with.
+ * - `open`: a question that nobody has answered.
+ * - `unknown`: a tool that is not repeatable, and may or may not have done its work.
+ * - `unfit`: such a tool did its work, but what it returned ended the run.
+ * - `unfinished`: it is safe to make again.
+ */
+export type Standing = "settled" | "open" | "unknown" | "unfit" | "unfinished";
+
+export function standingOf({ start: { call, repeatable }, end }: PastCall): Standing {
+  const once = repeatable === false;
+  switch (end?.status) {
+    case "complete":
+      if (!once || call.caught || !("value" in end.reply)) return "settled";
+      return misfit(call.demands, end.reply.value, "It") ? "unfit" : "settled";
+    case "failed":
+      if (call.caught) return "settled";
+      return once && end.error.code === "invalid_reply" ? "unfit" : "unfinished";
+    case "waiting":
+      return call.kind === "ask" ? "open" : "unknown";
+    case "cancelled":
+      return "unfinished";
+    case undefined:
+      return once ? "unknown" : "unfinished";
+  }
+}
+
+/** Within one walk of a workflow, no two node events have the same key. */
+function keyOf(event: { type: string; address: string; round?: number; index?: number }): string {
+  return `${event.type} ${event.address} ${event.round ?? ""} ${event.index ?? ""}`;
+}
+
+/** The part of a node event that may differ from one walk to the next. */
+function outcomeOf(event: NodeEvent): string {
+  return "status" in event ? event.status + (event.error?.message ?? "") : "";
+}
+
+export class Past {
+  readonly calls = new Map<string, PastCall>();
+  /** The limits of the latest start or resume. */
+  budget: Budget = {};
+  /** Absent if the latest start or resume never came to its end. */
+  ending?: EventOf<"run.end">;
+  readonly #nodeEvents = new Map<string, string>();
+  readonly #spent: (TokenUsage | undefined)[] = [];
+  #reviews = 0;
+
+  constructor(events: Iterable<RunEvent> = []) {
+    for (const event of events) this.#add(event);
+  }
+
+  has(event: NodeEvent): boolean {
+    return this.#nodeEvents.get(keyOf(event)) === outcomeOf(event);
+  }
+
+  reached(type: "review.start" | "loop.waited", address: string, round: number): boolean {
+    return this.#nodeEvents.has(keyOf({ type, address, round }));
+  }
+
+  /** The calls that took an earlier run's reply. */
+  reused(): PastCall[] {
+    return [...this.calls.values()].filter(({ end }) => end?.source === "reused");
+  }
+
+  /** Puts all that the run has used so far on a new meter. */
+  charge(meter: Meter): void {
+    const paid: Call[] = [];
+    for (const { start, end } of this.calls.values()) {
+      if (end?.source !== "reused") paid.push(start.call);
+    }
+    meter.restore(paid, this.#reviews);
+    for (const usage of this.#spent) meter.add(usage);
+  }
+
+  #add(event: RunEvent): void {
+    switch (event.type) {
+      case "run.start":
+        this.budget = event.budget;
+        this.ending = undefined;
+        break;
+      case "run.end":
+        this.ending = event;
+        break;
+      case "call.start": {
+        const attempts = this.calls.get(event.address)?.attempts ?? 0;
+        this.calls.set(event.address, { start: event, attempts });
+        break;
+      }
+      case "call.retry":
+      case "call.end":
+        this.#addAttempt(this.calls.get(event.address) as PastCall, event);
+        break;
+      default:
+        if (event.type === "review.start") this.#reviews++;
+        this.#nodeEvents.set(keyOf(event), outcomeOf(event));
+    }
+  }
+
+  #addAttempt(past: PastCall, event: EventOf<"call.retry" | "call.end">): void {
+    if (event.type === "call.end") past.end = event;
+    if (event.type === "call.retry" || event.status === "failed") {
+      past.attempts++;
+      if (event.usage) this.#spent.push(event.usage);
+    } else if (event.status === "complete") {
+      past.attempts++;
+      const paid = event.source === "host" && asksModel(event);
+      if (paid) this.#spent.push((event.reply as ReplyDetails).usage);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+// What a run asks of people, and what they hand back when they resume it.
+import { misfit } from "../engine/schema.js";
+import type { AskCall, Call, HostToolCall } from "../language/calls.js";
+import { DocketError } from "../language/errors.js";
+import type { EventOf } from "../language/events.js";
+import { type Json, NotJson, toJson } from "../language/json.js";
+import type { OpenQuestion } from "../language/outcome.js";
+import { didYouMean, listOf, quote } from "../language/wording.js";
+import { type Past, type PastCall, standingOf } from "./past.js";
+
+export interface Decisions {
+  /** By address: the answer to a question, or the result of a tool whose outcome is unknown. */
+  answers?: Record<string, unknown>;
+  /** The addresses of tool calls with an unknown outcome, to be made again. */
+  retry?: string[];
+}
+
+export function askQuestion({ address, label, request }: AskCall): OpenQuestion {
+  return { address, label, ...request };
+}
+
+export function outcomeQuestion(
+  { address, label, request, demands }: HostToolCall,
+  cause: string,
+): OpenQuestion {
+  const question = `It is not known whether the tool ${quote(request.tool)} did its work. ${cause} Give its result, or order a retry.`;
+  return { address, label, question, state: request.args, out: demands ?? {}, tool: request.tool };
+}
+
+function refuse(message: string): never {
+  throw new DocketError("invalid_answer", message);
+}
+
+/** The calls that a person may settle. One in a branch that the run has left behind is moot. */
+function openCalls({ calls, ending }: Past): Map<string, PastCall> {
+  const asked = ending?.questions && new Set(ending.questions.map(({ address }) => address));
+  return new Map(
+    [...calls].filter(([address, past]) => {
+      const standing = standingOf(past);
+      return standing !== "settled" && standing !== "unfinished" && (asked?.has(address) ?? true);
+    }),
+  );
+}
+
+function notOpen(address: string, past: Past, open: string[]): never {
+  const answered = past.calls.get(address)?.end?.source === "person";
+  const others =
+    open.length === 0
+      ? "The run has no open question."
+      : `The run waits at ${listOf(open.map(quote), "and")}.`;
+  return refuse(
+    answered && standingOf(past.calls.get(address) as PastCall) === "settled"
+      ? `The question at ${quote(address)} is already answered. ${others}`
+      : `There is no open question at ${quote(address)}.${didYouMean(address, open)} ${others}`,
+  );
+}
+
+function readAnswer(call: Call, given: unknown): Json {
+  const subject = `The answer for ${quote(call.address)}`;
+  try {
+    const value = toJson(given);
+    const problem = misfit(call.kind === "ask" ? call.request.out : call.demands, value, subject);
+    return problem ? refuse(problem) : value;
+  } catch (error) {
+    if (error instanceof NotJson) refuse(`${subject} is not JSON: ${error.message}.`);
+    throw error;
+  }
+}
+
+/** Checks every decision, and gives the answers as the ends of their calls. Changes nothing. */
+export function readDecisions(
+  past: Past,
+  { answers = {}, retry = [] }: Decisions,
+): EventOf<"call.end">[] {
+  if (!Array.isArray(retry)) refuse(`"retry" must be a list of addresses, but is ${quote(retry)}.`);
+  const open = openCalls(past);
+  const callAt = (address: string): Call =>
+    open.get(address)?.start.call ?? notOpen(address, past, [...open.keys()]);
+  for (const address of retry) {
+    if (Object.hasOwn(answers, address)) refuse(`${quote(address)} has an answer and a retry.`);
+    const recorded = past.calls.get(address);
+    // A failed or unfinished call is made again in any case.
+    if (recorded && standingOf(recorded) === "unfinished") continue;
+    if (callAt(address).kind === "ask") {
+      refuse(`${quote(address)} is a question, which takes an answer and no retry.`);
+    }
+  }
+  return Object.entries(answers).map(([address, given]) => {
+    const call = callAt(address);
+    return {
+      type: "call.end",
+      address,
+      kind: call.kind,
+      source: "person",
+      durationMs: 0,
+      status: "complete",
+      reply: { value: readAnswer(call, given) },
+      time: Date.now(),
+    };
+  });
+}

@@ -1,0 +1,135 @@
+// A port that answers from the run's own journal, or from an earlier run's, before it goes live.
+import type { Cancellation } from "../engine/cancellation.js";
+import type { Port } from "../engine/port.js";
+import { FatalFailure, Waiting } from "../engine/stops.js";
+import type { Call, HostToolCall, Reply } from "../language/calls.js";
+import { Failure } from "../language/errors.js";
+import type { EventOf } from "../language/events.js";
+import { getOwn, type JsonObject, sameJson } from "../language/json.js";
+import type { OpenQuestion } from "../language/outcome.js";
+import { listOf, quote } from "../language/wording.js";
+import { Backlog } from "./backlog.js";
+import { asksModel } from "./meter.js";
+import { type Past, type PastCall, standingOf } from "./past.js";
+import type { PortOptions } from "./port.js";
+import { askQuestion, outcomeQuestion } from "./questions.js";
+import type { ReusableReplies } from "./reuse.js";
+import { breathe } from "./timers.js";
+
+export interface Memory {
+  past: Past;
+  reusable?: ReusableReplies;
+  /** What people gave for this resume, by address. It is in the journal already. */
+  answers?: Map<string, EventOf<"call.end">>;
+  /** The addresses of calls to be made again although their outcome is unknown. */
+  retry?: Set<string>;
+}
+
+function checkSame(call: Call, recorded: Call): void {
+  const [now, then] = [call.request, recorded.request] as [JsonObject, JsonObject];
+  const changed = Object.keys({ ...then, ...now }).filter(
+    (key) => !sameJson(getOwn(now, key), getOwn(then, key)),
+  );
+  if (changed.length === 0) return;
+  throw new FatalFailure(
+    "replay_mismatch",
+    `The request at ${call.address} differs from its record in ${listOf(changed.map(quote), "and")}. Resume with the host that the run started with, or start a new run that reuses this one.`,
+  );
+}
+
+export function withMemory(
+  live: Port,
+  { past, reusable, answers, retry }: Memory,
+  { responder, meter, trace }: PortOptions,
+): Port {
+  const backlog = new Backlog();
+  const asked = new Map(past.ending?.questions?.map((question) => [question.address, question]));
+
+  function questionOf(call: Call): OpenQuestion {
+    if (call.kind === "ask") return askQuestion(call);
+    const cause = "The run stopped while it was under way.";
+    return asked.get(call.address) ?? outcomeQuestion(call as HostToolCall, cause);
+  }
+
+  function replay(call: Call, { start, end: recorded }: PastCall): Reply {
+    const { address, kind } = call;
+    checkSame(call, start.call);
+    trace.show({ ...start, time: Date.now() } as typeof start);
+    const answer = answers?.get(address);
+    const end = answer ?? (recorded && { ...recorded, source: "replayed" as const });
+    if (end) trace.show({ ...end, time: Date.now() } as typeof end);
+    else {
+      const source = "host";
+      trace.emit({ type: "call.end", address, kind, source, durationMs: 0, status: "waiting" });
+    }
+    if (end?.status === "failed") throw new Failure(end.error.code, end.error.message);
+    if (end?.status !== "complete") throw new Waiting([questionOf(call)]);
+    meter.checkPriced();
+    return end.reply;
+  }
+
+  async function reuse(call: Call, cancellation: Cancellation): Promise<Reply | undefined> {
+    const { address, kind } = call;
+    const model = responder.modelOf(call);
+    let reply = reusable?.takeOwn(call, model);
+    if (!reply) {
+      // Calls that are on their way to their own replies get them first.
+      await backlog.drained();
+      cancellation.throwIfCancelled();
+      reply = reusable?.takeAny(call, model);
+    }
+    if (!reply) return undefined;
+    responder.scripted?.skip(call);
+    trace.emit({ type: "call.start", address, call, model });
+    const source = "reused";
+    trace.emit({
+      type: "call.end",
+      address,
+      kind,
+      source,
+      durationMs: 0,
+      status: "complete",
+      reply,
+    });
+    return reply;
+  }
+
+  async function call(call: Call, cancellation: Cancellation): Promise<Reply> {
+    const pause = breathe();
+    if (pause) await backlog.track(pause);
+    cancellation.throwIfCancelled();
+    const recorded = past.calls.get(call.address);
+    if (recorded) {
+      for (let count = 0; count < recorded.attempts; count++) responder.scripted?.skip(call);
+      const stands = standingOf(recorded) !== "unfinished" && !retry?.has(call.address);
+      if (stands) return replay(call, recorded);
+    }
+    const reused = reusable && asksModel(call) && (await reuse(call, cancellation));
+    if (reused) return reused;
+    await backlog.drained();
+    return live.call(call, cancellation);
+  }
+
+  return {
+    ...live,
+    call: call as Port["call"],
+    runCode: (request) => backlog.track(live.runCode(request)),
+    openScript(state) {
+      const script = live.openScript(state);
+      return {
+        start: (code) => backlog.track(script.start(code)),
+        settle: (result) => backlog.track(script.settle(result)),
+        close: () => script.close(),
+      };
+    },
+    wait(wait, cancellation) {
+      const due = wait.ms > 0 && !past.reached("loop.waited", wait.address, wait.round);
+      if (due) return live.wait(wait, cancellation);
+      return backlog.track(live.wait({ ...wait, ms: 0 }, cancellation));
+    },
+    countReview(address, round) {
+      if (!past.reached("review.start", address, round)) live.countReview(address, round);
+    },
+    emit: (event) => (past.has(event) ? trace.show(event) : trace.emit(event)),
+  };
+}

@@ -1,0 +1,99 @@
+import { type Journal, journalOf, type Store } from "../journal/store.js";
+import type { Writer } from "../journal/writer.js";
+import type { EventOf } from "../language/events.js";
+import { copy, type Json } from "../language/json.js";
+import type { RunResult } from "../language/outcome.js";
+import { hostResponder } from "./host-responder.js";
+import { Meter, mergeBudget } from "./meter.js";
+import { Past } from "./past.js";
+import { type Decisions, readDecisions } from "./questions.js";
+import type { Responder } from "./responder.js";
+import { ReusableReplies } from "./reuse.js";
+import { type OwnOptions, startOf, type Walk, type WalkOptions, walk } from "./walk.js";
+
+export interface ResumeOptions extends WalkOptions, Decisions {
+  store: Store;
+}
+
+/** Whether a run with this status has nothing left to do. */
+export function isFinished(status: string | undefined): boolean {
+  return status === "complete" || status === "escalated";
+}
+
+function finishedResult(journal: Journal, runId: string, decisions: Decisions): RunResult {
+  readDecisions(new Past(), decisions);
+  const reader = journal.reader(runId);
+  const { type, address, time, ...ending } = reader.lastEvent() as EventOf<"run.end">;
+  return copy({ ...ending, state: reader.state() });
+}
+
+/** What is left of the run that this one reuses, unless that has been deleted since. */
+function stillReusable(journal: Journal, reuse: string, past: Past): ReusableReplies | undefined {
+  if (!journal.has(reuse)) return undefined;
+  const reusable = new ReusableReplies(journal.reader(reuse).events());
+  const borrowers = past.reused().filter(({ start }) => !reusable.takeOwn(start.call, start.model));
+  for (const { start } of borrowers) reusable.takeAny(start.call, start.model);
+  return reusable;
+}
+
+/** Everything that can refuse the resume comes before the first write. */
+async function prepare(
+  responder: Responder,
+  runId: string,
+  writer: Writer,
+  options: Omit<ResumeOptions, "host">,
+): Promise<Walk> {
+  const journal = journalOf(options.store);
+  const reader = journal.reader(runId);
+  const header = reader.header();
+  const past = new Past(reader.events());
+  const answers = readDecisions(past, options);
+  const meter = new Meter(mergeBudget(past.budget, options.budget));
+  past.charge(meter);
+  responder.check(header.definition, header.models);
+  const memory = {
+    past,
+    reusable: header.reuse === undefined ? undefined : stillReusable(journal, header.reuse, past),
+    answers: new Map(answers.map((answer) => [answer.address, answer])),
+    retry: new Set(options.retry),
+  };
+
+  const start = startOf(header, meter.budget, true);
+  writer.usage = () => meter.usage;
+  for (const event of [start, ...answers]) writer.append(event);
+  await writer.flush();
+  return { header, start, responder, meter, writer, memory };
+}
+
+/** As `resume`, with something other than a host to answer the calls. */
+export async function resumeWith(
+  responder: Responder,
+  runId: string,
+  options: Omit<ResumeOptions, "host"> & OwnOptions,
+): Promise<RunResult> {
+  const journal = journalOf(options.store);
+  const finished = (): boolean => isFinished(journal.summary(runId).status);
+  if (finished()) return finishedResult(journal, runId, options);
+  const writer = journal.claim(runId);
+  let prepared: Walk | undefined;
+  try {
+    // Another process may have finished it just before the claim.
+    if (finished()) return finishedResult(journal, runId, options);
+    prepared = await prepare(responder, runId, writer, options);
+  } finally {
+    if (!prepared) writer.close();
+  }
+  return walk(prepared, options);
+}
+
+/**
+ * Goes on with a stored run, making no recorded call again. A run that is complete or escalated
+ * just gives its result. Throws only if nothing has started.
+ */
+export async function resume<Output = Json>(
+  runId: string,
+  options: ResumeOptions,
+): Promise<RunResult<Output>> {
+  const result = await resumeWith(hostResponder(options?.host ?? {}), runId, { ...options });
+  return result as RunResult<Output>;
+}

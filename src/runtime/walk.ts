@@ -1,0 +1,89 @@
+// One walk of a workflow from its start, which is what `run` and `resume` have in common.
+import { Cancellation } from "../engine/cancellation.js";
+import { interpret } from "../engine/interpret.js";
+import type { Writer } from "../journal/writer.js";
+import type { DocketError } from "../language/errors.js";
+import type { EventOf } from "../language/events.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { Host } from "../language/host.js";
+import { copy } from "../language/json.js";
+import type { RunResult } from "../language/outcome.js";
+import type { RunHeader } from "../language/run-record.js";
+import type { Meter } from "./meter.js";
+import { createPort, type PortOptions } from "./port.js";
+import { type Memory, withMemory } from "./replay.js";
+import type { Responder } from "./responder.js";
+import { type Observers, Trace, timed } from "./trace.js";
+
+export interface WalkOptions extends Pick<Observers, "onEvent"> {
+  host?: Host;
+  /** Replaces the limits in force, field by field. `Infinity` lifts one. */
+  budget?: Budget;
+  signal?: AbortSignal;
+}
+
+/** For Docket's own commands. None of it is promised to users. */
+export type OwnOptions = Pick<Observers, "watch"> & Pick<PortOptions, "step">;
+
+export interface Walk {
+  header: RunHeader;
+  /** In the journal already, if there is one. */
+  start: EventOf<"run.start">;
+  responder: Responder;
+  meter: Meter;
+  /** The walk closes it. */
+  writer?: Writer;
+  memory?: Memory;
+}
+
+export function startOf(header: RunHeader, budget: Budget, resumed: boolean): Walk["start"] {
+  const { runId, definition } = header;
+  const workflow = definition.name;
+  return timed({ type: "run.start", address: "", runId, workflow, resumed, budget });
+}
+
+function endOf({ state, ...ending }: RunResult): EventOf<"run.end"> {
+  return timed({ type: "run.end", address: "", ...ending });
+}
+
+/** A run whose ending cannot be stored has failed: nobody could resume it or look it up. */
+async function keep(result: RunResult, writer: Writer): Promise<RunResult> {
+  try {
+    writer.append(endOf(result));
+    writer.keepState(result.state);
+    await writer.flush();
+    return result;
+  } catch (error) {
+    const { code, message } = error as DocketError;
+    const { runId, state, usage } = result;
+    const address = result.error?.code === code ? result.error.address : "";
+    return { runId, status: "failed", error: { code, message, address }, usage, state };
+  } finally {
+    writer.close();
+  }
+}
+
+export async function walk(
+  { header, start, responder, meter, writer, memory }: Walk,
+  { signal, step, onEvent, watch }: WalkOptions & OwnOptions,
+): Promise<RunResult> {
+  const { runId, definition, input, models } = header;
+  const trace = new Trace({ onEvent, watch }, writer);
+  const outside = new Cancellation();
+  const cancel = (): void => outside.cancel();
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+  trace.show(start);
+
+  const options = { runId, responder, meter, models, trace, outside, step };
+  const live = createPort(options);
+  const port = memory ? withMemory(live, memory, options) : live;
+  const { state, ...outcome } = await interpret(definition, input, port, outside);
+  signal?.removeEventListener("abort", cancel);
+
+  const reached = { runId, ...outcome, usage: meter.usage, state };
+  const result = writer ? await keep(reached, writer) : reached;
+  trace.show(endOf(result));
+  // A copy, because literals in the result are shared with the workflow.
+  return copy(result);
+}
