@@ -211,6 +211,8 @@ describe("an agent on a compatible server", () => {
     ['Here:\n```json\n{"title":"a ``` b"}\n```\nDone.', { title: "a ``` b" }],
     ['```\n{"title":"draft"}\n```\nBetter:\n```\n{"title":"final"}\n```', { title: "final" }],
     ['Sure! {"title":"B"} Anything else?', { title: "B" }],
+    ['Not {"title":"A"}, but:\n{"title":"B"}', { title: "B" }],
+    ['As they say:\n"Tea first."', 'As they say:\n"Tea first."'],
     ['{"title": "B"', '{"title": "B"'],
   ])("reads the value in %j", async (text, value) => {
     const { agent } = await hostOn("vllm/m", [completion(text)]);

@@ -18,10 +18,12 @@ export function findJson(text: string): Json | undefined {
   // Some chat templates open the thought themselves, so that the reply only closes it.
   const answer = text.replace(/^.*?<\/think>/s, "");
   // A JSON string holds no line break, so a fence at the end of a line is never inside one.
-  const fenced = [...answer.matchAll(/```\w*\s*(.*?)```[ \t]*$/gms)].map((match) => match[1] ?? "");
+  const fenced = [...answer.matchAll(/```(?:json)?(.*?)```[ \t]*$/gims)].map(
+    (match) => match[1] ?? "",
+  );
   const braced = answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1);
-  const lastLine = answer.trimEnd().split("\n").at(-1) ?? "";
-  for (const candidate of [text, answer, ...fenced.reverse(), braced, lastLine]) {
+  const lastLine = /\n([[{].*)$/.exec(answer.trimEnd())?.[1] ?? "";
+  for (const candidate of [text, answer, ...fenced.reverse(), lastLine, braced]) {
     const value = parseJson(candidate);
     if (value !== undefined) return value;
   }

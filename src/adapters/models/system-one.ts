@@ -29,7 +29,11 @@ async function send(endpoint: Endpoint, { state, questions, signal }: JudgeReque
   } catch (error) {
     signal.throwIfAborted();
     const message = messageOf(error);
-    if (error instanceof APIConnectionError) throw httpFailure({ message }, endpoint);
+    if (error instanceof APIConnectionError) {
+      // `fetch` says only "fetch failed", and keeps the reason in `cause`.
+      const reason = (error.cause as Error | undefined)?.cause ?? error;
+      throw httpFailure({ message: messageOf(reason) }, endpoint);
+    }
     if (!(error instanceof APIError)) {
       throw new CallError("provider_error", excerpt(message, endpoint), { retryable: false });
     }
