@@ -21,7 +21,7 @@ function filesUnder(folder: string, deep: boolean): string[] {
 
 /** The named files, and the scenario files under the named folders. Each path must give one. */
 export function findScenarioFiles(paths: readonly string[]): string[] {
-  const files = paths.flatMap((path) => {
+  const files = (paths.length > 0 ? paths : ["."]).flatMap((path) => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new DocketError("no_scenarios", `There is no file or folder ${path}.`);
     const found = stats.isDirectory() ? filesUnder(path, true) : [path];

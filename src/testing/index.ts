@@ -1,0 +1,1 @@
+export { type LoadedScenario, loadScenarios, testScenarios } from "./load.js";
