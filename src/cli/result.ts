@@ -1,5 +1,5 @@
 // How the commands that run a workflow report its ending.
-import type { RunResult, Usage } from "../language/outcome.js";
+import type { OpenQuestion, RunResult, Usage } from "../language/outcome.js";
 import { plural } from "../language/wording.js";
 import { EXIT, inform, print, printJson } from "./output.js";
 
@@ -15,8 +15,14 @@ export function formatUsage(usage: Usage): string {
   ].join(", ");
 }
 
+export function describeQuestion({ address, question, state, out }: OpenQuestion): string {
+  const shown = state === undefined ? "" : `\n${JSON.stringify(state, null, 2)}`;
+  const details = `${shown}\nThe answer's schema: ${JSON.stringify(out)}`;
+  return `${address}: ${question}${details.replaceAll("\n", "\n  ")}`;
+}
+
 export function reportResult(result: RunResult, { json }: { json?: boolean }): void {
-  const { status, output, error, escalation, questions = [], usage } = result;
+  const { runId, status, output, error, escalation, questions = [], usage } = result;
   process.exitCode = EXIT[status];
   if (json) {
     printJson(result);
@@ -26,6 +32,6 @@ export function reportResult(result: RunResult, { json }: { json?: boolean }): v
   else if (output !== undefined) printJson(output);
   if (error) inform(`${error.code}${error.address && ` at ${error.address}`}: ${error.message}`);
   if (escalation) print(`Escalated at ${escalation.address}: ${escalation.reason}`);
-  for (const { address, question } of questions) print(`${address}: ${question}`);
-  inform(`${status}: ${formatUsage(usage)}`);
+  for (const question of questions) print(describeQuestion(question));
+  inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
 }

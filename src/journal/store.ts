@@ -157,7 +157,8 @@ export class Journal {
   }
 
   /** Deletes the runs, and the values that only they used. If one is running, none is deleted. */
-  remove(...runIds: string[]): void {
+  remove(runs: string | readonly string[]): void {
+    const runIds = [runs].flat();
     if (runIds.length === 0) return;
     const database = this.#connect();
     database.transaction(() => {

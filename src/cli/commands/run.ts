@@ -1,45 +1,31 @@
-import { randomBytes } from "node:crypto";
 import type { Command } from "commander";
-import { hostResponder } from "../../runtime/host-responder.js";
 import { load } from "../../runtime/load.js";
-import { runWith } from "../../runtime/run.js";
-import { findScenario } from "../../testing/find.js";
-import { createScript } from "../../testing/script.js";
-import { workspaceOf } from "../home.js";
-import { addHostFlags, type HostFlags, modelsOf, openHost } from "../host.js";
+import { newRunId, runWith } from "../../runtime/run.js";
+import { addDriveFlags, type DriveFlags, drive, scenarioOf } from "../drive.js";
+import { withJournal } from "../home.js";
+import { modelsOf } from "../host.js";
 import { collect, type InputFlags, readInput } from "../input.js";
-import { startProgress } from "../progress.js";
-import { reportResult } from "../result.js";
+import { settingsOf } from "../settings.js";
 
-interface Flags extends HostFlags, InputFlags {
+interface Flags extends DriveFlags, InputFlags {
   scenario?: string;
   runId?: string;
-  json?: boolean;
-  quiet?: boolean;
+  reuse?: string;
 }
 
 async function run(file: string, flags: Flags): Promise<void> {
   const workflow = await load(file);
   const { definition } = workflow;
-  const scenario = flags.scenario === undefined ? undefined : findScenario(file, flags.scenario);
+  const scenario = await scenarioOf(file, flags.scenario);
   const input = await readInput(flags, definition, scenario?.input);
-  const { runId = randomBytes(6).toString("hex") } = flags;
-  const opened = scenario
-    ? undefined
-    : await openHost(flags, { definition, defaultWorkspace: workspaceOf(runId) });
-  const progress = startProgress(flags);
-  try {
-    const responder = scenario ? createScript(scenario) : hostResponder(opened?.host ?? {});
-    const result = await runWith(responder, workflow, input, {
-      runId,
-      models: modelsOf(flags),
-      onEvent: progress.onEvent,
-    });
-    progress.stop();
-    reportResult(result, flags);
-  } finally {
-    await opened?.close();
-  }
+  const { runId = newRunId() } = flags;
+  await withJournal((journal) => {
+    const reuse = flags.reuse === undefined ? undefined : journal.find(flags.reuse);
+    const fixed = { runId, reuse, models: modelsOf(flags), settings: settingsOf(flags) };
+    return drive({ journal, runId, definition, scenario, reuse }, flags, (responder, options) =>
+      runWith(responder, workflow, input, { ...options, ...fixed, store: journal }),
+    );
+  });
 }
 
 export function register(program: Command): void {
@@ -53,9 +39,7 @@ export function register(program: Command): void {
       "--scenario <name>",
       "take the input and the replies from a scenario beside the workflow",
     )
-    .option("--run-id <id>", "name the run");
-  addHostFlags(command)
-    .option("--json", "print the whole result")
-    .option("--quiet", "show no progress")
-    .action(run);
+    .option("--run-id <id>", "name the run")
+    .option("--reuse <run>", "take an earlier run's replies wherever the request is the same");
+  addDriveFlags(command).action(run);
 }

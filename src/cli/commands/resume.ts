@@ -1,0 +1,84 @@
+import type { Command } from "commander";
+import type { Journal } from "../../journal/store.js";
+import { DocketError, messageOf } from "../../language/errors.js";
+import type { Models } from "../../language/host.js";
+import { type Json, type JsonObject, setOwn } from "../../language/json.js";
+import { quote } from "../../language/wording.js";
+import { hostResponder } from "../../runtime/host-responder.js";
+import { isFinished, resumeWith } from "../../runtime/resume.js";
+import { addDriveFlags, type DriveFlags, drive, scenarioOf } from "../drive.js";
+import { withJournal } from "../home.js";
+import { modelsOf } from "../host.js";
+import { collect, splitAssignment } from "../input.js";
+import { reportResult } from "../result.js";
+import { absolutePaths, returnToDirectory, type Settings } from "../settings.js";
+
+interface Flags extends DriveFlags {
+  answer?: string[];
+  retry?: string[];
+}
+
+function readAnswer(address: string, written: string): Json {
+  try {
+    return JSON.parse(written);
+  } catch (error) {
+    throw new DocketError(
+      "invalid_answer",
+      `The answer for ${quote(address)} is not JSON (${messageOf(error)}). Text needs its own quotes: --answer '${address}="text"'`,
+    );
+  }
+}
+
+function readAnswers(assignments: string[] = []): JsonObject {
+  const answers: JsonObject = {};
+  for (const assignment of assignments) {
+    const [address, written] = splitAssignment("--answer", assignment);
+    if (Object.hasOwn(answers, address)) {
+      throw new DocketError("invalid_answer", `${quote(address)} is answered twice.`);
+    }
+    setOwn(answers, address, readAnswer(address, written));
+  }
+  return answers;
+}
+
+function checkModels(flags: Flags, stored: Models): void {
+  const given = Object.entries(modelsOf(flags)) as [keyof Models, string][];
+  if (given.every(([kind, model]) => stored[kind] === model)) return;
+  throw new DocketError(
+    "invalid_usage",
+    "A run keeps the models that it started with. To change one, start a new run with --reuse.",
+  );
+}
+
+async function resume(journal: Journal, runId: string, flags: Flags): Promise<void> {
+  const decided = { store: journal, answers: readAnswers(flags.answer), retry: flags.retry };
+  if (isFinished(journal.summary(runId).status)) {
+    // It makes no calls, so its host need not even exist any more.
+    return reportResult(await resumeWith(hostResponder({}), runId, decided), flags);
+  }
+  const { definition, file, models, reuse, ...header } = journal.reader(runId).header();
+  const settings: Settings = header.settings ?? {};
+  checkModels(flags, models);
+  const given = absolutePaths(flags);
+  returnToDirectory(settings);
+  const live = given.host ?? given.config;
+  const scenario = file && !live ? await scenarioOf(file, settings.scenario) : undefined;
+  const repeat = Object.entries(given).flatMap(([name, path]) => [`--${name}`, path]);
+  await drive(
+    { journal, runId, definition, scenario, reuse, repeat },
+    { ...flags, ...settings, ...given, model: models.agent, judge: models.judge },
+    (responder, options) => resumeWith(responder, runId, { ...options, ...decided }),
+  );
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("resume")
+    .description("go on with a run that stopped or is waiting")
+    .argument("<run>", "its id, the start of its id, or last")
+    .option("--answer <address=json>", "answer a question (repeatable)", collect)
+    .option("--retry <address>", "run again a tool whose outcome is unknown (repeatable)", collect);
+  addDriveFlags(command).action((name: string, flags: Flags) =>
+    withJournal((journal) => resume(journal, journal.find(name), flags)),
+  );
+}

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import type { RunSummary } from "../../journal/store.js";
+import { plural } from "../../language/wording.js";
+import { withJournal } from "../home.js";
+import { inform, print, printJson } from "../output.js";
+import { formatUsage } from "../result.js";
+
+/** The Swedish locale writes local time as `2030-01-31 18:05`. */
+const TIME = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
+
+function cellsOf({
+  runId,
+  workflow,
+  status,
+  startedAt,
+  usage,
+  questions,
+  error,
+}: RunSummary): string[] {
+  const detail = questions ? plural(questions.length, "question") : error?.code;
+  const ending = detail === undefined ? status : `${status} (${detail})`;
+  return [runId, workflow, ending, TIME.format(startedAt), formatUsage(usage)];
+}
+
+function table(rows: string[][]): string {
+  const widths = rows.reduce<number[]>(
+    (widest, row) => row.map((cell, column) => Math.max(cell.length, widest[column] ?? 0)),
+    [],
+  );
+  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  return lines.map((cells) => cells.join("  ").replaceAll("\n", " ").trimEnd()).join("\n");
+}
+
+export function register(program: Command): void {
+  program
+    .command("runs")
+    .description("list the runs in the journal, newest first")
+    .option("--json", "print them as a list")
+    .action(({ json }: { json?: boolean }) =>
+      withJournal((journal) => {
+        const runs = journal.list();
+        if (json) printJson(runs);
+        else if (runs.length === 0) inform(`There are no runs in ${journal.directory}.`);
+        else
+          print(table([["RUN", "WORKFLOW", "STATUS", "STARTED", "USAGE"], ...runs.map(cellsOf)]));
+      }),
+    );
+}

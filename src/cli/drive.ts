@@ -1,0 +1,154 @@
+// What `run` and `resume` share: the host, Ctrl-C, progress, prompts and the report of the ending.
+import type { Command } from "commander";
+import type { Journal } from "../journal/store.js";
+import type { Definition } from "../language/definition.js";
+import { DocketError } from "../language/errors.js";
+import type { RunEvent } from "../language/events.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { RunResult } from "../language/outcome.js";
+import { plural, quote } from "../language/wording.js";
+import { hostResponder } from "../runtime/host-responder.js";
+import { asksModel } from "../runtime/meter.js";
+import type { Responder } from "../runtime/responder.js";
+import { resumeWith } from "../runtime/resume.js";
+import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
+import type { Scenario } from "../testing/scenario-file.js";
+import { workspaceOf } from "./home.js";
+import { addHostFlags, type HostFlags, openHost } from "./host.js";
+import { collect, splitAssignment } from "./input.js";
+import { nextSteps } from "./next-steps.js";
+import { EXIT, inform } from "./output.js";
+import { startProgress } from "./progress.js";
+import { Prompts } from "./prompts.js";
+import { reportResult } from "./result.js";
+
+export interface DriveFlags extends HostFlags {
+  budget?: string[];
+  step?: boolean;
+  json?: boolean;
+  quiet?: boolean;
+}
+
+export interface Driven {
+  journal: Journal;
+  runId: string;
+  definition: Definition;
+  /** The run whose replies this one reuses. */
+  reuse?: string;
+  /** Takes the place of the host. */
+  scenario?: Scenario;
+  /** Flags that a later resume needs again, because the journal does not remember them. */
+  repeat?: string[];
+}
+
+/** Starts or resumes the run. */
+type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<RunResult>;
+
+export function addDriveFlags(command: Command): Command {
+  return addHostFlags(command)
+    .option("--budget <field=limit>", "a limit such as costUsd=2, or none (repeatable)", collect)
+    .option("--step", "show each request, and wait for Enter before making the call")
+    .option("--json", "print the whole result")
+    .option("--quiet", "show no progress");
+}
+
+function readBudget(assignments: string[] = []): Budget {
+  const limits = assignments.map((assignment) => {
+    const [field, written] = splitAssignment("--budget", assignment);
+    const limit = written === "none" ? Infinity : Number(written.trim() || Number.NaN);
+    if (!Number.isNaN(limit)) return [field, limit];
+    throw new DocketError(
+      "invalid_budget",
+      `The budget's ${field} must be a number or none, but is ${quote(written)}.`,
+    );
+  });
+  return Object.fromEntries(limits);
+}
+
+/** The first signal cancels the run, which then stores its ending. A second does not wait for that. */
+function cancelOnSignals(): AbortController {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => {
+      if (controller.signal.aborted) process.exit(EXIT.cancelled);
+      controller.abort();
+    });
+  }
+  return controller;
+}
+
+/** Which nodes' model calls were reused and which were paid for, over all of a run's resumes. */
+function describeReuse(events: Iterable<RunEvent>, reuse: string): string {
+  const nodes = new Map<string, string>();
+  const tallies = { reused: new Map<string, number>(), host: new Map<string, number>() };
+  for (const event of events) {
+    if (event.type === "call.start") nodes.set(event.address, event.call.node);
+    if (event.type !== "call.end" || event.status !== "complete" || !asksModel(event)) continue;
+    const tally = event.source === "reused" ? tallies.reused : tallies.host;
+    const node = nodes.get(event.address) as string;
+    tally.set(node, (tally.get(node) ?? 0) + 1);
+  }
+  const [reused, paid] = [tallies.reused, tallies.host].map((tally) => {
+    const total = [...tally.values()].reduce((sum, count) => sum + count, 0);
+    const parts = [...tally].map(([node, count]) => (count > 1 ? `${node} ×${count}` : node));
+    return plural(total, "model call") + (total > 0 ? ` (${parts.join(", ")})` : "");
+  });
+  return `From ${reuse}: reused ${reused}, paid for ${paid}.`;
+}
+
+async function converse(
+  driven: Driven,
+  flags: DriveFlags,
+  begin: Begin,
+  responder: () => Responder,
+): Promise<void> {
+  const { journal, runId, reuse } = driven;
+  const controller = cancelOnSignals();
+  const progress = startProgress({ quiet: flags.quiet || flags.step });
+  const prompts = new Prompts(controller);
+  const options = {
+    signal: controller.signal,
+    watch: progress.onEvent,
+    step: flags.step ? prompts.step.bind(prompts) : undefined,
+  };
+  const interactive = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
+  let result: RunResult;
+  try {
+    result = await begin(responder(), { ...options, budget: readBudget(flags.budget) });
+    while (interactive && result.questions) {
+      progress.stop();
+      const decisions = await prompts.decide(result.questions);
+      if (!decisions) break;
+      result = await resumeWith(responder(), runId, { ...options, ...decisions, store: journal });
+    }
+  } finally {
+    progress.stop();
+    prompts.close();
+  }
+  reportResult(result, flags);
+  if (result.questions && controller.signal.aborted) process.exitCode = EXIT.cancelled;
+  if (result.error?.code.startsWith("store_")) return;
+  if (reuse !== undefined) inform(describeReuse(journal.reader(runId).events(), reuse));
+  for (const line of nextSteps(result, journal, driven.repeat)) inform(line);
+}
+
+export async function scenarioOf(file: string, name?: string): Promise<Scenario | undefined> {
+  if (name === undefined) return undefined;
+  const { findScenario } = await import("../testing/find.js");
+  return findScenario(file, name);
+}
+
+export async function drive(driven: Driven, flags: DriveFlags, begin: Begin): Promise<void> {
+  const { journal, runId, definition, scenario } = driven;
+  if (scenario) {
+    const { createScript } = await import("../testing/script.js");
+    return converse(driven, flags, begin, () => createScript(scenario));
+  }
+  const defaultWorkspace = workspaceOf(runId, journal.directory);
+  const { host, close } = await openHost(flags, { definition, defaultWorkspace });
+  try {
+    await converse(driven, flags, begin, () => hostResponder(host));
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,45 @@
+// The commands that take an unfinished run further. None is offered unless it can help.
+import type { Journal } from "../journal/store.js";
+import type { RunResult } from "../language/outcome.js";
+import { Past, standingOf } from "../runtime/past.js";
+
+const MOST_QUESTIONS = 5;
+
+function shellWord(word: string): string {
+  return /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function nextSteps(result: RunResult, journal: Journal, repeat: string[] = []): string[] {
+  const { runId, status, error, questions } = result;
+
+  function resume(...more: string[]): string {
+    const flags = [...repeat, ...more];
+    const words = runId.startsWith("-") ? [...flags, "--", runId] : [runId, ...flags];
+    return `  docket resume ${words.map(shellWord).join(" ")}`;
+  }
+
+  const answer = (address: string): string => resume("--answer", `${address}=JSON`);
+  const settle = (address: string): string[] => [answer(address), resume("--retry", address)];
+
+  if (status === "cancelled") return ["To go on:", resume()];
+  if (questions) {
+    const commands = questions
+      .slice(0, MOST_QUESTIONS)
+      .flatMap(({ address, tool }) => (tool === undefined ? answer(address) : settle(address)));
+    return ["To go on:", ...commands, ...(questions.length > MOST_QUESTIONS ? ["  …"] : [])];
+  }
+  if (!error) return [];
+  if (error.code === "unpriced_reply") return ["To go on:", resume("--budget", "costUsd=none")];
+  if (error.code === "budget_exhausted") {
+    const field = Object.keys(result.usage).find((name) => error.message.includes(name));
+    return ["To go on with a higher limit:", resume("--budget", `${field}=LIMIT`)];
+  }
+  for (const past of new Past(journal.reader(runId).events()).calls.values()) {
+    const { address, nodeAddress } = past.start.call;
+    if (nodeAddress !== error.address) continue;
+    const standing = standingOf(past);
+    if (standing === "unfinished") return ["To try again:", resume()];
+    if (standing === "unfit") return ["To give its result, or run it again:", ...settle(address)];
+  }
+  return [`After a fix, run it again with --reuse ${shellWord(runId)} to keep its replies.`];
+}
