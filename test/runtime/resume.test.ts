@@ -1,0 +1,195 @@
+import { setTimeout } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { CallError, openStore, resume } from "../../src/index.js";
+import { agentNode } from "../support/workflows.js";
+import { askNode, journaled, mapNode, toolNode } from "./journaled.js";
+
+const never = () => new Promise(() => {});
+
+/** An agent that fails the first time at each of these addresses. */
+function failingOnce(...addresses) {
+  const left = new Set(addresses);
+  return ({ address }) => {
+    if (left.delete(address)) throw new CallError("busy", "Busy.", { usage: { inputTokens: 7 } });
+    return { value: address, usage: { inputTokens: 1 } };
+  };
+}
+
+test("only the item that failed runs again, and usage spans the resume", async () => {
+  const { run, resume, calls } = journaled({ agent: failingOnce("m[2]/a/$turn[0]") });
+  expect((await run(mapNode("m", [1, 2, 3], agentNode("a")))).status).toBe("failed");
+  const result = await resume();
+  expect(calls.slice(3)).toEqual(["m[2]/a/$turn[0]"]);
+  expect(result).toMatchObject({ status: "complete", usage: { agentTurns: 3, inputTokens: 10 } });
+});
+
+test("an error that was caught is replayed, and nothing is stored twice", async () => {
+  const { run, resume, calls, store } = journaled({ agent: failingOnce("a/$turn[0]") });
+  await run([agentNode("a", { failedAs: "problem" }), askNode("q")]);
+  const events = [];
+  const result = await resume({ answers: { q: true }, onEvent: (event) => events.push(event) });
+  expect(result.output).toMatchObject({ a: null, problem: { code: "busy" }, q: true });
+  expect(calls).toHaveLength(1);
+  const sources = events.filter(({ type }) => type === "call.end").map(({ source }) => source);
+  expect(sources).toEqual(["replayed", "person"]);
+  const starts = (list) =>
+    list.filter(({ type }) => type.endsWith(".start") && type !== "run.start");
+  expect(starts(events)).toHaveLength(4);
+  expect(starts(store.read("r").events)).toHaveLength(4);
+});
+
+test("a reply is on disk before an observer or a node sees it", async () => {
+  const { run, store } = journaled();
+  const other = openStore(store.directory);
+  const stored = [];
+  await run(agentNode("a"), {
+    onEvent: ({ type }) => type === "call.end" && stored.push(other.read("r").events.at(-1).reply),
+  });
+  other.close();
+  expect(stored).toEqual([{ value: "ok" }]);
+});
+
+test("a finished run gives its result again, with no host and no new events", async () => {
+  const { run, store } = journaled();
+  const first = await run([agentNode("a"), { node: "escalate", label: "e", reason: "No." }]);
+  const { events } = store.read("r");
+  expect(await resume("r", { store })).toEqual(first);
+  expect(store.read("r").events).toEqual(events);
+});
+
+test("of two live resumes one is refused", async () => {
+  const { run, resume, calls } = journaled();
+  await run([askNode("q"), agentNode("a")]);
+  const both = await Promise.allSettled([resume({ answers: { q: true } }), resume()]);
+  expect(both).toMatchObject([
+    { value: { status: "complete" } },
+    { reason: { code: "run_claimed" } },
+  ]);
+  expect(calls).toHaveLength(1);
+});
+
+test("a request that differs from its record fails, until the host is as it was", async () => {
+  const { run, resume, host } = journaled({ tools: { pay: { description: "A", run: () => 1 } } });
+  await run([agentNode("a", { tools: ["pay"], failedAs: "problem" }), askNode("q")]);
+  host.tools.pay.description = "B";
+  const { error } = await resume();
+  expect(error).toMatchObject({ code: "replay_mismatch", address: "a" });
+  expect(error.message).toContain('"tools"');
+  host.tools.pay.description = "A";
+  expect((await resume({ answers: { q: true } })).status).toBe("complete");
+});
+
+test("a branch that was cancelled the first time is not paid for on resume", async () => {
+  const { run, resume, calls } = journaled({
+    agent: ({ label, signal }) =>
+      label === "slow" ? setTimeout(9e4, {}, { signal }) : { value: "" },
+  });
+  const throws = { node: "code", label: "c", as: "c", code: "() => { throw new Error('no') }" };
+  const branches = [[agentNode("quick"), agentNode("next"), throws], [agentNode("slow")]];
+  await run([{ node: "parallel", label: "p", branches, failedAs: "problem" }, askNode("q")]);
+  expect((await resume({ answers: { q: true } })).status).toBe("complete");
+  expect(calls).toHaveLength(3);
+});
+
+test("a loop does not wait again for a pause that is over", async () => {
+  const { run, store, resume } = journaled();
+  const body = askNode("q");
+  await run({ node: "loop", label: "l", body, until: "q", maxIters: 3, every: "1ms" });
+  await resume({ answers: { "l[0]/q": false } });
+  const { events, ...header } = store.read("r");
+  const steps = [{ ...header.definition.steps[0], every: "1h" }];
+  const definition = { ...header.definition, steps };
+  store.create({ ...header, runId: "hourly", definition }, ...events).close();
+  expect((await resume({ answers: { "l[1]/q": true } }, "hourly")).status).toBe("complete");
+});
+
+test("questions are answered in any order, and a refused answer changes nothing", async () => {
+  const { run, resume, store } = journaled();
+  const open = ({ questions }) => questions.map(({ address }) => address);
+  const first = await run(mapNode("m", [1, 2, 3], askNode("q"), { concurrency: 1 }));
+  expect(open(first)).toEqual(["m[0]/q", "m[1]/q", "m[2]/q"]);
+  expect(open(await resume({ answers: { "m[2]/q": false } }))).toEqual(["m[0]/q", "m[1]/q"]);
+  const before = store.read("r");
+  for (const [decisions, message] of [
+    [{ answers: { "m[0]/q": true, "m[1]/q": "yes" } }, /"m\[1\]\/q" does not fit/],
+    [{ answers: { "m[0]/q": Number.NaN } }, /not JSON/],
+    [{ answers: { "m[9]/q": true } }, /no open question.*waits at "m\[0\]\/q" and/],
+    [{ answers: { "m[2]/q": true } }, /already answered/],
+    [{ retry: ["m[0]/q"] }, /takes an answer/],
+  ]) {
+    await expect(resume(decisions)).rejects.toThrow(message);
+  }
+  expect(store.read("r")).toEqual(before);
+  expect(store.list()).toMatchObject([{ status: "waiting", questions: [{}, {}] }]);
+  const last = await resume({ answers: { "m[1]/q": true, "m[0]/q": true } });
+  expect(last.output).toEqual({ m: [true, true, false] });
+});
+
+test("a tool that timed out waits until a person gives its result", async () => {
+  const { run, resume, calls } = journaled({ tools: { pay: { run: never } } });
+  const fields = { timeout: "5ms", retry: { attempts: 3 }, out: { type: "number" }, failedAs: "f" };
+  const first = await run(toolNode("t", fields));
+  expect(first).toMatchObject({ status: "waiting", questions: [{ address: "t", tool: "pay" }] });
+  expect(await resume()).toEqual(first);
+  await expect(resume({ answers: { t: "paid" } })).rejects.toThrow(/does not fit/);
+  expect((await resume({ answers: { t: 5 } })).output).toEqual({ t: 5, f: null });
+  expect(calls).toHaveLength(1);
+});
+
+test("a tool that was cancelled runs again only on order, with the same key", async () => {
+  const controller = new AbortController();
+  const keys = [];
+  function pay(_, { idempotencyKey, signal }) {
+    if (keys.push(idempotencyKey) > 1) return "paid";
+    controller.abort();
+    signal.throwIfAborted();
+  }
+  const { run, resume } = journaled({ tools: { pay: { run: pay } } });
+  expect((await run(toolNode("t"), { signal: controller.signal })).status).toBe("cancelled");
+  expect((await resume()).status).toBe("waiting");
+  expect(await resume({ retry: ["t"] })).toMatchObject({
+    output: { t: "paid" },
+    usage: { toolCalls: 1 },
+  });
+  expect(keys).toEqual([keys[0], keys[0]]);
+});
+
+test.each([
+  ["breaks its schema", "text"],
+  ["is not JSON", new Map()],
+])("a tool whose result %s does not run twice, and a person can replace it", async (_, value) => {
+  const { run, resume, calls } = journaled({ tools: { pay: { run: () => value } } });
+  const first = await run(toolNode("t", { out: { type: "number" } }));
+  expect(first.status).toBe("failed");
+  expect(await resume()).toEqual(first);
+  expect((await resume({ answers: { t: 1 } })).output).toEqual({ t: 1 });
+  expect(calls).toHaveLength(1);
+});
+
+test("a budget spans resumes, and stays raised", async () => {
+  const { run, resume, calls } = journaled();
+  const steps = [agentNode("a"), agentNode("b"), askNode("q"), agentNode("c"), agentNode("d")];
+  const first = await run(steps, {
+    rest: { budget: { agentTurns: 9 } },
+    budget: { agentTurns: 1 },
+  });
+  expect(first.error).toMatchObject({ code: "budget_exhausted", address: "b" });
+  expect(await resume()).toEqual(first);
+  expect((await resume({ budget: { agentTurns: 3 } })).status).toBe("waiting");
+  expect((await resume({ answers: { q: true } })).error.address).toBe("d");
+  expect((await resume({ budget: { agentTurns: Infinity } })).usage.agentTurns).toBe(4);
+  expect(calls).toHaveLength(4);
+});
+
+test("an unpriced reply fails a run until its cost budget is lifted", async () => {
+  const { run, resume, calls } = journaled();
+  await run(agentNode("a"), { budget: { costUsd: 1 } });
+  expect((await resume()).error.code).toBe("unpriced_reply");
+  expect((await resume({ budget: { costUsd: Infinity } })).status).toBe("complete");
+  expect(calls).toHaveLength(1);
+});
+
+test.each(["", "last", "a\nb", "x".repeat(201)])("%j is refused as a run's id", async (runId) => {
+  const { run } = journaled();
+  await expect(run(agentNode("a"), { runId })).rejects.toMatchObject({ code: "invalid_run_id" });
+});
