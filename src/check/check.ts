@@ -1,12 +1,13 @@
-import { parseCode } from "../language/code.js";
-import { ParseError, parseCondition } from "../language/condition-syntax.js";
-import type { Diagnostic } from "../language/diagnostic.js";
-import type { JsonObject } from "../language/json.js";
-import { allNodes, checksOf, isAssertion } from "../language/nodes.js";
+// Everything that can be found wrong with a workflow without running any of it.
+import { type Diagnostic, diagnose, hasErrors } from "../language/diagnostic.js";
+import { isObject, type JsonObject, valueAt } from "../language/json.js";
+import { nearMiss, quote } from "../language/wording.js";
 import type { Located } from "../language/workflow.js";
-import { checkNodes } from "./node-rules.js";
-import { at, character, createReporter, type Site } from "./reporter.js";
-import { checkSchemas } from "./schema-rules.js";
+import { checkDocument } from "./document.js";
+import { overBudget, planOf } from "./plan.js";
+import type { Need } from "./reads.js";
+import { at, createReporter, type Reporter } from "./reporter.js";
+import { areRelated } from "./unset-keys.js";
 
 export interface Checked {
   diagnostics: Diagnostic[];
@@ -14,28 +15,29 @@ export interface Checked {
   checkInput(input: JsonObject): Diagnostic[];
 }
 
+function unmet({ path, site, certain }: Need, input: JsonObject, report: Reporter): Diagnostic[] {
+  if (valueAt(input, path) !== undefined) return [];
+  const step = path.findIndex((_, index) => valueAt(input, path.slice(0, index + 1)) === undefined);
+  const [name, owner] = [path[step] as string, valueAt(input, path.slice(0, step))];
+  const near = isObject(owner) ? nearMiss(name, Object.keys(owner)) : undefined;
+  // A read on a path that the run may not take stops it only when it is plainly a slip.
+  if (!certain && (near === undefined || areRelated(name, near))) return [];
+  const hint = near === undefined ? "" : ` It has ${quote(near)}.`;
+  const message = `The input has no ${quote(path.join("."))}, and no node sets it.${hint}`;
+  return [diagnose("error", "missing-input", message, report.placeOf(site))];
+}
+
 export function checkWorkflow({ definition, locate }: Located): Checked {
   const diagnostics: Diagnostic[] = [];
   const report = createReporter(locate, diagnostics);
-  const parses = (code: string, parse: (text: string) => unknown, text: string, site: Site) => {
-    try {
-      parse(text);
-    } catch (error) {
-      if (!(error instanceof ParseError)) throw error;
-      report.error(code, `${error.message}.`, character(site, error.offset));
+  const { needs, lengths } = checkDocument(definition, report);
+  if (definition.budget && !hasErrors(diagnostics)) {
+    for (const { count, message } of overBudget(planOf(definition, lengths), definition.budget)) {
+      report.warning("over-budget", message, at(definition, "budget", count));
     }
-  };
-  const condition = (text: string, site: Site) =>
-    parses("invalid-condition", parseCondition, text, site);
-  checkNodes(definition, checkSchemas(definition, report), report);
-  for (const { node } of allNodes(definition)) {
-    if (node.node === "workflow")
-      checkNodes(node.workflow, checkSchemas(node.workflow, report), report);
-    if (node.node === "code") parses("invalid-code", parseCode, node.code, at(node, "code"));
-    if (node.node === "loop") condition(node.until, at(node, "until"));
-    if (node.when !== undefined) condition(node.when, at(node, "when"));
-    for (const check of checksOf(node).filter(isAssertion))
-      condition(check.assert, at(check, "assert"));
   }
-  return { diagnostics, checkInput: () => [] };
+  return {
+    diagnostics,
+    checkInput: (input) => needs.flatMap((need) => unmet(need, input, report)),
+  };
 }

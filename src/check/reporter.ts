@@ -1,7 +1,7 @@
 // Collects diagnostics at the places where the parts of a definition were written.
 import { type Diagnostic, diagnose, type Place } from "../language/diagnostic.js";
 import type { Path } from "../language/json.js";
-import type { Within } from "../language/source.js";
+import { startOf, type Within } from "../language/source.js";
 import type { Locate, Part } from "../language/workflow.js";
 
 /** A field of a part, or one character of it. Finding its line is left until it is reported. */
@@ -25,6 +25,8 @@ export interface Reporter {
   warning(code: string, message: string, site: Site): void;
   placeOf(site: Site): Place;
 }
+
+export const SILENT: Reporter = { error() {}, warning() {}, placeOf: () => startOf("") };
 
 export function createReporter(locate: Locate, diagnostics: Diagnostic[]): Reporter {
   const placeOf = (site: Site) => locate(site.part, site.path, site);

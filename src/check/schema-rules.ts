@@ -16,6 +16,7 @@ import { compileValidator } from "../language/validation.js";
 import { violationsOf } from "../language/violations.js";
 import { didYouMean, listOf, quote } from "../language/wording.js";
 import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
+import { followReference, type Subschema } from "./schema-shape.js";
 
 const words = (text: string) => new Set(text.trim().split(/\s+/));
 
@@ -39,12 +40,6 @@ export interface SchemaChecker {
   isSound(reference: SchemaReference): boolean;
 }
 
-/** A part of a schema, and the named or inline schema that its `#` stands for. */
-interface Target {
-  schema: Json | undefined;
-  home: Json;
-}
-
 /** Checks the named schemas at once, and others on request. */
 export function checkSchemas(definition: Definition, report: Reporter): SchemaChecker {
   const { schemas } = definition;
@@ -52,32 +47,25 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
   const broken = new Set<Json | undefined>();
   const uses = new Map<Json | undefined, string[]>();
 
-  function follow(reference: string, home: Json): Target {
-    const path = referencePath(reference);
-    if (path?.[0] !== "schemas") return { schema: path && valueAt(home, path), home };
-    const named = getOwn(schemas, path[1] ?? "");
-    return { schema: valueAt(named, path.slice(2)), home: named ?? true };
-  }
-
   /** Whether validating against `start` comes back to it without having gone into the value. */
-  function isCircular(start: Target): boolean {
+  function isCircular(start: Subschema): boolean {
     const seen = new Set<Json>();
-    const reaches = ({ schema, home }: Target): boolean => {
+    const reaches = ({ schema, home }: Subschema): boolean => {
       if (!isObject(schema)) return false;
       if (seen.has(schema)) return schema === start.schema;
       seen.add(schema);
       const beside = [schema.allOf, schema.anyOf, schema.oneOf, schema.not, schema.if].flat();
       return (
-        (typeof schema.$ref === "string" && reaches(follow(schema.$ref, home))) ||
+        (typeof schema.$ref === "string" && reaches(followReference(schema.$ref, home, schemas))) ||
         beside.some((other) => reaches({ schema: other, home }))
       );
     };
     return reaches(start);
   }
 
-  function referenceProblem(reference: string, self: Target): [string, string] | undefined {
+  function referenceProblem(reference: string, self: Subschema): [string, string] | undefined {
     const path = referencePath(reference);
-    const { schema } = follow(reference, self.home);
+    const { schema } = followReference(reference, self.home, schemas);
     if (isObject(schema) || typeof schema === "boolean") {
       return isCircular(self)
         ? ["invalid-schema", `${quote(reference)} leads back here without describing any value.`]

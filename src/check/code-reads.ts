@@ -1,0 +1,169 @@
+// The state paths that a code node reads, through its parameter, destructuring and simple aliases.
+import type { AnyNode } from "acorn";
+import { fixedName, isFunction } from "../language/code.js";
+import type { Code } from "./code-names.js";
+import { type Flow, readEverything, readPath } from "./reads.js";
+import type { Site } from "./reporter.js";
+import { type Shape, UNKNOWN } from "./shape.js";
+
+/** A path, with the offset in the code of each step. */
+type Steps = { name: string; offset: number }[];
+
+interface CodeRead {
+  steps: Steps;
+  /** The expression that has the path's value, if one does. */
+  expression?: AnyNode;
+  /** The code throws, or computes nonsense, when the value is missing. */
+  isNeeded?: boolean;
+  /** Something that the code tested earlier may keep it from being read. */
+  isConditional?: boolean;
+}
+
+export interface CodeReads {
+  /** The shape of each expression that is a state path. */
+  shapes: Map<AnyNode, Shape>;
+  /** The expressions that are the state itself. */
+  whole: Set<AnyNode>;
+}
+
+const ITEM_METHODS = /^(map|filter|some|every|find|findLast|findIndex|flatMap|forEach)$/;
+const CHANGING_METHODS = /^(push|unshift|splice|pop|shift|fill|assign|defineProperty)$/;
+const BRANCHING = /^(If|Switch|Try|While|For\w*)Statement$/;
+const ADVICE = 'Test it first, or use "?." or "??".';
+
+const nameOf = (steps: Steps) => JSON.stringify(steps.map(({ name }) => name));
+
+export function methodOf(call: AnyNode): string | undefined {
+  if (call.type !== "CallExpression" || call.callee.type !== "MemberExpression") return undefined;
+  return fixedName(call.callee.property, call.callee.computed);
+}
+
+function isAssignedBy(parent: AnyNode | undefined, node: AnyNode): boolean {
+  return parent?.type === "AssignmentExpression" && parent.left === node;
+}
+
+/** Whether the parent is written for a value that may be missing. */
+function doubts(parent: AnyNode | undefined, node: AnyNode): boolean {
+  if (parent?.type === "LogicalExpression") return parent.operator !== "&&" && parent.left === node;
+  if (parent?.type === "UnaryExpression") return parent.operator === "typeof";
+  if (parent?.type !== "BinaryExpression") return false;
+  return [parent.left, parent.right].some(
+    (side) => side.type === "Identifier" && side.name === "undefined",
+  );
+}
+
+function needs(parent: AnyNode | undefined, node: AnyNode): boolean {
+  if (parent?.type === "BinaryExpression") return /^[-+*/%]/.test(parent.operator);
+  if (parent?.type === "ForOfStatement") return true;
+  return parent?.type === "MemberExpression" && parent.object === node && !parent.optional;
+}
+
+function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; own: Set<string> } {
+  const reads: CodeRead[] = [];
+  const doubted = new Set<string>();
+  /** Paths that the code assigns to, and may then read back. */
+  const own = new Set<string>();
+  const aliases = new Map<AnyNode | undefined, Steps>();
+  const firstBranch = code.all.find(({ node }) => BRANCHING.test(node.type))?.node.start;
+
+  function bind(pattern: AnyNode | undefined, steps: Steps, isConditional: boolean): void {
+    if (pattern?.type === "Identifier") {
+      if (!code.assigned.has(pattern.name)) aliases.set(pattern, steps);
+      else if (steps.length === 0) reads.push({ steps });
+    } else if (pattern?.type === "ObjectPattern") {
+      for (const part of pattern.properties) {
+        const name = part.type === "Property" ? fixedName(part.key, part.computed) : undefined;
+        if (part.type !== "Property" || name === undefined) {
+          reads.push({ steps, isConditional });
+          continue;
+        }
+        const longer = [...steps, { name, offset: part.key.start }];
+        if (part.value.type === "AssignmentPattern") doubted.add(nameOf(longer));
+        reads.push({ steps: longer, isConditional });
+        bind(part.value, longer, isConditional);
+      }
+    } else if (pattern && steps.length === 0) {
+      reads.push({ steps });
+    }
+  }
+
+  /** Follows `s.a.b` outwards from `s`, for as long as the steps are fixed. */
+  function follow(start: AnyNode, alias: Steps, outer: AnyNode[]): void {
+    const isConditional =
+      start.start > (firstBranch ?? Number.POSITIVE_INFINITY) ||
+      outer.slice(0, -1).some(isFunction) ||
+      outer.some(
+        (around) =>
+          "test" in around ||
+          (around.type === "LogicalExpression" && start.start >= around.right.start),
+      );
+    let [expression, steps, level] = [start, alias, 0];
+    for (let parent = outer[0]; parent; parent = outer[++level]) {
+      if (parent.type === "MemberExpression" && parent.object === expression) {
+        if (parent.optional) doubted.add(nameOf(steps));
+        const name = fixedName(parent.property, parent.computed);
+        const call = outer[level + 1];
+        if (name === undefined || (call?.type === "CallExpression" && call.callee === parent))
+          break;
+        steps = [...steps, { name, offset: parent.property.start }];
+      } else if (parent.type !== "ChainExpression" && parent.type !== "ParenthesizedExpression") {
+        break;
+      }
+      expression = parent;
+    }
+    const [parent, grandparent] = outer.slice(level);
+    const items = [...steps, { name: "0", offset: expression.start }];
+    if (doubts(parent, expression)) doubted.add(nameOf(steps));
+    if (isAssignedBy(parent, expression)) own.add(nameOf(steps));
+    if (parent?.type === "VariableDeclarator") {
+      bind(parent.id, steps, isConditional);
+      if (steps.length === 0) return;
+    } else if (parent?.type === "ForOfStatement" && parent.left.type === "VariableDeclaration") {
+      bind(parent.left.declarations[0]?.id, items, true);
+    } else if (parent?.type === "BinaryExpression" && parent.operator === "in") {
+      doubted.add(nameOf([...steps, { name: fixedName(parent.left, true) ?? "", offset: 0 }]));
+    } else if (grandparent?.type === "CallExpression" && grandparent.callee === parent) {
+      const [callback] = grandparent.arguments;
+      const takesItems = ITEM_METHODS.test(methodOf(grandparent) ?? "") && steps.length > 0;
+      if (takesItems && callback && isFunction(callback)) bind(callback.params[0], items, true);
+    }
+    reads.push({ steps, expression, isConditional, isNeeded: needs(parent, expression) });
+  }
+
+  if (isFunction(code.root)) bind(code.root.params[0], [], false);
+  else reads.push({ steps: [] });
+  for (const reference of code.references) {
+    const alias = aliases.get(code.declarationOf(reference));
+    if (alias) follow(reference.node, alias, reference.outer);
+  }
+  return { reads, doubted, own };
+}
+
+export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
+  const { reads, doubted, own } = collectReads(code);
+  const found: CodeReads = { shapes: new Map(), whole: new Set() };
+  const changesValues = code.all.some(
+    ({ node, outer }) =>
+      CHANGING_METHODS.test(methodOf(node) ?? "") ||
+      (node.type === "MemberExpression" && isAssignedBy(outer[0], node)),
+  );
+  for (const { steps, expression, isNeeded, isConditional } of reads) {
+    const prefixes = steps.map((_, step) => nameOf(steps.slice(0, step + 1)));
+    if (steps.length === 0) {
+      readEverything(flow);
+      if (expression && !changesValues) found.whole.add(expression);
+    }
+    if (steps.length === 0 || prefixes.some((prefix) => own.has(prefix))) continue;
+    const firstDoubt = prefixes.findIndex((prefix) => doubted.has(prefix));
+    const expected = firstDoubt < 0 ? steps.length : firstDoubt;
+    const needed = isConditional ? 0 : Math.min(expected, steps.length - (isNeeded ? 0 : 1));
+    const path = steps.map(({ name }) => name);
+    const offsets = steps.map(({ offset }) => offset);
+    const shape = readPath(
+      { path, offsets, site, needed, expected, refusesNull: true, advice: ADVICE },
+      flow,
+    );
+    if (expression) found.shapes.set(expression, isConditional || changesValues ? UNKNOWN : shape);
+  }
+  return found;
+}

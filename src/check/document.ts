@@ -1,0 +1,140 @@
+// Checks one document from its input to its output, and each child where it is run.
+import type { Definition, Node, SchemaReference } from "../language/definition.js";
+import { type Questions, readQuestions } from "../language/questions.js";
+import { selfContained } from "../language/schemas.js";
+import { checkBlock } from "./block.js";
+import { checkFit } from "./fit.js";
+import { checkNodes } from "./node-rules.js";
+import type { Flow, Need } from "./reads.js";
+import { at, keyOf, type Reporter } from "./reporter.js";
+import { checkSchemas } from "./schema-rules.js";
+import { createSchemaShapes } from "./schema-shape.js";
+import { Scope } from "./scope.js";
+import {
+  isOpen,
+  keysOf,
+  lengthOf,
+  listShape,
+  MISSING,
+  objectShape,
+  type Range,
+  type Shape,
+  shapeAt,
+  UNKNOWN,
+} from "./shape.js";
+import { checkTemplate } from "./templates.js";
+import { reportUnsetKeys } from "./unset-keys.js";
+
+export interface DocumentFlow {
+  /** What a parent may pass. Absent without an `input` schema. */
+  input?: Shape;
+  output: Shape;
+  needs: Need[];
+  lengths: Map<Node, Range>;
+}
+
+const PRESUMED: Shape = [{ kind: "presumed" }];
+
+/** A key of the first state. `given` is what a parent passes, of which only lengths are relied on. */
+function initialShape(key: string, input: Shape | undefined, given: Shape): Shape {
+  const objects = input?.filter(({ kind }) => kind === "object") ?? [];
+  const isListed = keysOf(objects).includes(key);
+  const own =
+    objects.length > 0 && (isListed || !objects.some(isOpen)) ? shapeAt(objects, [key]) : PRESUMED;
+  const passed = shapeAt(given, [key]);
+  if (!passed.every(({ kind }) => kind === "array")) return own;
+  const { min, max } = lengthOf(passed);
+  if (own === PRESUMED) return listShape(UNKNOWN, { min, max });
+  return own.map((form) =>
+    form.kind === "array"
+      ? {
+          ...form,
+          length: { min: Math.max(min, form.length.min), max: Math.min(max, form.length.max) },
+        }
+      : form,
+  );
+}
+
+function finalState(scope: Scope, input: Shape | undefined): Shape {
+  const keys = [...keysOf(input ?? []), ...scope.keys()].filter((key) => !key.includes("$"));
+  const isClosed =
+    input?.every((form) => form.kind === "object" && !isOpen(form)) && !scope.isBlurred();
+  const shapes = keys.map((key): [string, Shape] => {
+    const shape = scope.narrow(scope.lookup(key).shape, scope.subject([key]));
+    return [
+      key,
+      shape.map((form) => (form.kind === "presumed" ? { ...form, kind: "missing" } : form)),
+    ];
+  });
+  return objectShape(new Map(shapes), isClosed ? MISSING : UNKNOWN);
+}
+
+export function checkDocument(
+  definition: Definition,
+  report: Reporter,
+  given: Shape = UNKNOWN,
+  lengths = new Map<Node, Range>(),
+): DocumentFlow {
+  const schemas = checkSchemas(definition, report);
+  checkNodes(definition, schemas, report);
+  const shapes = createSchemaShapes(definition.schemas);
+  const shapeOf = (reference: SchemaReference, of = shapes) =>
+    schemas.isSound(reference) ? of(reference) : UNKNOWN;
+
+  function questionsOf(reference: SchemaReference): Questions | undefined {
+    if (!schemas.isSound(reference)) return undefined;
+    const { questions, problems } = readQuestions(selfContained(reference, definition.schemas));
+    return problems.length === 0 ? questions : undefined;
+  }
+
+  function child(inner: Definition, passed: Shape): DocumentFlow {
+    // A child's own file may also be run alone, and then its budget applies.
+    if (inner.budget && report.placeOf(at(inner)).file === report.placeOf(at(definition)).file) {
+      const message = "A child's budget is not applied. Set the limits in the outermost workflow.";
+      report.warning("ignored-budget", message, keyOf(at(inner, "budget")));
+    }
+    return checkDocument(inner, report, passed, lengths);
+  }
+
+  const { input: inputSchema, output: outputSchema, result } = definition;
+  const [input, accepted] = (["present", "optional"] as const).map((defaults) =>
+    inputSchema === undefined
+      ? undefined
+      : shapeOf(inputSchema, createSchemaShapes(definition.schemas, defaults)),
+  );
+  const scope = new Scope((key) => initialShape(key, input, given));
+  if (inputSchema !== undefined && !schemas.isSound(inputSchema)) scope.blur();
+  const findings: Flow["findings"] = {
+    writers: new Map(),
+    unset: [],
+    needs: [],
+    unread: new Set(),
+  };
+  const flow: Flow = {
+    definition,
+    report,
+    scope,
+    findings,
+    lengths,
+    block: checkBlock,
+    shapeOf,
+    questionsOf,
+    child,
+  };
+
+  checkBlock(definition.steps, flow);
+  const site = at(definition, result === undefined ? "output" : "result");
+  const made = result === undefined ? finalState(scope, input) : checkTemplate(result, site, flow);
+  const promised = outputSchema === undefined ? UNKNOWN : shapeOf(outputSchema);
+  const subject =
+    result === undefined ? 'With no "result", the output is the final state, which' : "The result";
+  if (!scope.ended) checkFit(made, promised, { subject }, site, flow);
+  reportUnsetKeys(flow, keysOf(input ?? []));
+
+  return {
+    input: accepted,
+    output: outputSchema === undefined ? made : promised,
+    needs: findings.needs,
+    lengths,
+  };
+}

@@ -1,0 +1,97 @@
+// What it tells about the state that a condition was true, or false.
+import type { Expression } from "../language/condition-syntax.js";
+import type { Scope } from "./scope.js";
+import type { Fact } from "./shape.js";
+
+export interface WrittenPath {
+  path: string[];
+  offsets: number[];
+  /** How many steps come before the first `?.`, or all of them. */
+  plain: number;
+}
+
+/** The state path that an expression is, if it is nothing more. */
+export function pathOf(node: Expression): WrittenPath | undefined {
+  if (node.kind === "chain") return pathOf(node.expression);
+  if (node.kind === "key") return { path: [node.name], offsets: [node.start], plain: 1 };
+  if (node.kind !== "member" || node.property.kind !== "literal") return undefined;
+  const owner = pathOf(node.object);
+  if (!owner) return undefined;
+  const { path, offsets, plain } = owner;
+  return {
+    path: [...path, String(node.property.value)],
+    offsets: [...offsets, node.property.start],
+    plain: plain < path.length ? plain : path.length + (node.optional ? -1 : 1),
+  };
+}
+
+/** The same text for the same test of the same values, however it is spaced. */
+function subjectOf(node: Expression, scope: Scope): string {
+  const path = pathOf(node)?.path;
+  if (path) return scope.subject(path);
+  return JSON.stringify(node, (field, value) => {
+    if (field === "start" || field === "end") return undefined;
+    return field === "name" ? scope.subject([value]) : value;
+  });
+}
+
+/** That the path, and so everything on the way to it, holds something. */
+export function presence(path: readonly string[], scope: Scope): Fact[] {
+  return path.map((_, step) => ({
+    subject: scope.subject(path.slice(0, step + 1)),
+    value: null,
+    holds: false,
+  }));
+}
+
+const OPPOSITES: Record<string, "<" | "<="> = { ">=": "<", ">": "<=" };
+
+function comparisonFacts(
+  node: Expression & { kind: "binary" },
+  holds: boolean,
+  scope: Scope,
+): Fact[] {
+  const { operator, left, right } = node;
+  const [tested, other] = left.kind === "literal" ? [right, left] : [left, right];
+  const opposite = OPPOSITES[operator];
+  if (opposite) return comparisonFacts({ ...node, operator: opposite }, !holds, scope);
+  const itself = { subject: subjectOf(node, scope), value: true, holds };
+  if (other.kind !== "literal") return [itself];
+  const value = other.value ?? null;
+  if (!/^[=!]=/.test(operator)) {
+    // `round > 0` is how a loop's body tells that it has run before.
+    const isPositive = tested === left && !holds && Number(value) >= (operator === "<" ? 1 : 0);
+    return isPositive
+      ? [itself, { subject: subjectOf(left, scope), value: 0, holds: false }]
+      : [itself];
+  }
+  const equal = holds === operator.startsWith("=");
+  if (tested.kind === "unary" && tested.operator === "typeof") {
+    const path = pathOf(tested.argument)?.path ?? [];
+    return equal === (value === "undefined") ? [itself] : [itself, ...presence(path, scope)];
+  }
+  const fact = { subject: subjectOf(tested, scope), value, holds: equal };
+  const isThere = equal === (value !== null);
+  return isThere ? [fact, ...presence(pathOf(tested)?.path ?? [], scope)] : [fact];
+}
+
+export function factsOf(node: Expression, holds: boolean, scope: Scope): Fact[] {
+  if (node.kind === "unary" && node.operator === "!") return factsOf(node.argument, !holds, scope);
+  if (node.kind === "binary") return comparisonFacts(node, holds, scope);
+  const itself = { subject: subjectOf(node, scope), value: true, holds };
+  if (node.kind === "logical") {
+    const isFallback = node.operator === "??" && node.right.kind === "literal";
+    if (isFallback && Boolean((node.right as { value: unknown }).value) !== holds) {
+      return [itself, ...factsOf(node.left, holds, scope)];
+    }
+    if (node.operator !== (holds ? "&&" : "||")) return [itself];
+    return [itself, ...factsOf(node.left, holds, scope), ...factsOf(node.right, holds, scope)];
+  }
+  const path = pathOf(node)?.path;
+  if (!path) return [itself];
+  // Any value but true may be truthy, so this is a fact about the path's truth and not its value.
+  const truth = { ...itself, subject: truthOf(itself.subject) };
+  return holds ? [truth, ...presence(path, scope)] : [truth];
+}
+
+export const truthOf = (subject: string): string => `!!${subject}`;

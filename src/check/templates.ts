@@ -1,0 +1,130 @@
+// The reads of a template, and the shape of what it renders.
+import { isObject, type Json } from "../language/json.js";
+import { isKeyList, type Placeholder, parseTemplate } from "../language/template.js";
+import { quote } from "../language/wording.js";
+import { type Flow, pathOffsets, readEverything, readPath } from "./reads.js";
+import { character, inside, type Site } from "./reporter.js";
+import {
+  constant,
+  isAbsent,
+  listShape,
+  NULL,
+  objectShape,
+  type Shape,
+  shapeAt,
+  TEXT,
+  UNKNOWN,
+  union,
+} from "./shape.js";
+
+const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$.-]*\??`;
+/** Placeholders as other tools write them: `{{ a }}`, `${a}`, `{ a }` and `{a[0]}`. */
+const FOREIGN = new RegExp(
+  String.raw`(?<!\\)(?:\$?\{\{\s*(${NAME})\s*\}\}|\$\{(${NAME})\}|\{ +(${NAME}) +\}|\{(${NAME}(?:\[\d+\][\p{L}\p{N}_.]*)+)\})`,
+  "gu",
+);
+
+const ANY_PLACEHOLDER = new RegExp(String.raw`(?<!\\)\$?(?:\{\{ *|\{)(${NAME})(?: *\}\}|\})`, "gu");
+
+const firstKey = (path: string) => path.split(/[.?[]/)[0] as string;
+
+function isSet(key: string, { scope }: Flow): boolean {
+  return !scope.lookup(key).shape.every((form) => form.kind === "missing");
+}
+
+/** In "costs ${price}" the dollar sign is meant. */
+function isAmount(path: string, flow: Flow): boolean {
+  const [key = "", ...rest] = path.split(".");
+  return shapeAt(flow.scope.lookup(key).shape, rest).some((form) => form.kind === "number");
+}
+
+function checkSpelling(text: string, site: Site, flow: Flow): void {
+  for (const match of text.matchAll(FOREIGN)) {
+    const [written, doubled, dollar, spaced, indexed] = match;
+    const path = (doubled ?? dollar ?? spaced ?? indexed) as string;
+    if (spaced && !isSet(firstKey(path), flow)) continue;
+    if (dollar && written !== text && isAmount(path, flow)) continue;
+    const isFilled = !indexed && written.includes(`{${path}}`);
+    const kept = dollar ? 'keeps the "$" as text' : "keeps the outer braces as text";
+    const right = quote(`{${path.replace(/\[(\d+)\]/g, ".$1")}}`);
+    const message = `${quote(written)} ${isFilled ? kept : "is not filled in"}. A placeholder is written ${right}.`;
+    flow.report.warning("placeholder-spelling", message, character(site, match.index));
+  }
+}
+
+/** Instructions are sent as they are, so a placeholder in them reaches the model unfilled. */
+export function checkInstructions(text: string, site: Site, flow: Flow): void {
+  for (const { 0: written, 1: path = "", index } of text.matchAll(ANY_PLACEHOLDER)) {
+    const key = firstKey(path);
+    if (!isSet(key, flow)) continue;
+    const message = `Instructions are not a template, so the model sees ${quote(written)} as written. Give it the value with "state: [${key}]", and name it without braces.`;
+    flow.report.warning("placeholder-in-instructions", message, character(site, index));
+  }
+}
+
+/** `start` is where the path begins in the site's text. */
+function fill(
+  { path, optional, text }: Placeholder,
+  site: Site,
+  start: number,
+  flow: Flow,
+  lenient: boolean,
+): Shape {
+  if (path.length === 0) {
+    readEverything(flow);
+    return objectShape({}, UNKNOWN);
+  }
+  const steps = optional ? 0 : path.length;
+  const spelling = start === 0 ? `${text.slice(1, -1)}?` : text.replace(/\}$/, "?}");
+  const advice = `Write ${quote(spelling)} to allow that, or test it in "when".`;
+  const offsets = pathOffsets(path, start + (text.startsWith("{$.") ? 2 : 0));
+  const shape = readPath(
+    { path, site, offsets, needed: lenient ? 0 : steps, expected: steps, advice },
+    flow,
+  );
+  return union(
+    ...shape.map((form) => (!isAbsent(form) ? [form] : form.kind === "missing" ? NULL : UNKNOWN)),
+  );
+}
+
+function checkText(text: string, site: Site, flow: Flow, lenient: boolean): Shape {
+  if (text.includes("{")) checkSpelling(text, site, flow);
+  const parts = parseTemplate(text);
+  const shapes = parts
+    .filter((part) => typeof part !== "string")
+    .map((part) => fill(part, site, part.offset + 1, flow, lenient));
+  if (shapes.length === 0) return constant(parts.join(""));
+  return parts.length === 1 ? (shapes[0] as Shape) : TEXT;
+}
+
+/** With `lenient`, the node carries on when a path is missing. */
+export function checkTemplate(template: Json, site: Site, flow: Flow, lenient = false): Shape {
+  if (typeof template === "string") return checkText(template, site, flow, lenient);
+  const check = (value: Json, step: string | number) =>
+    checkTemplate(value, inside(site, step), flow, lenient);
+  if (Array.isArray(template)) {
+    return listShape(union(...template.map(check)), { min: template.length, max: template.length });
+  }
+  if (!isObject(template)) return constant(template);
+  return objectShape(
+    new Map(Object.entries(template).map(([key, value]) => [key, check(value, key)])),
+  );
+}
+
+/** A node's `state` or `input`: a template, or a list of keys. */
+export function checkProjection(projection: Json | undefined, site: Site, flow: Flow): Shape {
+  if (projection === undefined) return UNKNOWN;
+  if (!isKeyList(projection)) {
+    const isBareKey = typeof projection === "string" && isKeyList([projection]);
+    if (isBareKey && isSet(firstKey(projection), flow)) {
+      const message = `This is the text ${quote(projection)} itself. For the value of that key, write [${projection}].`;
+      flow.report.warning("placeholder-spelling", message, site);
+    }
+    return checkTemplate(projection, site, flow);
+  }
+  const entries = projection.map((key, index): [string, Shape] => {
+    const [placeholder] = parseTemplate(`{${key}}`) as [Placeholder];
+    return [key.replace(/\?$/, ""), fill(placeholder, inside(site, index), 0, flow, false)];
+  });
+  return objectShape(new Map(entries));
+}
