@@ -73,7 +73,7 @@ export function enterItems(
     );
   }
   const { min, max } = lengthOf(list);
-  const most = Math.min(max, (node.node === "pick" ? undefined : node.maxItems) ?? max);
+  const most = Math.min(max, (node as { maxItems?: number }).maxItems ?? max);
   const length = { min: Math.min(min, most), max: most };
   if (!flow.rehearsal) flow.lengths.set(node, length);
   const { itemAs = DEFAULTS.itemAs } = node;

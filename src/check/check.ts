@@ -1,6 +1,6 @@
 // Everything that can be found wrong with a workflow without running any of it.
 import { type Diagnostic, diagnose, hasErrors } from "../language/diagnostic.js";
-import { isObject, type JsonObject, valueAt } from "../language/json.js";
+import type { JsonObject } from "../language/json.js";
 import { nearMiss, quote } from "../language/wording.js";
 import type { Located } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
@@ -16,14 +16,13 @@ export interface Checked {
 }
 
 function unmet({ path, site, certain }: Need, input: JsonObject, report: Reporter): Diagnostic[] {
-  if (valueAt(input, path) !== undefined) return [];
-  const step = path.findIndex((_, index) => valueAt(input, path.slice(0, index + 1)) === undefined);
-  const [name, owner] = [path[step] as string, valueAt(input, path.slice(0, step))];
-  const near = isObject(owner) ? nearMiss(name, Object.keys(owner)) : undefined;
+  const key = path[0] as string;
+  if (Object.hasOwn(input, key)) return [];
+  const near = nearMiss(key, Object.keys(input));
   // A read on a path that the run may not take stops it only when it is plainly a slip.
-  if (!certain && (near === undefined || areRelated(name, near))) return [];
+  if (!certain && (near === undefined || areRelated(key, near))) return [];
   const hint = near === undefined ? "" : ` It has ${quote(near)}.`;
-  const message = `The input has no ${quote(path.join("."))}, and no node sets it.${hint}`;
+  const message = `The input has no ${quote(key)}, and no node sets it.${hint}`;
   return [diagnose("error", "missing-input", message, report.placeOf(site))];
 }
 

@@ -13,6 +13,7 @@ import { isObject, mapValues, type Path } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { NODE_KINDS } from "./nodes.js";
 import { createPlaces, textSource } from "./places.js";
+import { repair, UNKNOWN_CODE } from "./repair.js";
 import { type ParsedSource, parseSource, type Source } from "./source.js";
 import { checkStructure } from "./structure.js";
 import { quote } from "./wording.js";
@@ -29,7 +30,10 @@ const MOST_CHILD_LEVELS = 32;
 
 const positionOf = ({ file, line, column }: Place): Position => ({ file, line, column });
 
-/** `located` is absent when the document's structure, or a file that it names, has errors. */
+/**
+ * With errors, `located` is good only for finding more of them. It is absent when a part that others
+ * depend on is missing, as most of what could be said would then be an echo of that.
+ */
 export function resolveDocument(
   root: Source,
   options: ResolveOptions,
@@ -37,6 +41,7 @@ export function resolveDocument(
   const diagnostics: Diagnostic[] = [];
   const places = createPlaces();
   let nodeCount = 0;
+  let isWhole = true;
 
   function accept(parsed: ParsedSource): Source | undefined {
     for (const diagnostic of parsed.diagnostics) diagnostics.push(diagnostic);
@@ -49,9 +54,10 @@ export function resolveDocument(
     if (!source) return undefined;
     const problems = checkStructure(source, validate, { kinds: NODE_KINDS });
     accept({ diagnostics: problems });
-    if (problems.length > 0) return undefined;
-    const document = source.value as unknown as Written.WorkflowDocument;
-    return resolverFor(source, [...parents, resolve(source.file)])(document, []);
+    const usable = problems.length > 0 ? repair(source) : source;
+    if (!usable) return undefined;
+    const document = usable.value as unknown as Written.WorkflowDocument;
+    return resolverFor(usable, [...parents, resolve(source.file)])(document, []);
   }
 
   function resolverFor(source: Source, parents: string[]) {
@@ -88,7 +94,10 @@ export function resolveDocument(
       const written = fields[field];
       if (typeof written !== "object") return;
       const read = readBeside(written.file, [...at, field, "file"]);
-      const text = textSource(read?.text ?? "", read?.file ?? source.file);
+      const text = textSource(
+        read?.text ?? (field === "code" ? UNKNOWN_CODE : ""),
+        read?.file ?? source.file,
+      );
       fields[field] = text.value;
       places.redirect(node, [field], text);
     }
@@ -173,8 +182,11 @@ export function resolveDocument(
         case "map":
         case "group":
           return { body: block(written.body, [...at, "body"]) };
-        case "workflow":
-          return { workflow: child(written.workflow, [...at, "workflow"]) };
+        case "workflow": {
+          const workflow = child(written.workflow, [...at, "workflow"]);
+          // A child that cannot be loaded still writes its key, with a value that nothing is known of.
+          return workflow ? { workflow } : { node: "tool", tool: "?" };
+        }
         default:
           return {};
       }
@@ -219,6 +231,7 @@ export function resolveDocument(
         const read = readBeside(schema.file, [...at, "schemas", name, "file"]);
         const schemaSource = read && accept(parseSource(read.text, read.file));
         if (schemaSource) places.redirect(definition, ["schemas", name], schemaSource);
+        else isWhole = false;
         return (schemaSource ? schemaSource.value : true) as JsonSchema;
       });
       const named = [written.agents ?? []].flat().flatMap((name, index) => {
@@ -227,6 +240,8 @@ export function resolveDocument(
       });
       const read = readAgents(named);
       accept(read);
+      if (hasErrors(read.diagnostics) || named.length < [written.agents ?? []].flat().length)
+        isWhole = false;
       definition.agents = read.agents;
       return definition;
     }
@@ -235,6 +250,6 @@ export function resolveDocument(
   }
 
   const definition = resolveFile(root, []);
-  if (!definition || hasErrors(diagnostics)) return { diagnostics };
+  if (!definition || !isWhole || nodeCount > LIMITS.nodes) return { diagnostics };
   return { located: { definition, locate: places.locate }, diagnostics };
 }

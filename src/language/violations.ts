@@ -11,6 +11,8 @@ export interface Violation {
   problem: string;
   /** Nothing, or a sentence with a space before it. */
   hint: string;
+  /** The key that is missing, or the one that an unknown key is a slip for. */
+  meant?: string;
 }
 
 const isUnion = ({ keyword }: ErrorObject) => keyword === "anyOf" || keyword === "oneOf";
@@ -42,6 +44,7 @@ function describe(error: ErrorObject, kinds: readonly string[]): Violation {
         path,
         problem: `needs ${quote(params.missingProperty)}`,
         hint: "",
+        meant: params.missingProperty,
       };
     case "additionalProperties":
     case "unevaluatedProperties": {
@@ -53,6 +56,7 @@ function describe(error: ErrorObject, kinds: readonly string[]): Violation {
         path: [...path, key],
         problem: "is not a known key",
         hint: didYouMean(key, known) || others,
+        meant: nearMiss(key, known),
       };
     }
     case "type": {

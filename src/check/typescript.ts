@@ -1,0 +1,164 @@
+// A workflow's schemas as TypeScript. They are written as type aliases over `Json`, because neither
+// an interface nor `unknown` can be passed where a host must return JSON.
+import type { Definition, SchemaReference } from "../language/definition.js";
+import { getOwn, isObject, type Json, type JsonObject } from "../language/json.js";
+import { allNodes } from "../language/nodes.js";
+import { followReference, type Subschema } from "./schema-shape.js";
+
+const ANY_OBJECT = "{ [key: string]: Json }";
+const RESERVED = ["Json", "Input", "Output", "AgentResults", "ToolResults", "Tools", "Promise"];
+
+const indent = (text: string) => text.replaceAll("\n", "\n  ");
+const propertyName = (name: string) =>
+  /^[A-Za-z_$][\w$]*$/.test(name) ? name : JSON.stringify(name);
+const listed = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+
+function comment(schema: Json | undefined): string {
+  const text = isObject(schema) ? schema.description : undefined;
+  return typeof text === "string"
+    ? `/** ${text.trim().replace(/\s+/g, " ").replaceAll("*/", "*\\/")} */\n`
+    : "";
+}
+
+function block(members: string[]): string {
+  return members.length === 0
+    ? "{ [key: string]: never }"
+    : `{${indent(`\n${members.join("\n")}`)}\n}`;
+}
+
+/** Text that stays one type inside another. */
+const grouped = (type: string) => (/ [|&] /.test(type) ? `(${type})` : type);
+
+const unionOf = (types: string[]) => [...new Set(types)].join(" | ") || "never";
+
+function createWriter() {
+  const taken = new Set(RESERVED);
+  const names = new Map<Json, string>();
+  const declarations: string[] = [];
+
+  function freshName(wanted: string): string {
+    const words = wanted
+      .split(/[^\p{ID_Continue}]+/u)
+      .map((word) => word.charAt(0).toUpperCase() + word.slice(1));
+    let base = words.join("").replace(/^(?!\p{ID_Start})/u, "Schema");
+    if (RESERVED.includes(base)) base += "Schema";
+    let name = base;
+    for (let number = 2; taken.has(name); number++) name = base + number;
+    taken.add(name);
+    return name;
+  }
+
+  /** Whatever is referred to gets a name, which is also what lets a schema hold itself. */
+  function named(wanted: string, target: Subschema, definition: Definition): string {
+    if (!isObject(target.schema)) return typeOf(target, definition);
+    const known = names.get(target.schema);
+    if (known) return known;
+    const name = freshName(wanted);
+    names.set(target.schema, name);
+    declarations.push(
+      `${comment(target.schema)}export type ${name} = ${typeOf(target, definition)};`,
+    );
+    return name;
+  }
+
+  function objectType(schema: JsonObject, inner: (schema: Json | undefined) => string): string {
+    const properties = isObject(schema.properties) ? schema.properties : {};
+    const required = listed(schema.required).map(String);
+    const keys = [...new Set([...Object.keys(properties), ...required])];
+    const members = keys.map((key) => {
+      const property = getOwn(properties, key);
+      return `${comment(property)}${propertyName(key)}${required.includes(key) ? "" : "?"}: ${inner(property)};`;
+    });
+    const others = schema.patternProperties ? true : schema.additionalProperties;
+    if (others === false || (others === undefined && schema.properties)) return block(members);
+    if (members.length === 0) return `{ [key: string]: ${inner(others)} }`;
+    return `${block(members)} & ${ANY_OBJECT}`;
+  }
+
+  function listType(schema: JsonObject, inner: (schema: Json | undefined) => string): string {
+    const rest = `${grouped(inner(schema.items))}[]`;
+    const first = listed(schema.prefixItems).map(
+      (item, index) => `${grouped(inner(item))}${index < Number(schema.minItems ?? 0) ? "" : "?"}`,
+    );
+    return first.length === 0
+      ? rest
+      : `[${[...first, ...(schema.items === false ? [] : [`...${rest}`])].join(", ")}]`;
+  }
+
+  function typeOf({ schema, home }: Subschema, definition: Definition): string {
+    if (!isObject(schema)) return schema === false ? "never" : "Json";
+    const inner = (other: Json | undefined) => typeOf({ schema: other, home }, definition);
+    const options = "const" in schema ? [schema.const] : schema.enum;
+    if (Array.isArray(options)) return unionOf(options.map((option) => JSON.stringify(option)));
+    const implied =
+      schema.properties || schema.required ? ["object"] : schema.items ? ["array"] : [];
+    const kinds = [schema.type ?? implied, schema.nullable === true ? ["null"] : []]
+      .flat()
+      .map((kind) => {
+        if (kind === "object") return objectType(schema, inner);
+        return kind === "array"
+          ? listType(schema, inner)
+          : kind === "integer"
+            ? "number"
+            : String(kind);
+      });
+    const parts = [kinds, listed(schema.anyOf).map(inner), listed(schema.oneOf).map(inner)]
+      .filter((types) => types.length > 0)
+      .map(unionOf)
+      .concat(listed(schema.allOf).map(inner));
+    if (typeof schema.$ref === "string") {
+      const target = followReference(schema.$ref, home, definition.schemas);
+      parts.push(named(schema.$ref.split("/").at(-1) as string, target, definition));
+    }
+    return parts.length > 1 ? parts.map(grouped).join(" & ") : (parts[0] ?? "Json");
+  }
+
+  function referTo(reference: SchemaReference, definition: Definition): string {
+    const schema =
+      typeof reference === "string" ? (getOwn(definition.schemas, reference) ?? true) : reference;
+    const target = { schema, home: schema };
+    return typeof reference === "string"
+      ? named(reference, target, definition)
+      : typeOf(target, definition);
+  }
+
+  return { referTo, declarations };
+}
+
+/** A module of types that imports nothing. */
+export function toTypeScript(root: Definition): string {
+  const { referTo, declarations } = createWriter();
+  for (const name of Object.keys(root.schemas)) referTo(name, root);
+  const input = root.input === undefined ? ANY_OBJECT : referTo(root.input, root);
+  const output = root.output === undefined ? "Json" : referTo(root.output, root);
+  const agents: string[] = [];
+  const tools = new Map<string, string[]>();
+  for (const { node, name, definition } of allNodes(root)) {
+    if (node.node === "agent") {
+      agents.push(
+        `${propertyName(name)}: ${node.out === undefined ? "string" : referTo(node.out, definition)};`,
+      );
+    } else if (node.node === "tool") {
+      const result = node.out === undefined ? "Json" : referTo(node.out, definition);
+      tools.set(node.tool, [...(tools.get(node.tool) ?? []), result]);
+    }
+  }
+  const results = [...tools].map(([name, types]) => `${propertyName(name)}: ${unionOf(types)};`);
+  const table = (members: string[]) =>
+    members.length > 0 ? block(members) : "{ [key in never]: never }";
+  return `${[
+    "// Written by `docket types`. Change the workflow and run that again, instead of editing this.",
+    `export type Json = null | boolean | number | string | Json[] | ${ANY_OBJECT};`,
+    ...declarations,
+    `/** With \`load<Input, Output>(file)\`, what \`run\` takes. */\nexport type Input = ${input};`,
+    `/** The \`output\` of a run that completes. */\nexport type Output = ${output};`,
+    `/** The value that each agent node must be given, by label. */\nexport type AgentResults = ${table(agents)};`,
+    `/** What the tool nodes must get from each tool, by its name. */\nexport type ToolResults = ${table(results)};`,
+    `/** The tools that a host must have for the tool nodes. */
+export type Tools = {
+  [Name in keyof ToolResults]: {
+    run(args: any, context: any): ToolResults[Name] | Promise<ToolResults[Name]>;
+  };
+};`,
+  ].join("\n\n")}\n`;
+}
