@@ -184,6 +184,38 @@ describe("the command line's host", () => {
     expect(requests.map(({ headers }) => headers["x-api-key"])).toEqual([KEY, KEY]);
   });
 
+  it("resumes a Markdown agent's session with its signed thinking, paying for no turn twice", async () => {
+    const said = [
+      { type: "thinking", thinking: "", signature: "signed" },
+      { type: "tool_use", id: "t1", name: "read", input: { path: "note.txt" } },
+    ];
+    const { url, requests } = await modelServer(
+      message(said, "tool_use"),
+      failing(401, `No ${KEY}`),
+      message("Tea."),
+    );
+    const cwd = folder({
+      "flow.json": document([{ node: "agent", label: "look", agent: "scout", state: {} }], {
+        agents: "scout.md",
+      }),
+      "scout.md":
+        "---\nname: scout\ndescription: Looks.\ntools: Read\nmodel: sonnet\n---\nLook around.",
+      "docket.config.yaml": { aliases: { sonnet: "anthropic/claude-sonnet-4-5" } },
+      "files/note.txt": "tea",
+    });
+    const options = { cwd, env: { ...addressesAt(url), ANTHROPIC_API_KEY: KEY } };
+    const failed = await docket(["run", "flow.json", "--workspace", "files", "--json"], options);
+    expect(failed.json().error.code).toBe("bad_key");
+    expect(failed.stdout + failed.stderr).not.toContain(KEY);
+
+    expect((await docket(["resume", "last"], options)).json()).toEqual({ look: "Tea." });
+    expect(requests).toHaveLength(3);
+    expect(requests[2].body.messages.slice(1)).toMatchObject([
+      { content: said },
+      { content: [{ content: "tea" }] },
+    ]);
+  });
+
   it("refuses a run before its first call if a later node's key is missing", async () => {
     const { url, requests } = await modelServer(completion("Hello."));
     const env = { ...addressesAt(url), TYPESAFE_API_KEY: "" };
