@@ -1,27 +1,50 @@
-import jsonPatch from "fast-json-patch";
-import { getOwn, isObject, type Json, setOwn, valueAt } from "../language/json.js";
+// How an actual value differs from an expected one, in words for a test's report.
+import { getOwn, isObject, type Json, sameJson } from "../language/json.js";
+import { textDiff } from "./text-diff.js";
 
-const show = (value: Json | undefined) => (value === undefined ? "nothing" : JSON.stringify(value));
+const MOST_DIFFERENCES = 20;
+const LONGEST_VALUE = 300;
 
-/** One line for each place where the two differ. `name` starts each path. */
-export function differences(name: string, expected: Json, actual: Json | undefined): string[] {
-  const [before, after] = [{ [name]: expected }, actual === undefined ? {} : { [name]: actual }];
-  return jsonPatch.compare(before, after).map((operation) => {
-    const path = operation.path.split("/").slice(1).map(jsonPatch.unescapePathComponent);
-    return `${path.join(".")}: expected ${show(valueAt(before, path))}, got ${show(valueAt(after, path))}`;
-  });
+const isLong = (text: string): boolean => text.length > 60 || text.includes("\n");
+
+function show(value: Json | undefined): string {
+  const text = JSON.stringify(value) ?? "nothing";
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
-/** `actual` without the keys that `expected` does not give, at any depth. */
-export function onlyKeysOf(expected: Json | undefined, actual: Json | undefined): Json | undefined {
-  if (Array.isArray(expected) && Array.isArray(actual)) {
-    return actual.map((item, index) => onlyKeysOf(expected[index], item) as Json);
+function describe(path: string, expected: Json | undefined, actual: Json | undefined): string {
+  const texts = typeof expected === "string" && typeof actual === "string";
+  if (texts && (isLong(expected) || isLong(actual))) {
+    return [`${path}: (- expected, + got)`, ...textDiff(expected, actual)].join("\n  ");
   }
-  if (!isObject(expected) || !isObject(actual)) return actual;
-  const kept = {};
-  for (const [key, wanted] of Object.entries(expected)) {
-    const value = onlyKeysOf(wanted, getOwn(actual, key));
-    if (value !== undefined) setOwn(kept, key, value);
+  return `${path}: expected ${show(expected)}, got ${show(actual)}`;
+}
+
+/** One entry for each place where the two differ. `name` starts each path. */
+export function differences(
+  name: string,
+  expected: Json | undefined,
+  actual: Json | undefined,
+  compare: "exactly" | "given keys" = "exactly",
+): string[] {
+  const found: string[] = [];
+  let count = 0;
+
+  function visit(path: string, wanted: Json | undefined, got: Json | undefined): void {
+    const below = (key: string | number): string => (path === "" ? `${key}` : `${path}.${key}`);
+    if (Array.isArray(wanted) && Array.isArray(got)) {
+      for (let index = 0; index < Math.max(wanted.length, got.length); index++) {
+        visit(below(index), wanted[index], got[index]);
+      }
+    } else if (isObject(wanted) && isObject(got)) {
+      for (const key of Object.keys(compare === "exactly" ? { ...wanted, ...got } : wanted)) {
+        visit(below(key), getOwn(wanted, key), getOwn(got, key));
+      }
+    } else if (!sameJson(wanted, got) && ++count <= MOST_DIFFERENCES) {
+      found.push(describe(path, wanted, got));
+    }
   }
-  return kept;
+
+  visit(name, expected, actual);
+  return count > found.length ? [...found, `… and ${count - found.length} more`] : found;
 }

@@ -1,10 +1,12 @@
 import { readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { DocketError } from "../language/errors.js";
+import { member } from "../language/json.js";
+import { readSource } from "../language/source.js";
 import { didYouMean, listOf, quote } from "../language/wording.js";
-import { readSuite, type Scenario } from "./scenario-file.js";
+import { pathFrom, readSuite, type Scenario } from "./scenario-file.js";
 
-const SCENARIO_FILE = /\.scenarios\.(ya?ml|json)$/i;
+export const SCENARIO_FILE = /\.scenarios\.(ya?ml|json)$/i;
 
 function filesUnder(folder: string, deep: boolean): string[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) =>
@@ -29,19 +31,34 @@ export function findScenarioFiles(paths: readonly string[]): string[] {
       throw new DocketError("no_scenarios", `There is no *.scenarios.yaml file under ${path}.`);
     return found;
   });
-  return [...new Set(files)];
+  return [...new Map(files.map((file) => [resolve(file), file])).values()];
+}
+
+/** The workflow file that a scenario file names, even if the rest of it is invalid. */
+export function workflowNamedBy(file: string): string | undefined {
+  const named = member(readSource(file).source?.value, "workflow");
+  return typeof named === "string" ? pathFrom(file, named) : undefined;
 }
 
 /** A workflow's scenario by name, from the scenario files in the workflow's folder. */
 export function findScenario(workflowFile: string, name: string): Scenario {
-  const scenarios = filesUnder(dirname(workflowFile), false)
-    .map(readSuite)
-    .filter((suite) => resolve(suite.workflowFile) === resolve(workflowFile))
-    .flatMap((suite) => suite.scenarios);
+  const isOurs = (file: string): boolean => resolve(file) === resolve(workflowFile);
+  const scenarios: Scenario[] = [];
+  let broken: unknown;
+  for (const file of filesUnder(dirname(workflowFile), false)) {
+    try {
+      const suite = readSuite(file);
+      if (isOurs(suite.workflowFile)) scenarios.push(...suite.scenarios);
+    } catch (error) {
+      if (isOurs(workflowNamedBy(file) ?? workflowFile)) broken ??= error;
+    }
+  }
   const scenario =
     scenarios.find((candidate) => candidate.name === name) ??
     scenarios.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
   if (scenario) return scenario;
+  // A broken file matters only when the scenario may be in it.
+  if (broken) throw broken;
   const names = scenarios.map((candidate) => candidate.name);
   const hint =
     didYouMean(name, names) ||

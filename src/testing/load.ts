@@ -29,7 +29,16 @@ async function* scenariosUnder(
 export async function loadScenarios(...paths: (string | URL)[]): Promise<LoadedScenario[]> {
   const loaded: LoadedScenario[] = [];
   for await (const [{ place, name, input, replies, expect }, run] of scenariosUnder(paths)) {
-    loaded.push({ file: place.file, name, ...copy({ input, replies, expect }), run });
+    loaded.push({
+      file: place.file,
+      name,
+      ...copy({ input, replies, expect }),
+      async run() {
+        const { passed, problems, result, events } = await run();
+        // The events share their values with the scenario, which may be run again.
+        return { passed, problems, result, events: copy(events) };
+      },
+    });
   }
   return loaded;
 }

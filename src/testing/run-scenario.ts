@@ -3,13 +3,14 @@ import type { Definition } from "../language/definition.js";
 import { DocketError } from "../language/errors.js";
 import type { RunEvent } from "../language/events.js";
 import type { Expectation } from "../language/generated/scenarios.js";
-import type { Json } from "../language/json.js";
+import type { JsonObject } from "../language/json.js";
 import { allNodes } from "../language/nodes.js";
-import type { RunResult } from "../language/outcome.js";
+import type { RunResult, Status } from "../language/outcome.js";
 import { didYouMean, quote } from "../language/wording.js";
 import type { Workflow } from "../language/workflow.js";
 import { runWith } from "../runtime/run.js";
-import { differences, onlyKeysOf } from "./differences.js";
+import { differences } from "./differences.js";
+import { callsIn, changedRequests, unusedPins } from "./pins.js";
 import type { Scenario } from "./scenario-file.js";
 import { createScript } from "./script.js";
 
@@ -18,45 +19,52 @@ export interface ScenarioResult {
   passed: boolean;
   /** Why it did not pass. */
   problems: string[];
+  /** Whether its pins are all that is wrong with it. */
+  outdated: boolean;
   /** Absent if the run was refused. */
   result?: RunResult;
   events: RunEvent[];
 }
 
-function statusProblem(
-  expect: Expectation,
-  { status, error, escalation, questions }: RunResult,
-): string | undefined {
-  const expected =
-    expect.status ?? (expect.error ? "failed" : expect.escalation ? "escalated" : "complete");
-  if (status === expected) return undefined;
-  const why = error
-    ? ` (${error.code} at ${error.address || "the end"}: ${error.message})`
-    : escalation
-      ? ` (at ${escalation.address}: ${escalation.reason})`
-      : questions
-        ? ` (for an answer at ${questions[0]?.address})`
-        : "";
-  return `status: expected ${expected}, got ${status}${why}`;
+function expectedStatus({ status, error, escalation, questions }: Expectation): Status {
+  if (status) return status;
+  if (error) return "failed";
+  if (escalation) return "escalated";
+  return questions?.length ? "waiting" : "complete";
+}
+
+/** The status, with what brought it about. */
+function describeEnding({ status, error, escalation, questions }: RunResult): string {
+  if (error) return `${status} (${error.code} at ${error.address || "the end"}: ${error.message})`;
+  if (escalation) return `${status} (at ${escalation.address}: ${escalation.reason})`;
+  return questions ? `${status} (for an answer at ${questions[0]?.address})` : status;
+}
+
+/** After a missing reply or a wrong status, every other difference would only be its echo. */
+function endingProblem(expect: Expectation, result: RunResult): string | undefined {
+  if (result.error?.code === "no_reply") return result.error.message;
+  const expected = expectedStatus(expect);
+  if (result.status === expected) return undefined;
+  return `status: expected ${expected}, got ${describeEnding(result)}`;
 }
 
 function valueProblems(expect: Expectation, result: RunResult): string[] {
-  const partial = (["state", "usage", "error", "escalation"] as const).flatMap((field) => {
-    const expected = expect[field];
-    return expected
-      ? differences(field, expected, onlyKeysOf(expected, result[field] as Json))
-      : [];
-  });
-  return expect.output === undefined
-    ? partial
-    : [...differences("output", expect.output, result.output), ...partial];
+  const actual = { questions: [], ...result } as unknown as JsonObject;
+  return (["output", "state", "usage", "error", "escalation", "questions"] as const)
+    .filter((field) => expect[field] !== undefined)
+    .flatMap((field) =>
+      differences(
+        field,
+        expect[field],
+        actual[field],
+        field === "output" ? "exactly" : "given keys",
+      ),
+    );
 }
 
-function labelProblems(
-  { reached = [], skipped = [] }: Expectation,
-  definition: Definition,
-  events: RunEvent[],
-): string[] {
+function labelProblems(expect: Expectation, definition: Definition, events: RunEvent[]): string[] {
+  const reached = expect.reached?.map(String) ?? [];
+  const skipped = expect.skipped?.map(String) ?? [];
   const started = new Set(
     events.flatMap((event) => (event.type === "node.start" ? [event.node] : [])),
   );
@@ -75,25 +83,31 @@ function labelProblems(
 }
 
 export async function runScenario(workflow: Workflow, scenario: Scenario): Promise<ScenarioResult> {
-  const { name, input, expect } = scenario;
+  const { name, input, models, budget, expect, requests = {} } = scenario;
   const script = createScript(scenario);
   const events: RunEvent[] = [];
   let result: RunResult;
   try {
-    result = await runWith(script, workflow, input, { onEvent: (event) => events.push(event) });
+    const watch = (event: RunEvent): number => events.push(event);
+    result = await runWith(script, workflow, input, { models, budget, watch });
   } catch (error) {
     if (!(error instanceof DocketError)) throw error;
-    return { name, passed: false, problems: [error.message], events };
+    return { name, passed: false, outdated: false, problems: [error.message], events };
   }
-  // After a missing reply or a wrong ending, every other difference would only be its echo.
-  const stopped =
-    result.error?.code === "no_reply" ? result.error.message : statusProblem(expect, result);
-  const problems = stopped
-    ? [stopped]
+  const ending = endingProblem(expect, result);
+  const unmet = ending
+    ? [ending]
     : [
         ...valueProblems(expect, result),
         ...labelProblems(expect, workflow.definition, events),
         ...script.unused(),
       ];
-  return { name, passed: problems.length === 0, problems, result, events };
+  const calls = callsIn(events);
+  const problems = [
+    ...unmet,
+    ...changedRequests(requests, calls),
+    ...(unmet.length > 0 ? [] : unusedPins(requests, calls)),
+  ];
+  const passed = problems.length === 0;
+  return { name, passed, outdated: !passed && unmet.length === 0, problems, result, events };
 }

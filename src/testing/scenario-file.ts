@@ -1,6 +1,6 @@
 // Reads a scenario file, and works out the scenarios that extend others.
 import { dirname, isAbsolute, join } from "node:path";
-import jsonPatch, { type Operation } from "fast-json-patch";
+import type { Operation } from "fast-json-patch";
 import { diagnose, type Place, WorkflowError } from "../language/diagnostic.js";
 import { messageOf } from "../language/errors.js";
 import type {
@@ -10,11 +10,15 @@ import type {
   WrittenScenario,
 } from "../language/generated/scenarios.js";
 import { validate } from "../language/generated/scenarios-validator.cjs";
-import { copy, type JsonObject, type Path } from "../language/json.js";
-import { readSource, sourceOrThrow } from "../language/source.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { Models } from "../language/host.js";
+import { type Json, type JsonObject, mapValues, type Path } from "../language/json.js";
+import { readSource, type Source, sourceOrThrow } from "../language/source.js";
 import { structured } from "../language/structure.js";
+import { validatorOf } from "../language/validation.js";
 import { explainViolations, violationsOf } from "../language/violations.js";
 import { didYouMean, quote } from "../language/wording.js";
+import { applyOperation } from "./patch.js";
 
 export type Replies = Record<string, ScriptedReply | ScriptedReply[]>;
 
@@ -22,111 +26,141 @@ export interface Scenario {
   name: string;
   place: Place;
   input: JsonObject;
+  /** `models` and `budget` are the run's options of the same names. */
+  models: Models;
+  budget: Budget;
   replies: Replies;
-  /** The replies of the scenario that it extends, which it need not use. */
+  /** The replies that it has from the scenario which it extends, and need not use. */
   inherited: Replies;
   tools: NonNullable<ScenarioFile["tools"]>;
   expect: Expectation;
+  requests?: WrittenScenario["requests"];
 }
 
 export interface Suite {
   file: string;
   workflowFile: string;
+  /** In the file's order. */
   scenarios: Scenario[];
 }
 
-export function readSuite(file: string): Suite {
-  const source = sourceOrThrow(readSource(file));
-  const { workflow, scenarios: written, tools = {} } = structured<ScenarioFile>(source, validate);
-  const names = written.map(({ name }) => name);
-  const built = new Map<number, Scenario>();
+function refuse(source: Source, code: string, message: string, at: Path): never {
+  throw new WorkflowError([diagnose("error", code, message, source.locate(at))]);
+}
 
-  function refuse(code: string, message: string, at: Path): never {
-    throw new WorkflowError([
-      diagnose("error", code, message, source.locate(["scenarios", ...at])),
-    ]);
-  }
-
-  function parentOf(index: number, name: string, descendants: number[]): Scenario {
-    const parent = names.indexOf(name);
-    if (parent < 0)
-      refuse("unknown-scenario", `No scenario is named ${quote(name)}.${didYouMean(name, names)}`, [
-        index,
-        "extends",
-      ]);
-    if (descendants.includes(parent))
-      refuse("invalid-value", `${quote(name)} would extend itself.`, [index, "extends"]);
-    return build(parent, descendants);
-  }
-
-  function patched(
-    index: number,
-    scenario: WrittenScenario,
-    patch: NonNullable<WrittenScenario["patch"]>,
-  ): WrittenScenario {
-    let result = copy(scenario);
-    for (const [step, operation] of patch.entries()) {
-      try {
-        result = jsonPatch.applyOperation(result, copy(operation) as Operation, true).newDocument;
-      } catch (error) {
-        const cause = messageOf(error).split("\n")[0];
-        refuse("invalid-patch", `Cannot ${operation.op} ${quote(operation.path)}: ${cause}.`, [
-          index,
-          "patch",
-          step,
-        ]);
-      }
+function checkTools(source: Source, tools: Scenario["tools"]): void {
+  for (const [name, { parameters = {} }] of Object.entries(tools)) {
+    try {
+      validatorOf(parameters);
+    } catch (error) {
+      const message = `The parameters of ${quote(name)} are not a usable JSON Schema: ${messageOf(error)}.`;
+      refuse(source, "invalid-schema", message, ["tools", name, "parameters"]);
     }
-    const violations = violationsOf(validate, { workflow, scenarios: [result] });
-    if (violations.length === 0) return result;
-    const problems = explainViolations(
-      violations.map((found) => ({ ...found, path: found.path.slice(2) })),
-      "It",
-    );
-    return refuse("invalid-patch", `The patched scenario is not valid: ${problems}`, [
-      index,
-      "patch",
-    ]);
+  }
+}
+
+function patched(
+  source: Source,
+  index: number,
+  { patch = [], ...fields }: WrittenScenario,
+): WrittenScenario {
+  const at = ["scenarios", index, "patch"];
+  let result = fields as unknown as Json;
+  for (const [step, operation] of patch.entries()) {
+    try {
+      result = applyOperation(result, operation as Operation);
+    } catch (error) {
+      const cause = messageOf(error).split("\n")[0];
+      const message = `Cannot ${operation.op} ${quote(operation.path)}: ${cause}.`;
+      refuse(source, "invalid-patch", message, [...at, step]);
+    }
+  }
+  const violations = violationsOf(validate, { workflow: "any", scenarios: [result] });
+  if (violations.length === 0) return result as unknown as WrittenScenario;
+  const within = violations.map((found) => ({ ...found, path: found.path.slice(2) }));
+  const message = `The patched scenario is not valid: ${explainViolations(within, "It")}`;
+  return refuse(source, "invalid-patch", message, at);
+}
+
+type Resolved = WrittenScenario & Pick<Scenario, "inherited">;
+
+function resolveScenarios(source: Source, written: WrittenScenario[]): Resolved[] {
+  const names = written.map(({ name }) => String(name));
+  const resolved = new Map<number, Resolved>();
+
+  function parentOf(index: number, name: string, descendants: number[]): Resolved {
+    const at = ["scenarios", index, "extends"];
+    const parent = names.indexOf(name);
+    if (parent < 0) {
+      const message = `No scenario is named ${quote(name)}.${didYouMean(name, names)}`;
+      refuse(source, "unknown-scenario", message, at);
+    }
+    if (descendants.includes(parent)) {
+      refuse(source, "invalid-value", `${quote(name)} would extend itself.`, at);
+    }
+    return resolved.get(parent) ?? resolve(parent, descendants);
   }
 
-  function build(index: number, descendants: number[]): Scenario {
-    const known = built.get(index);
-    if (known) return known;
+  function resolve(index: number, descendants: number[]): Resolved {
     const own = written[index] as WrittenScenario;
-    const { name } = own;
-    if (names.indexOf(name) !== index)
-      refuse("duplicate-name", `Two scenarios are named ${quote(name)}.`, [index, "name"]);
-    const parent =
-      own.extends === undefined ? undefined : parentOf(index, own.extends, [...descendants, index]);
+    if (own.extends === undefined) return { ...own, inherited: {} };
+    const parent = parentOf(index, String(own.extends), [...descendants, index]);
+    // A derived scenario asks other things than its parent, so the pins stay behind.
+    const { inherited: _, requests: _pins, replies = {}, ...fields } = parent;
     const merged = {
-      name,
-      input: own.input ?? parent?.input ?? {},
-      replies: { ...parent?.replies, ...own.replies },
-      expect: own.expect ?? parent?.expect ?? {},
+      input: {},
+      expect: {},
+      ...fields,
+      ...own,
+      replies: { ...replies, ...own.replies },
     };
-    const {
-      input = {},
-      replies = {},
-      expect = {},
-    } = own.patch ? patched(index, merged, own.patch) : merged;
-    const place = source.locate(["scenarios", index]);
+    const inherited = Object.entries(replies).filter(
+      ([key]) => !Object.hasOwn(own.replies ?? {}, key),
+    );
     const scenario = {
-      name,
-      place,
-      input,
-      replies,
-      inherited: parent?.replies ?? {},
-      tools,
-      expect,
+      ...patched(source, index, merged),
+      inherited: Object.fromEntries(inherited),
     };
-    built.set(index, scenario);
+    resolved.set(index, scenario);
     return scenario;
   }
 
-  const path = workflow.replaceAll("\\", "/");
-  return {
-    file,
-    workflowFile: isAbsolute(path) ? path : join(dirname(file), path),
-    scenarios: written.map((_, index) => build(index, [])),
-  };
+  return names.map((name, index) => {
+    if (names.indexOf(name) !== index) {
+      const message = `Two scenarios are named ${quote(name)}.`;
+      refuse(source, "duplicate-name", message, ["scenarios", index, "name"]);
+    }
+    return { ...resolve(index, []), name };
+  });
+}
+
+/** The path of a file that another names. Paths written on Windows work everywhere. */
+export function pathFrom(file: string, named: string): string {
+  const path = named.replaceAll("\\", "/");
+  return isAbsolute(path) ? path : join(dirname(file), path);
+}
+
+export function suiteOf(source: Source): Suite {
+  const { workflow, scenarios: written, tools = {} } = structured<ScenarioFile>(source, validate);
+  checkTools(source, tools);
+  const scenarios = resolveScenarios(source, written).map((scenario, index): Scenario => {
+    const { name, input = {}, models = {}, budget = {}, replies = {}, expect = {} } = scenario;
+    return {
+      name: String(name),
+      place: source.locate(["scenarios", index]),
+      input,
+      models,
+      budget: mapValues({ ...budget }, (limit) => limit ?? Infinity),
+      replies,
+      inherited: scenario.inherited,
+      tools,
+      expect,
+      requests: scenario.requests,
+    };
+  });
+  return { file: source.file, workflowFile: pathFrom(source.file, workflow), scenarios };
+}
+
+export function readSuite(file: string): Suite {
+  return suiteOf(sourceOrThrow(readSource(file)));
 }

@@ -22,10 +22,23 @@ export function replyKeys(call: Call): string[] {
   return [...new Set(keys)];
 }
 
-function scriptedError(call: Call, error: NonNullable<ScriptedReply["error"]>): CallError {
-  const { code = call.kind === "tool" ? "tool_error" : "adapter_error", message = code } =
-    typeof error === "string" ? { message: error } : error;
-  return new CallError(code, message);
+function scriptedError(call: Call, { error = {}, usage }: ScriptedReply): Error {
+  const given = typeof error === "string" ? { message: error } : error;
+  const { code = call.kind === "tool" ? "tool_error" : "adapter_error", message = code } = given;
+  // As in a real run, nothing retries or catches an exhausted budget.
+  if (code === "budget_exhausted") return new FatalFailure(code, message);
+  return new CallError(code, message, { retryable: given.retryable, usage });
+}
+
+/** How many of the replies after the first `taken` are not among the inherited ones. */
+function countUnused(given: ScriptedReply[], taken: number, inherited: ScriptedReply[]): number {
+  const spare = [...inherited];
+  const isOwn = (reply: ScriptedReply): boolean => {
+    const index = spare.findIndex((other) => sameJson(reply as Json, other as Json));
+    if (index >= 0) spare.splice(index, 1);
+    return index < 0;
+  };
+  return given.filter((reply, index) => isOwn(reply) && index >= taken).length;
 }
 
 export interface Script extends Responder {
@@ -33,7 +46,11 @@ export interface Script extends Responder {
   unused(): string[];
 }
 
-export function createScript({ replies, inherited, tools }: Scenario): Script {
+export function createScript({
+  replies,
+  inherited,
+  tools,
+}: Pick<Scenario, "replies" | "inherited" | "tools">): Script {
   const taken = new Map<string, number>();
 
   function take(call: Call): ScriptedReply | undefined {
@@ -66,19 +83,16 @@ export function createScript({ replies, inherited, tools }: Scenario): Script {
     respond(call) {
       const reply = take(call);
       if (!reply && call.kind !== "ask") throw noReply(call);
-      if (reply?.error !== undefined) throw scriptedError(call, reply.error);
+      if (reply?.error !== undefined) throw scriptedError(call, reply);
       return reply;
     },
     scripted: { skip: take },
     unused: () =>
       Object.entries(replies).flatMap(([key, given]) => {
         const parents = [getOwn(inherited, key) ?? []].flat();
-        const left = [given].flat().slice(taken.get(key) ?? 0);
-        const own = left.filter(
-          (reply) => !parents.some((other) => sameJson(reply as Json, other as Json)),
-        );
-        return own.length > 0
-          ? [`${plural(own.length, "reply", "replies")} under ${quote(key)} went unused.`]
+        const count = countUnused([given].flat(), taken.get(key) ?? 0, parents);
+        return count > 0
+          ? [`${plural(count, "reply", "replies")} under ${quote(key)} went unused.`]
           : [];
       }),
   };

@@ -1,27 +1,95 @@
-import type { Command } from "commander";
-import { load } from "../../runtime/load.js";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { formatPosition } from "../../language/diagnostic.js";
+import { DocketError } from "../../language/errors.js";
+import { plural, quote } from "../../language/wording.js";
+import { Coverage, type CoverageReport } from "../../testing/coverage.js";
 import { findScenarioFiles } from "../../testing/find.js";
-import { runScenario } from "../../testing/run-scenario.js";
-import { readSuite } from "../../testing/scenario-file.js";
-import { EXIT, print, printJson } from "../output.js";
+import { type FileReport, testFile, type Verdict } from "../../testing/test-file.js";
+import { noteFiles } from "../../testing/watch.js";
+import { EXIT, inform, print, printJson, reportError } from "../output.js";
 
-async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
-  const scenarios = [];
-  for (const file of findScenarioFiles(paths.length > 0 ? paths : ["."])) {
-    const suite = readSuite(file);
-    const workflow = await load(suite.workflowFile);
-    if (!json) print(file);
-    for (const scenario of suite.scenarios) {
-      const { name, passed, problems } = await runScenario(workflow, scenario);
-      scenarios.push({ file, name, passed, problems });
-      if (!json) print([`  ${passed ? "✓" : "✗"} ${name}`, ...problems].join("\n      "));
-    }
+interface Flags {
+  filter?: string;
+  coverage?: boolean;
+  minCoverage?: number;
+  update?: boolean;
+  watch?: boolean;
+  junit?: string;
+  json?: boolean;
+}
+
+function readPercent(text: string): number {
+  const percent = /^\d+(\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
+  // Whoever writes 0.9 means 90, and a gate at 0.9% would let everything through.
+  const isFraction = percent > 0 && percent < 1 && !text.endsWith("%");
+  if (percent <= 100 && !isFraction) return percent;
+  throw new InvalidArgumentError("Give a percentage from 0 to 100, such as 90.");
+}
+
+function printFile({ file, scenarios }: FileReport): void {
+  if (scenarios.length > 0) print(file);
+  for (const { name, passed, problems, updated } of scenarios) {
+    const heading = `  ${passed ? "✓" : "✗"} ${name}${updated ? " (pins updated)" : ""}`;
+    print([heading, ...problems].join("\n").replaceAll("\n", "\n      "));
   }
+}
+
+function printCoverage({ covered, total, percent, uncovered }: CoverageReport): void {
+  if (uncovered.length > 0) print("\nNot reached by any scenario:");
+  for (const target of uncovered) print(`  ${formatPosition(target)} ${target.message}`);
+  print(`\nCoverage: ${percent}% (${covered} of ${total})`);
+}
+
+function printSummary(scenarios: Verdict[], unusable: number): void {
+  const passed = scenarios.filter((scenario) => scenario.passed).length;
+  const broken = unusable > 0 ? `, ${plural(unusable, "file")} with errors` : "";
+  print(`\n${passed} passed, ${scenarios.length - passed} failed${broken}`);
+  if (scenarios.some(({ outdated }) => outdated)) {
+    inform("If the requests were meant to change, accept them with `docket test --update`.");
+  }
+}
+
+async function testOnce(paths: string[], flags: Flags): Promise<void> {
+  const { filter, update, json, minCoverage } = flags;
+  const coverage = flags.coverage || minCoverage !== undefined ? new Coverage() : undefined;
+  const reports: FileReport[] = [];
+  for (const file of findScenarioFiles(paths)) {
+    const report = await testFile(file, { filter, update, coverage });
+    reports.push(report);
+    if (!json) printFile(report);
+    const { error } = report;
+    if (error) inform(error.diagnostics ? error.message : `error: ${error.message}`);
+  }
+  const scenarios = reports.flatMap((report) => report.scenarios);
+  const errors = reports.flatMap(({ file, error }) => (error ? [{ file, ...error }] : []));
+  if (scenarios.length + errors.length === 0) {
+    throw new DocketError("no_scenarios", `No scenario has ${quote(filter)} in its name.`);
+  }
+
   const failed = scenarios.filter(({ passed }) => !passed).length;
-  const passed = scenarios.length - failed;
-  if (json) printJson({ passed, failed, scenarios });
-  else print(`\n${passed} passed, ${failed} failed`);
-  if (failed > 0) process.exitCode = EXIT.failed;
+  const reached = coverage?.report();
+  if (json) {
+    printJson({ passed: scenarios.length - failed, failed, scenarios, errors, coverage: reached });
+  } else {
+    if (reached) printCoverage(reached);
+    printSummary(scenarios, errors.length);
+  }
+  const tooLow = reached && reached.covered * 100 < reached.total * (minCoverage ?? 0);
+  if (tooLow) inform(`Coverage of ${reached.percent}% is below the minimum of ${minCoverage}%.`);
+  if (errors.length > 0) process.exitCode = EXIT.invalid;
+  else if (failed > 0 || tooLow) process.exitCode = EXIT.failed;
+}
+
+async function watch(paths: string[], flags: Flags): Promise<never> {
+  // A path that is wrong from the start is a slip of the pen, and no reason to wait.
+  findScenarioFiles(paths);
+  for (;;) {
+    const changed = noteFiles(paths);
+    await testOnce(paths, flags).catch((error) => reportError(error, false));
+    inform("Watching for changes. Ctrl-C stops.");
+    await changed();
+    inform("");
+  }
 }
 
 export function register(program: Command): void {
@@ -29,6 +97,13 @@ export function register(program: Command): void {
     .command("test")
     .description("replay scenario files")
     .argument("[path...]", "scenario files, or folders to search (default: this one)")
+    .option("-t, --filter <text>", "run only the scenarios with this in their name")
+    .option("--coverage", "list what no scenario reaches")
+    .option("--min-coverage <percent>", "fail if the scenarios reach less than this", readPercent)
+    .option("-u, --update", "accept changed requests, by rewriting the pins")
+    .addOption(
+      new Option("-w, --watch", "run again whenever a file changes").conflicts(["update", "json"]),
+    )
     .option("--json", "print the results as JSON")
-    .action(test);
+    .action((paths: string[], flags: Flags) => (flags.watch ? watch : testOnce)(paths, flags));
 }

@@ -1,29 +1,39 @@
 // Generated from schemas/scenarios.schema.json by `npm run generate`. Do not edit.
 
 /**
- * The JSON Schema of its arguments.
+ * The workflow's input. Default: {}.
  */
 export type JsonObject = import("../json.js").JsonObject;
 /**
- * The workflow's input. Default: {}.
+ * The final state. Only the keys given are compared.
  */
 export type JsonObject1 = import("../json.js").JsonObject;
 /**
- * The final state. Only the keys given are compared.
+ * The run's usage. Only the keys given are compared.
  */
 export type JsonObject2 = import("../json.js").JsonObject;
 /**
- * The run's usage. Only the keys given are compared.
+ * The run's error. Only the keys given are compared.
  */
 export type JsonObject3 = import("../json.js").JsonObject;
 /**
- * The run's error. Only the keys given are compared.
+ * The run's escalation. Only the keys given are compared.
  */
 export type JsonObject4 = import("../json.js").JsonObject;
 /**
- * The run's escalation. Only the keys given are compared.
+ * An object.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "JsonObject".
  */
 export type JsonObject5 = import("../json.js").JsonObject;
+/**
+ * A name. A number stands for its digits.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "Name".
+ */
+export type Name = string | number;
 /**
  * Any JSON value.
  *
@@ -32,16 +42,9 @@ export type JsonObject5 = import("../json.js").JsonObject;
  */
 export type Json = import("../json.js").Json;
 /**
- * An object.
- *
- * This interface was referenced by `ScenarioFile`'s JSON-Schema
- * via the `definition` "JsonObject".
- */
-export type JsonObject6 = import("../json.js").JsonObject;
-/**
  * A judge's raw answers, by question id.
  */
-export type JsonObject7 = import("../json.js").JsonObject;
+export type JsonObject6 = import("../json.js").JsonObject;
 
 /**
  * Replays of one workflow with scripted replies.
@@ -71,7 +74,10 @@ export interface ScenarioFile {
        * What the model is told about the tool.
        */
       description?: string;
-      parameters?: JsonObject;
+      /**
+       * The JSON Schema of its arguments.
+       */
+      parameters?: import("../host.js").JsonSchema;
       /**
        * Whether running it twice does no harm.
        */
@@ -95,15 +101,15 @@ export interface WrittenScenario {
   /**
    * Unique in its file.
    */
-  name: string;
+  name: string | number;
   /**
    * What the scenario shows.
    */
   description?: string;
   /**
-   * The name of a scenario in this file to start from. Replies given here replace that one's key by key; input and expect replace it whole.
+   * The name of a scenario in this file to start from. Replies given here replace that one's key by key; input, models, budget and expect replace it whole. Its requests are not inherited.
    */
-  extends?: string;
+  extends?: string | number;
   /**
    * A JSON Patch on the scenario that this one extends.
    *
@@ -127,7 +133,57 @@ export interface WrittenScenario {
      */
     value?: import("../json.js").Json;
   }[];
-  input?: JsonObject1;
+  input?: JsonObject;
+  /**
+   * Models that replace every node's own, as --model and --judge do.
+   */
+  models?: {
+    /**
+     * The model for every agent.
+     */
+    agent?: string;
+    /**
+     * The model for every judge.
+     */
+    judge?: string;
+  };
+  /**
+   * Replaces the workflow's limits, field by field. Null lifts one.
+   */
+  budget?: {
+    /**
+     * The most agent sessions.
+     */
+    agentSessions?: number | null;
+    /**
+     * The most agent turns.
+     */
+    agentTurns?: number | null;
+    /**
+     * The most judge requests.
+     */
+    judgeRequests?: number | null;
+    /**
+     * The most rounds of checks.
+     */
+    reviews?: number | null;
+    /**
+     * The most tool calls.
+     */
+    toolCalls?: number | null;
+    /**
+     * The most tokens read.
+     */
+    inputTokens?: number | null;
+    /**
+     * The most tokens written.
+     */
+    outputTokens?: number | null;
+    /**
+     * The most US dollars.
+     */
+    costUsd?: number | null;
+  };
   /**
    * Replies by address, label, tool:NAME or agent:NAME. One reply serves every call; a list is used up in order.
    */
@@ -135,31 +191,41 @@ export interface WrittenScenario {
     [k: string]: ScriptedReply | ScriptedReply[];
   };
   expect?: Expectation;
+  /**
+   * Pins: what each call must ask, under the same keys as replies. The entries that apply to a call are merged. `docket test --update` rewrites them.
+   */
+  requests?: {
+    [k: string]: JsonObject5;
+  };
 }
 /**
  * How the run must end.
  */
 export interface Expectation {
   /**
-   * Default: failed if error is given, escalated if escalation is, and otherwise complete.
+   * Default: failed if error is given, escalated if escalation is, waiting if questions are, and otherwise complete.
    */
   status?: "complete" | "escalated" | "waiting" | "failed" | "cancelled";
   /**
    * The output, exactly.
    */
   output?: import("../json.js").Json;
-  state?: JsonObject2;
-  usage?: JsonObject3;
-  error?: JsonObject4;
-  escalation?: JsonObject5;
+  state?: JsonObject1;
+  usage?: JsonObject2;
+  error?: JsonObject3;
+  escalation?: JsonObject4;
+  /**
+   * Every open question, in order. Only the keys given are compared.
+   */
+  questions?: JsonObject5[];
   /**
    * Labels of nodes that must have started.
    */
-  reached?: string[];
+  reached?: Name[];
   /**
    * Labels of nodes that must never have started.
    */
-  skipped?: string[];
+  skipped?: Name[];
 }
 /**
  * What an adapter, a tool or a person replies.
@@ -172,7 +238,7 @@ export interface ScriptedReply {
    * A judge's plain answers, an agent's value, a tool's result or a person's answer.
    */
   value?: import("../json.js").Json;
-  answers?: JsonObject7;
+  answers?: JsonObject6;
   /**
    * The tools that an agent calls in this turn.
    *
@@ -193,9 +259,9 @@ export interface ScriptedReply {
     args?: import("../json.js").Json;
   }[];
   /**
-   * Fails the call: a message, or { code, message }.
+   * Fails the call: a message, or { code, message, retryable }.
    */
-  error?: string | {code?: string; message?: string};
+  error?: string | {code?: string; message?: string; retryable?: boolean};
   /**
    * The model that answered.
    */
@@ -230,23 +296,27 @@ export interface ScriptedReply {
  */
 export interface Expectation1 {
   /**
-   * Default: failed if error is given, escalated if escalation is, and otherwise complete.
+   * Default: failed if error is given, escalated if escalation is, waiting if questions are, and otherwise complete.
    */
   status?: "complete" | "escalated" | "waiting" | "failed" | "cancelled";
   /**
    * The output, exactly.
    */
   output?: import("../json.js").Json;
-  state?: JsonObject2;
-  usage?: JsonObject3;
-  error?: JsonObject4;
-  escalation?: JsonObject5;
+  state?: JsonObject1;
+  usage?: JsonObject2;
+  error?: JsonObject3;
+  escalation?: JsonObject4;
+  /**
+   * Every open question, in order. Only the keys given are compared.
+   */
+  questions?: JsonObject5[];
   /**
    * Labels of nodes that must have started.
    */
-  reached?: string[];
+  reached?: Name[];
   /**
    * Labels of nodes that must never have started.
    */
-  skipped?: string[];
+  skipped?: Name[];
 }

@@ -1,0 +1,113 @@
+import { statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import type { Command } from "commander";
+import { readEnvironment } from "../../adapters/dotenv.js";
+import { redact } from "../../adapters/models/secrets.js";
+import { keysIn } from "../../adapters/tools/environment.js";
+import { DocketError } from "../../language/errors.js";
+import { valueAt } from "../../language/json.js";
+import type { RunRecord } from "../../language/run-record.js";
+import { readSource } from "../../language/source.js";
+import { plural } from "../../language/wording.js";
+import { load } from "../../runtime/load.js";
+import { writeText } from "../../testing/files.js";
+import { SCENARIO_FILE } from "../../testing/find.js";
+import { type Recording, recordRun } from "../../testing/recording/record.js";
+import type { Redact } from "../../testing/recording/replay.js";
+import { runScenario } from "../../testing/run-scenario.js";
+import { inform, print } from "../output.js";
+import { addRecordFlags, type RecordFlags, readRecord } from "../records.js";
+
+interface Flags extends RecordFlags {
+  output?: string;
+  name?: string;
+  workflow?: string;
+  node?: string;
+  force?: boolean;
+}
+
+/** Hides the keys of this environment, and of every `.env` that the runs may have read. */
+function redactionFor(records: RunRecord[]): Redact {
+  const folders = records.flatMap(({ file = ".", settings }) => {
+    const directory = String(settings?.directory ?? ".");
+    return [
+      directory,
+      dirname(file),
+      dirname(resolve(directory, String(settings?.config ?? file))),
+    ];
+  });
+  const keys = new Map(
+    [...new Set([".", ...folders])].flatMap((folder) => [...keysIn(readEnvironment([folder]))]),
+  );
+  return (value) => redact(value, keys);
+}
+
+/** A recording can be made again, which is not so of a file that somebody wrote or corrected. */
+function isRecording(file: string): boolean {
+  const value = readSource(file).source?.value;
+  const isAlone = valueAt(value, ["scenarios", "length"]) === 1;
+  return isAlone && valueAt(value, ["scenarios", 0, "requests"]) !== undefined;
+}
+
+function deliver(text: string, what: string, { output, force }: Flags): void {
+  if (output === undefined) {
+    print(text.slice(0, -1));
+    return;
+  }
+  const existing = statSync(output, { throwIfNoEntry: false });
+  if (existing?.isFile() && existing.size > 0 && !force && !isRecording(output)) {
+    throw new DocketError("file_exists", `${output} already exists. Replace it with --force.`);
+  }
+  writeText(output, text);
+  inform(`Wrote ${what} to ${output}.`);
+}
+
+async function passesToday({ workflowFile, scenario }: Recording): Promise<boolean> {
+  try {
+    return (await runScenario(await load(relative(".", workflowFile)), scenario)).passed;
+  } catch (error) {
+    if (error instanceof DocketError) return false;
+    throw error;
+  }
+}
+
+async function writeScenario(record: RunRecord, flags: Flags): Promise<void> {
+  const { output, name, workflow: workflowFile } = flags;
+  const redact = redactionFor([record]);
+  const recording = await recordRun(record, { file: output ?? "-", workflowFile, name, redact });
+  const calls = Object.keys(recording.scenario.replies).length;
+  deliver(recording.text, `a scenario of ${plural(calls, "call")}`, flags);
+  if (!recording.sameUsage) {
+    inform("Its usage is not the run's: a scenario makes one call at a time, and reuses none.");
+  }
+  if (!(await passesToday(recording))) {
+    inform(
+      `It does not pass on ${recording.workflowFile} as that is now. \`docket test\` shows why.`,
+    );
+  }
+  if (output !== undefined && !SCENARIO_FILE.test(output)) {
+    inform("For `docket test` to find it in a folder, end its name in .scenarios.yaml.");
+  }
+}
+
+async function record(names: string[], flags: Flags): Promise<void> {
+  if (flags.node === undefined && names.length > 1) {
+    const message = "A recording holds one run. Several can be named only with --node.";
+    throw new DocketError("invalid_usage", message);
+  }
+  const records: RunRecord[] = [];
+  for (const name of names) records.push(await readRecord(name, flags));
+  await writeScenario(records[0] as RunRecord, flags);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("record")
+    .description("turn a run into a scenario, or runs into a judge's cases")
+    .argument("<run...>", "a run's id, the start of one, or last")
+    .option("-o, --output <file>", "the file to write (default: standard output)")
+    .option("--name <name>", "the scenario's name (default: the run's id)")
+    .option("--workflow <file>", "the workflow to replay (default: the one that was run)")
+    .option("--force", "replace a file that is not a recording");
+  addRecordFlags(command).action(record);
+}

@@ -1,0 +1,112 @@
+// Rewrites the pins in a scenario file, and leaves every other byte of it alone.
+import { readFileSync } from "node:fs";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  type Node,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from "yaml";
+import { DocketError } from "../language/errors.js";
+import { type Json, type JsonObject, sameJson, valueAt } from "../language/json.js";
+import { parseSource, sourceOrThrow } from "../language/source.js";
+import { keyName, start } from "../language/yaml-value.js";
+import { writeText } from "./files.js";
+import type { Pins } from "./pins.js";
+import { YamlWriter, yamlText } from "./yaml-writer.js";
+
+/** Where the last thing written inside a node ends. Its own range takes in the comments below. */
+function contentEnd(node: Node): number {
+  const last = isCollection(node) && !node.flow ? node.items.at(-1) : undefined;
+  const inner = isPair(last) ? last.value : last;
+  return isNode(inner) ? contentEnd(inner) : (node.range?.[1] ?? 0);
+}
+
+/** Copies the comments that start before `end` to the same places in the new pins. */
+function carryComments(old: unknown, fresh: unknown, end: number): void {
+  if (!isNode(old) || !isNode(fresh)) return;
+  fresh.commentBefore = old.commentBefore;
+  const isBlock = isCollection(old) && !old.flow;
+  if (!isBlock || (old.range?.[2] ?? 0) <= end) fresh.comment = old.comment;
+  if (!isCollection(old) || !isCollection(fresh)) return;
+  if (isBlock) fresh.flow = false;
+  for (const [index, item] of fresh.items.entries()) {
+    if (isPair(item) && isMap(old)) {
+      const name = keyName(item.key);
+      const earlier = old.items.find(({ key }) => keyName(key) === name);
+      carryComments(earlier?.key, item.key, end);
+      carryComments(earlier?.value, item.value, end);
+    } else carryComments(old.items[index], item, end);
+  }
+}
+
+/** A writer whose aliases may point at the scenario's input and replies, which are not rewritten. */
+function writerAt(document: Document, scenario: YAMLMap, offset: number): YamlWriter {
+  const names: string[] = [];
+  visit(document, { Node: (_, { anchor }) => void (anchor && names.push(anchor)) });
+  const writer = new YamlWriter(new Set(names));
+  visit(scenario, {
+    Value(_, node) {
+      const isUnique = node.anchor && names.indexOf(node.anchor) === names.lastIndexOf(node.anchor);
+      if (isUnique && contentEnd(node) <= offset) {
+        writer.share(node.toJS(document, { maxAliasCount: -1 }), node);
+      }
+    },
+  });
+  return writer;
+}
+
+/** Unchanged if the scenario has its pins from elsewhere, through an alias or a patch. */
+function withPins(text: string, index: number, pins: Pins): string {
+  const document = parseDocument(text, { uniqueKeys: false });
+  const scenario = document.getIn(["scenarios", index], true);
+  if (!isMap(scenario)) return text;
+  const pair = scenario.items.find(({ key }) => isScalar(key) && key.value === "requests");
+  if (!pair) return text;
+  const { key, value } = pair as Pair<Node, Node>;
+  const from = start(key);
+  const line = text.slice(text.lastIndexOf("\n", from) + 1, from);
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  let to = contentEnd(value as Node);
+  if (scenario.flow) {
+    const json = JSON.stringify(pins, null, 2).replaceAll("\n", newline + line.match(/^\s*/)?.[0]);
+    return `${text.slice(0, from)}"requests": ${json}${text.slice(to)}`;
+  }
+  // To the end of the line, with any comment on it. A block of text ends after its line already.
+  to += text.slice(to - 1).search(/\r?\n|$/) - 1;
+  if (text[to - 1] === "\r") to--;
+  const fresh = writerAt(document, scenario, from).node({ requests: pins }) as YAMLMap;
+  fresh.flow = false;
+  carryComments(value, fresh.get("requests", true), to);
+  const lines = yamlText(fresh).slice(0, -1).split("\n");
+  const indented = lines.map((next, number) =>
+    number && next ? " ".repeat(line.length) + next : next,
+  );
+  return text.slice(0, from) + indented.join(newline) + text.slice(to);
+}
+
+/** `updates` holds the new pins by the scenario's index. Changes nothing if it throws. */
+export function updatePins(file: string, updates: ReadonlyMap<number, Pins>): void {
+  // Not `readText`, which would drop a byte order mark.
+  const before = readFileSync(file, "utf8");
+  const wanted = sourceOrThrow(parseSource(before, file)).value;
+  let text = before;
+  for (const [index, pins] of updates) {
+    text = withPins(text, index, pins);
+    (valueAt(wanted, ["scenarios", index]) as JsonObject).requests = pins as Json;
+  }
+  const { source, diagnostics } = parseSource(text, file);
+  if (!sameJson(source?.value, wanted)) {
+    const cause =
+      diagnostics.find(({ code }) => code === "too-large")?.message ??
+      'They are shared with other parts of the file, by an alias or a patch. Give each scenario its own "requests".';
+    throw new DocketError("invalid_document", `Cannot update the pins in ${file}. ${cause}`);
+  }
+  writeText(file, text);
+}
