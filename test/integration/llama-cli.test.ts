@@ -7,7 +7,7 @@ import { startLlamaServer } from "./llama-server.js";
 
 const example = (name) => join(ROOT, "examples/vendor-review", name);
 
-it("runs the vendor review on llama-server from the command line", async () => {
+it("runs the vendor review on llama-server from the command line, and replays it without", async () => {
   const { env, stop } = await startLlamaServer();
   onTestFinished(stop);
   const { scenarios } = parse(readFileSync(example("vendor-review.scenarios.yaml"), "utf8"));
@@ -23,4 +23,10 @@ it("runs the vendor review on llama-server from the command line", async () => {
   });
   expect(live.json().usage.outputTokens).toBeGreaterThan(0);
   expect(live.code).toBe(3);
+
+  await stop();
+  const recorded = await docket(["record", "live", "-o", "live.scenarios.yaml"], { cwd, env });
+  expect(recorded).toMatchObject({ code: 0 });
+  const replayed = await docket(["test", "live.scenarios.yaml", "--json"], { cwd, env });
+  expect(replayed.json()).toMatchObject({ passed: 1, failed: 0 });
 });
