@@ -19,6 +19,7 @@ function readings(line: string): Json[] {
 }
 
 export class Prompts {
+  readonly #leftOpen = new Set<string>();
   #input?: Interface;
   #lines?: AsyncIterator<string>;
 
@@ -36,11 +37,13 @@ export class Prompts {
   /** Undefined if the person settles none of the questions. */
   async decide(questions: OpenQuestion[]): Promise<Decisions | undefined> {
     for (const question of questions) {
+      if (this.#leftOpen.has(question.address)) continue;
       inform(`\n${describeQuestion(question)}`);
       const decision = await this.#decideOne(question);
       // Each is stored as soon as it is given, so that Ctrl-C at the next prompt loses nothing.
       if (decision) return decision;
       if (this.controller.signal.aborted) break;
+      this.#leftOpen.add(question.address);
     }
     return undefined;
   }
@@ -65,6 +68,8 @@ export class Prompts {
   /** Undefined once the input has ended or the run is cancelled. */
   async #read(prompt: string): Promise<string | undefined> {
     if (this.controller.signal.aborted) return undefined;
+    // `--input -` has read it all.
+    if (!this.#input && process.stdin.readableEnded) return undefined;
     // The terminal keeps its own line editing, so that Ctrl-C stays a signal.
     this.#input ??= createInterface({ input: process.stdin, terminal: false });
     this.#lines ??= this.#input[Symbol.asyncIterator]();

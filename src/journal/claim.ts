@@ -2,9 +2,9 @@
 // process, however that ends, so no process id or heartbeat has to be trusted. SQLite does the
 // locking, as Node cannot, and also keeps two holders within one process apart.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { connect, isBusy } from "./database.js";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { connect, isBusy, storeError } from "./database.js";
 
 export interface Claim {
   /** Starts with the holder's process id, for messages. Never used twice. */
@@ -13,12 +13,14 @@ export interface Claim {
 }
 
 function fileOf(directory: string, name: string): string {
-  return join(directory, "claims", name);
+  return join(directory, "claims", basename(name));
 }
 
 export function takeClaim(directory: string): Claim {
   const name = `${process.pid}-${randomUUID()}`;
   mkdirSync(join(directory, "claims"), { recursive: true });
+  // The driver does not say why it cannot create a file.
+  writeFileSync(fileOf(directory, name), "");
   const lock = connect(fileOf(directory, name), 0);
   lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   return {
@@ -32,16 +34,18 @@ export function takeClaim(directory: string): Claim {
 }
 
 export function isHeld(directory: string, name: string): boolean {
-  if (!existsSync(fileOf(directory, name))) return false;
-  const probe = connect(fileOf(directory, name), 0);
+  const file = fileOf(directory, name);
+  if (!existsSync(file)) return false;
+  let probe: ReturnType<typeof connect> | undefined;
   try {
+    probe = connect(file, 0);
     probe.exec("PRAGMA user_version");
     return false;
   } catch (error) {
     if (isBusy(error)) return true;
-    throw error;
+    throw storeError(file, error);
   } finally {
-    probe.close();
+    probe?.close();
   }
 }
 

@@ -66,7 +66,7 @@ export function damaged(file: string, cause: string): DocketError {
 /** Says what an error from SQLite or the file system means for the journal in `file`. */
 export function storeError(file: string, error: unknown): DocketError {
   if (error instanceof DocketError) return error;
-  const code = (error as NodeJS.ErrnoException).code ?? "";
+  const { code = "", rawCode = 0 } = error as { code?: string; rawCode?: number };
   const cannot = (kind: string, cause: string): DocketError =>
     new DocketError(kind, `Cannot use the journal ${file}: ${cause}.`);
   if (/CORRUPT|NOTADB/.test(code)) return damaged(file, messageOf(error));
@@ -74,7 +74,8 @@ export function storeError(file: string, error: unknown): DocketError {
   if (/IOERR/.test(code)) {
     return cannot("store_failed", "the disk refused a read or write, and may be full");
   }
-  if (/READONLY|CANTOPEN|PERM|EACCES|EROFS/.test(code)) {
+  // The driver has no names for some of the extended codes of SQLITE_READONLY, which is 8.
+  if (/READONLY|CANTOPEN|PERM|EACCES|EROFS/.test(code) || rawCode % 256 === 8) {
     return cannot("store_read_only", "it or its folder is read-only, or permission is denied");
   }
   if (/EEXIST|ENOTDIR/.test(code)) return cannot("store_failed", "a file is in its folder's place");

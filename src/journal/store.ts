@@ -200,8 +200,18 @@ export class Journal {
     return this.#database;
   }
 
+  /** A journal that is out of reach is not absent: opening it says why. */
+  #isAbsent(): boolean {
+    try {
+      accessSync(this.#file);
+      return false;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code === "ENOENT";
+    }
+  }
+
   #select<Row>(sql: string, ...parameters: (string | number)[]): Row[] {
-    if (!this.#database && !existsSync(this.#file)) return [];
+    if (!this.#database && this.#isAbsent()) return [];
     return this.#connect().all<Row>(sql, ...parameters);
   }
 

@@ -1,4 +1,5 @@
 // Appends to one run. Everything that is ready at one moment goes into one row and one commit.
+import { existsSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { DocketError } from "../language/errors.js";
 import type { RunEvent } from "../language/events.js";
@@ -111,6 +112,8 @@ export class Writer {
     this.#events = [];
     this.#characters = 0;
     try {
+      // Writes to a deleted file succeed, and the run would seem to be resumable.
+      if (this.#ending && !existsSync(this.database.file)) throw new Error("it has been deleted");
       // One statement is a transaction by itself, and most batches need no more.
       if (this.#pieces.length === 0 && this.#ending === undefined) this.#insert(body);
       else this.database.transaction(() => this.#insert(body));

@@ -3,7 +3,7 @@ import { misfit } from "../engine/schema.js";
 import type { AskCall, Call, HostToolCall } from "../language/calls.js";
 import { DocketError } from "../language/errors.js";
 import type { EventOf } from "../language/events.js";
-import { type Json, NotJson, toJson } from "../language/json.js";
+import { isObject, type Json, NotJson, toJson } from "../language/json.js";
 import type { OpenQuestion } from "../language/outcome.js";
 import { didYouMean, listOf, quote } from "../language/wording.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
@@ -72,6 +72,8 @@ export function readDecisions(
   past: Past,
   { answers = {}, retry = [] }: Decisions,
 ): EventOf<"call.end">[] {
+  if (!isObject(answers))
+    refuse(`"answers" must map addresses to values, but is ${quote(answers)}.`);
   if (!Array.isArray(retry)) refuse(`"retry" must be a list of addresses, but is ${quote(retry)}.`);
   const open = openCalls(past);
   const callAt = (address: string): Call =>

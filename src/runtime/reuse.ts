@@ -6,6 +6,7 @@ import type { EventOf, RunEvent } from "../language/events.js";
 import { asksModel } from "./meter.js";
 
 const LONGEST_TEXT = 200;
+/** Of large values only, such as a state that many requests hold. */
 const fingerprints = new WeakMap<object, string>();
 
 /** Short, and the same for equal JSON whatever the order of its keys. */
@@ -20,7 +21,7 @@ function fingerprint(value: unknown): string {
           .map(([key, member]) => `${JSON.stringify(key)}:${fingerprint(member)}`)
           .sort();
     known = shortened(Array.isArray(value) ? `[${parts}]` : `{${parts}}`);
-    fingerprints.set(value, known);
+    if (known.startsWith("#")) fingerprints.set(value, known);
   }
   return known;
 }

@@ -182,3 +182,17 @@ test("a disk that takes no more fails the run at once, and what was stored still
   expect((await command(["resume", "last"])).code).toBe(0);
   expect(calls()).toHaveLength(41);
 });
+
+test("a store that is read-only or corrupt is refused before any call", async () => {
+  const { cwd, run, command, calls } = project([askNode("q"), agentNode("a")]);
+  await run();
+  const file = join(cwd, ".docket/journal.db");
+  const bytes = readFileSync(file);
+  // SQLite treats a file with an unknown write version as read-only, for root too.
+  writeFileSync(file, bytes.fill(3, 18, 19));
+  const readOnly = await command(["resume", "first", "--answer", "q=true"]);
+  expect(readOnly).toMatchObject({ code: 2, stderr: expect.stringContaining("read-only") });
+  writeFileSync(file, bytes.fill(7, 100));
+  expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("is corrupt") });
+  expect(calls()).toEqual([]);
+});

@@ -1,7 +1,10 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { CallError, openStore, resume } from "../../src/index.js";
-import { agentNode } from "../support/workflows.js";
+import { CallError, load, openStore, resume, run } from "../../src/index.js";
+import { folder } from "../support/cli.js";
+import { agentNode, document } from "../support/workflows.js";
 import { askNode, journaled, mapNode, toolNode } from "./journaled.js";
 
 const never = () => new Promise(() => {});
@@ -192,4 +195,54 @@ test("an unpriced reply fails a run until its cost budget is lifted", async () =
 test.each(["", "last", "a\nb", "x".repeat(201)])("%j is refused as a run's id", async (runId) => {
   const { run } = journaled();
   await expect(run(agentNode("a"), { runId })).rejects.toMatchObject({ code: "invalid_run_id" });
+});
+
+test("a run whose journal was deleted under it does not claim to be waiting", async () => {
+  const { run, store } = journaled({
+    tools: { pay: { run: () => rmSync(store.directory, { recursive: true }) } },
+  });
+  const result = await run([toolNode("t"), askNode("q")]);
+  expect(result).toMatchObject({ status: "failed", error: { code: "store_failed" } });
+  expect(result.questions).toBeUndefined();
+});
+
+test("an agent's script and its delegates go on in the middle of their sessions", async () => {
+  const controller = new AbortController();
+  const script = `const all = ["x", "y"].map((description) => task({ agent: "aide", description }));
+    (await Promise.all(all)).join()`;
+  const { store, host, resume, calls } = journaled({
+    async agent({ agent, state, history, signal }) {
+      if (agent === undefined) {
+        const toolCalls = [{ id: "1", name: "eval", args: { code: script } }];
+        return history.length > 0 ? { value: history[0].results[0].value } : { toolCalls };
+      }
+      if (state.task === "y" && !controller.signal.aborted) {
+        controller.abort();
+        signal.throwIfAborted();
+      }
+      return { value: state.task };
+    },
+  });
+  const lead = agentNode("a", { tools: ["eval"], delegates: ["aide"], maxTasks: 2 });
+  const directory = folder({
+    "flow.json": document(lead, { agents: ["aide.md"] }),
+    "aide.md": "---\nname: aide\ndescription: Helps.\ntools: []\n---\nHelp.",
+  });
+  const workflow = await load(join(directory, "flow.json"));
+  const first = await run(workflow, {}, { store, host, runId: "r", signal: controller.signal });
+  expect(first.status).toBe("cancelled");
+  expect(await resume()).toMatchObject({ output: { a: "x,y" }, usage: { agentSessions: 3 } });
+  expect(calls.slice(3)).toEqual(["a/$turn[0]/$tool[0]/$task[1]/aide/$turn[0]", "a/$turn[1]"]);
+});
+
+test("a crash after a tool's failed attempt leaves its outcome unknown", async () => {
+  const { run, resume, store, calls } = journaled({
+    tools: { pay: { run: () => (calls.length === 1 ? Promise.reject(new Error("Busy.")) : 1) } },
+  });
+  await run(toolNode("t", { retry: { attempts: 2 } }));
+  const { events, ...header } = store.read("r");
+  const kept = events.slice(0, events.findIndex(({ type }) => type === "call.retry") + 1);
+  store.create({ ...header, runId: "crashed" }, ...kept).close();
+  expect((await resume({}, "crashed")).questions).toMatchObject([{ address: "t", tool: "pay" }]);
+  expect(calls).toHaveLength(2);
 });
