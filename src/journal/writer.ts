@@ -6,6 +6,7 @@ import type { RunEvent } from "../language/events.js";
 import type { JsonObject } from "../language/json.js";
 import type { Usage } from "../language/outcome.js";
 import type { RunHeader } from "../language/run-record.js";
+import { noUsage } from "../language/usage.js";
 import type { Claim } from "./claim.js";
 import { type Database, storeError } from "./database.js";
 import { Encoder } from "./pieces.js";
@@ -14,20 +15,9 @@ import { Encoder } from "./pieces.js";
 const LINGER_MS = 100;
 const BATCH_CHARACTERS = 1_000_000;
 
-const NO_USAGE: Usage = {
-  agentSessions: 0,
-  agentTurns: 0,
-  judgeRequests: 0,
-  reviews: 0,
-  toolCalls: 0,
-  inputTokens: 0,
-  outputTokens: 0,
-  costUsd: 0,
-};
-
 export class Writer {
   /** Asked at each commit, so that a run which is under way or was killed lists what it has used. */
-  usage: () => Usage = () => NO_USAGE;
+  usage: () => Usage = noUsage;
 
   readonly #encoder = new Encoder((hash, body) => this.#pieces.push([hash, body]));
   #pieces: [hash: string, body: string][] = [];

@@ -5,6 +5,7 @@ import { DocketError } from "../language/errors.js";
 import type { Budget } from "../language/generated/workflow.js";
 import type { TokenUsage } from "../language/host.js";
 import type { Usage } from "../language/outcome.js";
+import { noUsage } from "../language/usage.js";
 import { didYouMean, quote } from "../language/wording.js";
 
 const COUNTS = ["agentSessions", "agentTurns", "judgeRequests", "reviews", "toolCalls"] as const;
@@ -51,16 +52,7 @@ export function mergeBudget(base: Budget = {}, limits: Budget = {}): Budget {
 }
 
 export class Meter {
-  readonly #used = {
-    agentSessions: 0,
-    agentTurns: 0,
-    judgeRequests: 0,
-    reviews: 0,
-    toolCalls: 0,
-    inputTokens: 0,
-    outputTokens: 0,
-    costUsd: 0,
-  };
+  readonly #used = noUsage();
   #unpriced = false;
   /** The addresses of calls that were counted before a resume. */
   readonly #counted = new Set<string>();
