@@ -26,7 +26,7 @@ import {
   union,
   valuesOf,
 } from "./shape.js";
-import { checkInstructions, checkProjection, checkTemplate } from "./templates.js";
+import { checkPrompt, checkTemplate } from "./templates.js";
 
 export const ERROR_FIELDS = { code: TEXT, message: TEXT, address: TEXT };
 
@@ -87,8 +87,7 @@ export function router(node: RouterNode, flow: Flow): Shape {
   const path = onlyPath(node.value);
   const followed = path && scope.subject(path);
   if (node.value === undefined) {
-    checkProjection(node.state, at(node, "state"), flow);
-    checkInstructions(node.instructions ?? "", at(node, "instructions"), flow);
+    checkPrompt(node, flow);
   } else {
     checkCoverage(
       node,

@@ -13,7 +13,7 @@ import {
 } from "../language/definition.js";
 import { valueKey } from "../language/nodes.js";
 import { isKeyList } from "../language/template.js";
-import { didYouMean, quote } from "../language/wording.js";
+import { nearMiss, quote } from "../language/wording.js";
 import { truthOf } from "./facts.js";
 import { checkFit } from "./fit.js";
 import { choiceQuestion, summaryShape, valuesShape } from "./judged-shapes.js";
@@ -38,7 +38,7 @@ import {
   UNKNOWN,
   union,
 } from "./shape.js";
-import { checkInstructions, checkProjection, checkTemplate } from "./templates.js";
+import { checkProjection, checkPrompt, checkTemplate } from "./templates.js";
 
 /** Writes a node's value, and a judge's answers beside it, if the node has a key for them. */
 export function keep(node: Node, flow: Flow, value: Shape, answers?: Shape): Shape {
@@ -80,6 +80,7 @@ export function enterItems(
   const item = itemOf(list);
   const collects = node.node === "map" && node.itemErrorsAs !== undefined;
   const inner = { ...flow, scope: collects ? flow.scope.branch() : flow.scope.fork() };
+  if (length.min === 0) inner.scope.detours++;
   writeKey(inner, itemAs, item, site, { only: node });
   writeKey(inner, `${itemAs}_index`, NUMBER, site, { only: node });
   return { item, length, inner };
@@ -94,8 +95,7 @@ export function judge(node: JudgeNode, flow: Flow): Shape {
 export function pick(node: PickNode, flow: Flow): Shape {
   const { item, inner } = enterItems(node, flow);
   checkTemplate(node.describe, at(node, "describe"), inner);
-  checkProjection(node.state, at(node, "state"), flow);
-  checkInstructions(node.instructions, at(node, "instructions"), flow);
+  checkPrompt(node, flow);
   // Filled in below: facts can name the value only once it is written.
   const given: Fact[] = [];
   const orNone = (shape: Shape): Shape =>
@@ -165,7 +165,8 @@ export function workflow(node: WorkflowNode, flow: Flow): Shape {
   for (const { path, site: read, certain } of cannotBe(given, "object") ? [] : needs) {
     if (!shapeAt(given, path).every(({ kind }) => kind === "missing")) continue;
     const { file, line } = flow.report.placeOf(read);
-    const hint = didYouMean(path[0] as string, keysOf(given)).replace("mean", "mean that for");
+    const near = nearMiss(path[0] as string, keysOf(given));
+    const hint = near === undefined ? "" : ` It has ${quote(near)}.`;
     const message = `${subject} lacks ${quote(path.join("."))}, which it reads at ${file}:${line}.${hint}`;
     if (certain || hint) flow.report[certain ? "error" : "warning"]("missing-input", message, site);
   }

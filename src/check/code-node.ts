@@ -40,7 +40,7 @@ const RESULTS: [RegExp, Shape][] = [
   [/^(String|join|trim\w*|to\w+Case|toFixed|toString|replace\w*|repeat|pad\w+|stringify)$/, TEXT],
   [/^(Number|parseInt|parseFloat|indexOf|findIndex|round|floor|ceil|min|max|abs)$/, NUMBER],
   [/^(Boolean|includes|some|every|startsWith|endsWith|test|isArray)$/, BOOLEAN],
-  [/^(split|flat|flatMap)$/, listShape(UNKNOWN)],
+  [/^(split|flat|flatMap|keys|values|entries|from)$/, listShape(UNKNOWN)],
 ];
 
 /** With `merging`, the state inside a returned object adds nothing: it is there already. */

@@ -19,6 +19,7 @@ import {
   mayBe,
   NUMBER,
   type Shape,
+  shapeAt,
   TEXT,
   UNKNOWN,
   union,
@@ -74,19 +75,24 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
 
   function checkComparison(
     subject: Expression,
-    shape: Shape,
+    narrowed: Shape,
     literal: Expression,
-    loose: boolean,
+    { loose = false, isItem = false } = {},
   ): void {
     if (literal.kind !== "literal" || literal.value === null || literal.value === undefined) return;
     const { value } = literal;
+    const name = isItem ? `An item of ${written(subject)}` : written(subject);
     const place = character(site, literal.start);
+    // Testing again for what an earlier condition ruled out is needless, but no mistake.
+    const [key, ...rest] = pathOf(subject)?.path ?? [];
+    const declared = key === undefined ? [] : shapeAt(start.scope.lookup(key).shape, rest);
+    const shape = union(narrowed, isItem && key !== undefined ? itemOf(declared) : declared);
     const values = valuesOf(shape);
     // biome-ignore lint/suspicious/noDoubleEquals: this is the condition's own ==
     const equals = (other: Json) => (loose ? other == value : other === value);
     if (values && !values.some(equals)) {
       const hint = didYouMean(String(value), values.map(String));
-      const message = `${written(subject)} is never ${quote(value)}.${hint || ` It is ${listOf(values.map(quote))}.`}`;
+      const message = `${name} is never ${quote(value)}.${hint || ` It is ${listOf(values.map(quote))}.`}`;
       if (!isIncidental(shape)) report.error("impossible-comparison", message, place);
       else if (hint) report.warning("impossible-comparison", message, place);
       return;
@@ -96,7 +102,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
       (mayBe(shape, "string") ||
         (!Number.isNaN(Number(value)) && (mayBe(shape, "number") || mayBe(shape, "boolean"))));
     if (mayConvert || shape.every(isNothing) || mayBe(shape, typeof value as "string")) return;
-    const message = `${written(subject)} is ${describeShape(shape)}, so it never equals ${kindOf(value)}.`;
+    const message = `${name} is ${describeShape(shape)}, so it never equals ${kindOf(value)}.`;
     report.error("impossible-comparison", message, place);
   }
 
@@ -117,8 +123,8 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
       const use = isUndefined(left) || isUndefined(right) ? "doubted" : "tested";
       const a = evaluate(left, use, flow);
       const b = isUnquoted(right, a, flow) ? UNKNOWN : evaluate(right, use, flow);
-      checkComparison(left, a, right, operator.length === 2);
-      checkComparison(right, b, left, operator.length === 2);
+      checkComparison(left, a, right, { loose: operator.length === 2 });
+      checkComparison(right, b, left, { loose: operator.length === 2 });
       return BOOLEAN;
     }
     const [a, b] = [evaluate(left, "needed", flow), evaluate(right, "needed", flow)];
@@ -139,9 +145,9 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
       const message = `${written(object)} must be a list or text here, but is ${describeShape(owner)}.`;
       report.error("type-mismatch", message, character(site, object.start));
     } else if (object.kind === "list") {
-      for (const item of object.items) checkComparison(argument, sought, item, false);
+      for (const item of object.items) checkComparison(argument, sought, item);
     } else if (!mayBe(owner, "string")) {
-      checkComparison(object, itemOf(owner), argument, false);
+      checkComparison(object, itemOf(owner), argument, { isItem: true });
     }
     return BOOLEAN;
   }

@@ -35,12 +35,8 @@ function findMisfits(whole: Shape, schema: Shape): Misfit[] {
     );
     const lacks = lacking.map((key) => {
       const near = nearMiss(key, extra);
-      return near === undefined
-        ? { path, problem: `lacks ${quote(key)}, which is required.` }
-        : {
-            path,
-            problem: `lacks ${quote(key)}, which is required. Did you mean that for ${quote(near)}?`,
-          };
+      const hint = near === undefined ? "" : ` It has ${quote(near)}.`;
+      return { path, problem: `lacks ${quote(key)}, which is required.${hint}` };
     });
     const others = given.keys.flatMap((key): Misfit[] => {
       const [value, allowed] = [given.property(key), wanted.property(key)];

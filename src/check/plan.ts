@@ -184,7 +184,11 @@ function agent(node: AgentNode, where: Where): Estimate {
           ...own(node, where, tasks).rows,
         ],
       };
-  return node.verify ? inOrder([first, review(node, [], node.verify, where)]) : first;
+  if (!node.verify) return first;
+  // Each candidate takes a turn, and running out of turns fails the node.
+  const { maxReviews = DEFAULTS.maxReviews } = node.verify;
+  const limits = maxReviews > turns ? ({ maxReviews: turns, onExhausted: "fail" } as const) : {};
+  return inOrder([first, review(node, [], { ...node.verify, ...limits }, where)]);
 }
 
 function lengthOf(node: MapNode | SiftNode, perItem: Cost, where: Where): Range {

@@ -108,7 +108,7 @@ function reportUnknownProperty(read: Read, step: number, owner: Shape, { report 
 function reportGap(read: Read, step: number, gaps: Nothing[], flow: Flow): void {
   const subject = quote(read.path.slice(0, step + 1).join("."));
   const site = siteOfStep(read, step);
-  const certain = gaps.find((gap) => gap.firstRoundAt === flow.scope.conditions);
+  const certain = gaps.find((gap) => gap.firstRoundAt === flow.scope.detours);
   const { kind, cause } = certain ?? (gaps[0] as Nothing);
   if (certain?.kind === "presumed") {
     presume(read, flow);

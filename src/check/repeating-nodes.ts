@@ -27,7 +27,7 @@ import {
   UNKNOWN,
   union,
 } from "./shape.js";
-import { checkInstructions, checkProjection, checkTemplate } from "./templates.js";
+import { checkPrompt, checkTemplate } from "./templates.js";
 
 /**
  * What a round writes, which the next may read. A rehearsal takes nothing from the state, so one is
@@ -55,7 +55,11 @@ export function loop(node: LoopNode, flow: Flow): Shape {
     const isCertain = onEntry.every(isAbsent);
     const first = onEntry.map((form) =>
       isNothing(form)
-        ? { ...form, given, ...(isCertain && { cause, firstRoundAt: scope.conditions }) }
+        ? {
+            ...form,
+            given: [...(form.given ?? []), ...given],
+            ...(isCertain && { cause, firstRoundAt: scope.detours }),
+          }
         : form,
     );
     const later = shape.map((form) =>
@@ -110,7 +114,7 @@ export function verify(node: VerifyNode, flow: Flow): undefined {
       {
         kind: "null",
         cause: "the first round has no feedback",
-        firstRoundAt: flow.scope.conditions,
+        firstRoundAt: flow.scope.detours,
       },
     ],
     objectShape({ reasons: listShape(TEXT), previous: previousShape(node, flow) }),
@@ -128,8 +132,7 @@ export function verify(node: VerifyNode, flow: Flow): undefined {
 }
 
 export function agent(node: AgentNode, flow: Flow): Shape {
-  checkProjection(node.state, at(node, "state"), flow);
-  checkInstructions(node.instructions ?? "", at(node, "instructions"), flow);
+  checkPrompt(node, flow);
   const value = keep(node, flow, node.out === undefined ? TEXT : flow.shapeOf(node.out));
   if (node.verify) runChecks(node.verify.checks, flow);
   return value;

@@ -14,7 +14,7 @@ import {
 import { mapSchema, referencePath, selfContained } from "../language/schemas.js";
 import { compileValidator } from "../language/validation.js";
 import { violationsOf } from "../language/violations.js";
-import { didYouMean, listOf, quote } from "../language/wording.js";
+import { didYouMean, listOf, nearMiss, quote } from "../language/wording.js";
 import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
 import { followReference, type Subschema } from "./schema-shape.js";
 
@@ -72,11 +72,8 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
         : undefined;
     }
     const name = (path ?? reference.split("/")).at(-1) ?? "";
-    const hint = didYouMean(
-      `#/schemas/${name}`,
-      names.map((other) => `#/schemas/${other}`),
-    );
-    const spelling = Object.hasOwn(schemas, name) ? ` Write "#/schemas/${name}".` : hint;
+    const meant = Object.hasOwn(schemas, name) ? name : nearMiss(name, names);
+    const spelling = meant === undefined ? "" : ` Did you mean ${quote(`#/schemas/${meant}`)}?`;
     const problem = path ? "points to no schema" : "is outside this workflow, and is never fetched";
     return ["unknown-schema", `${quote(reference)} ${problem}.${spelling}`];
   }
@@ -119,10 +116,11 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
     if (violations.length > 0) return false;
 
     const parts: [JsonObject, Path][] = [];
-    mapSchema(
-      schema,
-      (part, path) => parts.push([valueAt(schema, path) as JsonObject, path]) && part,
-    );
+    mapSchema(schema, (part, path) => {
+      // `part` is a copy, and cycles are found by identity.
+      parts.push([valueAt(schema, path) as JsonObject, path]);
+      return part;
+    });
     const isUnusual = parts.some(([part]) => Object.keys(part).some((key) => UNUSUAL.has(key)));
     const used: string[] = [];
     uses.set(schema, used);

@@ -36,6 +36,8 @@ export class Scope {
   blurredAt = 0;
   /** How many conditions decide whether a run comes this way. */
   conditions: number;
+  /** The conditions, and the lists that may be empty, that can keep a run from coming this way. */
+  detours: number;
   /** Every path to here has escalated. */
   ended = false;
 
@@ -46,6 +48,7 @@ export class Scope {
   ) {
     this.clock = parent?.clock ?? { now: 0 };
     this.conditions = parent?.conditions ?? 0;
+    this.detours = parent?.detours ?? 0;
   }
 
   fork(): Scope {
@@ -56,6 +59,7 @@ export class Scope {
   branch(facts: Fact[] = []): Scope {
     const scope = this.fork();
     scope.conditions++;
+    scope.detours++;
     scope.assume(facts);
     return scope;
   }

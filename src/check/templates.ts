@@ -1,12 +1,14 @@
 // The reads of a template, and the shape of what it renders.
+import type { AgentNode, PickNode, RouterNode } from "../language/definition.js";
 import { isObject, type Json } from "../language/json.js";
 import { isKeyList, type Placeholder, parseTemplate } from "../language/template.js";
 import { quote } from "../language/wording.js";
 import { type Flow, pathOffsets, readEverything, readPath } from "./reads.js";
-import { character, inside, type Site } from "./reporter.js";
+import { at, character, inside, type Site } from "./reporter.js";
 import {
   constant,
   isAbsent,
+  keysOf,
   listShape,
   NULL,
   objectShape,
@@ -52,12 +54,18 @@ function checkSpelling(text: string, site: Site, flow: Flow): void {
   }
 }
 
-/** Instructions are sent as they are, so a placeholder in them reaches the model unfilled. */
-export function checkInstructions(text: string, site: Site, flow: Flow): void {
+/** What a model is shown. Instructions are sent as they are, so a placeholder in them stays unfilled. */
+export function checkPrompt(node: AgentNode | PickNode | RouterNode, flow: Flow): void {
+  const shown = keysOf(checkProjection(node.state, at(node, "state"), flow));
+  const [text, site] = [node.instructions ?? "", at(node, "instructions")];
   for (const { 0: written, 1: path = "", index } of text.matchAll(ANY_PLACEHOLDER)) {
     const key = firstKey(path);
-    if (!isSet(key, flow)) continue;
-    const message = `Instructions are not a template, so the model sees ${quote(written)} as written. Give it the value with "state: [${key}]", and name it without braces.`;
+    const isShown = shown.includes(key);
+    if (!isShown && !isSet(key, flow)) continue;
+    const advice = isShown
+      ? `It is in "state", so write ${key}`
+      : `Add ${key} to "state", and name it`;
+    const message = `Instructions are not a template, so the model sees ${quote(written)} as written. ${advice} without braces.`;
     flow.report.warning("placeholder-in-instructions", message, character(site, index));
   }
 }
