@@ -15,6 +15,7 @@ import { differences } from "./differences.js";
 import { replyKeys } from "./script.js";
 
 export type Pins = Record<string, JsonObject>;
+type Parts = Map<string, Json>;
 
 const MOST_PROBLEMS = 10;
 
@@ -34,26 +35,35 @@ function pinOf(call: Call): JsonObject {
   } as unknown as JsonObject;
 }
 
+/** Starts the name of a part that is one key of the state. */
+const STATE_KEY = "state.";
+
 /** A pin's fields one by one, and the keys of its state too, as map items differ in only a few. */
-function partsOf(pin: JsonObject): Map<string, JsonObject> {
-  const parts = new Map<string, JsonObject>();
-  for (const [field, value] of Object.entries(pin)) {
-    const members = field === "state" && isObject(value) ? Object.entries(value) : [];
-    if (members.length === 0) parts.set(field, { [field]: value });
-    for (const [key, member] of members) parts.set(`state.${key}`, { state: { [key]: member } });
-  }
-  return parts;
+function partsOf(pin: JsonObject): Parts {
+  return new Map(
+    Object.entries(pin).flatMap(([field, value]): [string, Json][] => {
+      const members = field === "state" && isObject(value) ? Object.entries(value) : [];
+      if (members.length === 0) return [[field, value]];
+      return members.map(([key, member]) => [STATE_KEY + key, member]);
+    }),
+  );
 }
 
-function merge(base: JsonObject | undefined, pin: JsonObject): JsonObject {
-  const [general, specific] = [base?.state, pin.state];
-  const state = isObject(general) && isObject(specific) && { state: { ...general, ...specific } };
-  return { ...base, ...pin, ...state };
+/** Of two parts with one name, the later counts. */
+function joinParts(parts: Iterable<[string, Json]>): JsonObject {
+  const pin: JsonObject = {};
+  const state: JsonObject = {};
+  for (const [name, value] of parts) {
+    const isStateKey = name.startsWith(STATE_KEY);
+    if (isStateKey) setOwn(state, name.slice(STATE_KEY.length), value);
+    setOwn(pin, isStateKey ? "state" : name, isStateKey ? state : value);
+  }
+  return pin;
 }
 
 export function pinCalls(calls: readonly Call[]): Pins {
   const pinned = calls.map((call) => ({ keys: replyKeys(call), parts: partsOf(pinOf(call)) }));
-  const groups = new Map<string, { size: number; shared: Map<string, JsonObject> }>();
+  const groups = new Map<string, { size: number; shared: Parts }>();
   for (const { keys, parts } of pinned) {
     for (const key of keys) {
       const { size, shared } = groups.get(key) ?? { size: 0, shared: new Map(parts) };
@@ -64,13 +74,11 @@ export function pinCalls(calls: readonly Call[]): Pins {
   const sizeOf = (key: string): number => groups.get(key)?.size ?? 0;
   const pins: Pins = {};
   for (const { keys, parts } of pinned) {
-    const widestFirst = keys.sort((a, b) => sizeOf(b) - sizeOf(a));
-    for (const key of widestFirst) {
-      for (const name of groups.get(key)?.shared.keys() ?? []) {
-        const part = parts.get(name);
-        if (part) setOwn(pins, key, merge(getOwn(pins, key), part));
-        parts.delete(name);
-      }
+    // The key that applies to the most calls takes what it can first.
+    for (const key of keys.sort((a, b) => sizeOf(b) - sizeOf(a))) {
+      const taken = [...(groups.get(key)?.shared ?? [])].filter(([name]) => parts.delete(name));
+      const earlier = partsOf(getOwn(pins, key) ?? {});
+      if (taken.length > 0) setOwn(pins, key, joinParts([...earlier, ...taken]));
     }
   }
   return pins;
@@ -93,7 +101,8 @@ export function changedRequests(pins: Pins, calls: readonly Call[]): string[] {
       .map((key) => getOwn(pins, key))
       .filter((pin) => pin !== undefined);
     if (layers.length === 0) continue;
-    const [pin, request] = [layers.reduceRight(merge), pinOf(call)];
+    const pin = joinParts(layers.reverse().flatMap((layer) => [...partsOf(layer)]));
+    const request = pinOf(call);
     if (sameJson(pin, request)) continue;
     const named = differences("", comparable(pin), comparable(request));
     const change = (named.length > 0 ? named : differences("", pin, request)).join("\n");

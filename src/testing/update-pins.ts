@@ -12,6 +12,7 @@ import {
   parseDocument,
   visit,
   type YAMLMap,
+  type YAMLSeq,
 } from "yaml";
 import { DocketError } from "../language/errors.js";
 import { type Json, type JsonObject, sameJson, valueAt } from "../language/json.js";
@@ -28,6 +29,18 @@ function contentEnd(node: Node): number {
   return isNode(inner) ? contentEnd(inner) : (node.range?.[1] ?? 0);
 }
 
+/** A collection's keys, values and items, each with a name for its place. */
+function partsOf({ items }: YAMLMap | YAMLSeq): [string, unknown][] {
+  return items.flatMap((item, index): [string, unknown][] => {
+    if (!isPair(item)) return [[`item ${index}`, item]];
+    const name = keyName(item.key);
+    return [
+      [`key ${name}`, item.key],
+      [`value ${name}`, item.value],
+    ];
+  });
+}
+
 /** Copies the comments that start before `end` to the same places in the new pins. */
 function carryComments(old: unknown, fresh: unknown, end: number): void {
   if (!isNode(old) || !isNode(fresh)) return;
@@ -36,14 +49,8 @@ function carryComments(old: unknown, fresh: unknown, end: number): void {
   if (!isBlock || (old.range?.[2] ?? 0) <= end) fresh.comment = old.comment;
   if (!isCollection(old) || !isCollection(fresh)) return;
   if (isBlock) fresh.flow = false;
-  for (const [index, item] of fresh.items.entries()) {
-    if (isPair(item) && isMap(old)) {
-      const name = keyName(item.key);
-      const earlier = old.items.find(({ key }) => keyName(key) === name);
-      carryComments(earlier?.key, item.key, end);
-      carryComments(earlier?.value, item.value, end);
-    } else carryComments(old.items[index], item, end);
-  }
+  const earlier = new Map(partsOf(old));
+  for (const [place, part] of partsOf(fresh)) carryComments(earlier.get(place), part, end);
 }
 
 /** A writer whose aliases may point at the scenario's input and replies, which are not rewritten. */

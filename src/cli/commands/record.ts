@@ -23,6 +23,7 @@ interface Flags extends RecordFlags {
   name?: string;
   workflow?: string;
   node?: string;
+  pins: boolean;
   force?: boolean;
 }
 
@@ -72,9 +73,15 @@ async function passesToday({ workflowFile, scenario }: Recording): Promise<boole
 }
 
 async function writeScenario(record: RunRecord, flags: Flags): Promise<void> {
-  const { output, name, workflow: workflowFile } = flags;
+  const { output, name, pins, workflow: workflowFile } = flags;
   const redact = redactionFor([record]);
-  const recording = await recordRun(record, { file: output ?? "-", workflowFile, name, redact });
+  const recording = await recordRun(record, {
+    file: output ?? "-",
+    workflowFile,
+    name,
+    pins,
+    redact,
+  });
   const calls = Object.keys(recording.scenario.replies).length;
   deliver(recording.text, `a scenario of ${plural(calls, "call")}`, flags);
   if (!recording.sameUsage) {
@@ -108,6 +115,7 @@ export function register(program: Command): void {
     .option("-o, --output <file>", "the file to write (default: standard output)")
     .option("--name <name>", "the scenario's name (default: the run's id)")
     .option("--workflow <file>", "the workflow to replay (default: the one that was run)")
+    .option("--no-pins", "leave the requests out, so that only replies and the ending are tested")
     .option("--force", "replace a file that is not a recording");
   addRecordFlags(command).action(record);
 }

@@ -18,6 +18,8 @@ export interface RecordingOptions {
   workflowFile?: string;
   /** The scenario's name. Default: the run's id. */
   name?: string;
+  /** Whether to pin the requests. Default: true. */
+  pins?: boolean;
   redact: Redact;
 }
 
@@ -64,7 +66,7 @@ function textOf(document: Json, file: string): string {
 
 /** Throws unless the text, read back, passes on the workflow that the run started with. */
 export async function recordRun(record: RunRecord, options: RecordingOptions): Promise<Recording> {
-  const { file, workflowFile = record.file, name = record.runId, redact } = options;
+  const { file, workflowFile = record.file, name = record.runId, pins = true, redact } = options;
   if (workflowFile === undefined) {
     throw cannotRecord(record, "its workflow did not come from a file. Name one with --workflow.");
   }
@@ -77,7 +79,7 @@ export async function recordRun(record: RunRecord, options: RecordingOptions): P
     replies,
     expect: expectationOf(result),
     // Last, so that nothing else refers to a value in the part that is rewritten.
-    requests: pinCalls(callsIn(events)),
+    requests: pins ? pinCalls(callsIn(events)) : undefined,
   };
   const workflow = relative(dirname(resolve(file)), resolve(workflowFile)).replaceAll(sep, "/");
   const document = toJson({ workflow, tools: unlessEmpty(tools), scenarios: [written] });
@@ -90,8 +92,10 @@ export async function recordRun(record: RunRecord, options: RecordingOptions): P
 
   const text = textOf(document, file);
   const { source, diagnostics } = parseSource(text, file);
-  if (!source)
-    throw cannotRecord(record, `no scenario file can hold it. ${diagnostics[0]?.message}`);
+  if (!source) {
+    const advice = pins ? " It is smaller with --no-pins." : "";
+    throw cannotRecord(record, `no scenario file can hold it. ${diagnostics[0]?.message}${advice}`);
+  }
   const [scenario] = suiteOf(source).scenarios as [Scenario];
   const { passed, problems } = await runScenario(frozenWorkflow(record), scenario);
   if (!passed) throw cannotRecord(record, ["its replay does not pass.", ...problems].join("\n  "));
