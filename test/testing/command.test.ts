@@ -1,6 +1,6 @@
 // The options of `docket test`, and the same scenarios inside a test runner.
 import { spawn } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadScenarios, testScenarios } from "../../src/testing/index.js";
