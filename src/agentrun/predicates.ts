@@ -35,18 +35,49 @@ function pathOf(written: string, steps: Path, { draft, field, base }: Site): str
 }
 
 /** Has code test the `value` at a path, and gives the condition that reads its answer. */
-function byCode(path: string[], test: string, { draft, field }: Site, before: string[] = []) {
-  const code = stateFunction(...before, `const value = ${inCode(path)};`, `return ${test};`);
+function byCode(
+  path: string[],
+  test: string,
+  { draft, field }: Site,
+  { ifAbsent = false, definitions = [] as string[] } = {},
+): string {
+  const code = stateFunction(
+    ...definitions,
+    `const value = ${inCode(path)};`,
+    `if (value === undefined) return ${ifAbsent};`,
+    `return ${test};`,
+  );
   return draft.compute("test", field, code);
+}
+
+/**
+ * The checker refuses a comparison that the schemas rule out, which in v2 is merely false. A
+ * fallback of the compared type tells it that the value may be anything, so it warns at most.
+ */
+function equals(path: string[], value: Json): string {
+  const read = inCondition(path);
+  if (value === null) return `${read} !== undefined && ${read} === null`;
+  const other = [false, true, 0, 1, "", "unset"].find(
+    (candidate) => typeof candidate === typeof value && candidate !== value,
+  );
+  return `(${read} ?? ${literal(other)}) === ${literal(value)}`;
+}
+
+/** The fallback is there as in `equals`. */
+function ordered(path: string[], operator: ">=" | "<", bound: number): string {
+  const read = inCondition(path);
+  return `typeof ${read} === "number" && (${read} ?? 0) ${operator} ${bound}`;
 }
 
 function oneOf(path: string[], values: Json[], site: Site): string {
   if (values.some((value) => typeof value === "object" && value !== null)) {
     // As an object literal, a "__proto__" key would set the prototype.
     const list = `JSON.parse(${literal(literal(values))})`;
-    return byCode(path, `${list}.some((other) => same(value, other))`, site, SAME_JSON);
+    return byCode(path, `${list}.some((other) => same(value, other))`, site, {
+      definitions: SAME_JSON,
+    });
   }
-  const row = values.map((value) => `${inCondition(path)} === ${literal(value)}`).join(" || ");
+  const row = values.map((value) => equals(path, value)).join(" || ");
   if (row !== "" && row.length <= LONGEST_COMPARISON) return row;
   return byCode(path, `${literal(values)}.includes(value)`, site);
 }
@@ -54,7 +85,7 @@ function oneOf(path: string[], values: Json[], site: Site): string {
 function hasType(path: string[], type: V2.HasType["type"], site: Site): string {
   switch (type) {
     case "null":
-      return `${inCondition(path)} === null`;
+      return equals(path, null);
     case "integer":
       return byCode(path, "Number.isInteger(value)", site);
     case "array":
@@ -71,13 +102,15 @@ function hasType(path: string[], type: V2.HasType["type"], site: Site): string {
 }
 
 function quoteMissing({ field, pages }: V2.QuoteMissing, path: string[], site: Site): string {
-  const sources = pages.map((page, index) => inCode(pathOf(page, ["pages", index], site)));
+  const sources = pages.map(
+    (page, index) => `${inCode(pathOf(page, ["pages", index], site))} ?? []`,
+  );
   const ofRecord = field === undefined ? "null" : `entry?.[${literal(field)}]`;
   const code = stateFunction(
     String.raw`const bare = (text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, "");`,
     'const texts = (part) => (typeof part === "string" ? [part] : Object.values(part ?? {}).flatMap(texts));',
     `const pages = texts([${sources.join(", ")}]).map(bare);`,
-    `return [${inCode(path)}]`,
+    `return [${inCode(path)} ?? []]`,
     "  .flat()",
     `  .map((entry) => (typeof entry === "string" ? entry : ${ofRecord}))`,
     `  .filter((quote) => typeof quote === "string" && quote.trim().length >= ${SHORTEST_QUOTE})`,
@@ -120,10 +153,11 @@ export function condition(predicate: V2.Predicate, site: Site): string {
   if (predicate.predicate === "not") return not(predicate, site);
   if (predicate.predicate === "no_new_items") {
     const path = pathOf(predicate.key, ["key"], site);
-    return byCode(path, "Array.isArray(value) ? value.length === 0 : !value", site);
+    return byCode(path, "Array.isArray(value) ? value.length === 0 : !value", site, {
+      ifAbsent: true,
+    });
   }
   const path = pathOf(predicate.path, ["path"], site);
-  const value = inCondition(path);
   switch (predicate.predicate) {
     case "field_true":
       return oneOf(path, [true], site);
@@ -132,9 +166,9 @@ export function condition(predicate: V2.Predicate, site: Site): string {
     case "in":
       return oneOf(path, predicate.values, site);
     case "gte":
-      return `typeof ${value} === "number" && ${value} >= ${predicate.n}`;
+      return ordered(path, ">=", predicate.n);
     case "lt":
-      return `typeof ${value} === "number" && ${value} < ${predicate.n}`;
+      return ordered(path, "<", predicate.n);
     case "count_gte":
       return byCode(
         path,
@@ -142,7 +176,12 @@ export function condition(predicate: V2.Predicate, site: Site): string {
         site,
       );
     case "empty":
-      return byCode(path, 'Array.isArray(value) ? value.length === 0 : (value ?? "") === ""', site);
+      return byCode(
+        path,
+        'Array.isArray(value) ? value.length === 0 : value === null || value === ""',
+        site,
+        { ifAbsent: true },
+      );
     case "field_type":
       return hasType(path, predicate.type, site);
     case "quote_missing":

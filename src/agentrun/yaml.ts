@@ -19,6 +19,10 @@ export function toYaml(source: Source): string {
     Seq(_, list) {
       list.flow = list.items.every(isScalar) && isShort(list.items);
     },
+    Scalar(_, scalar) {
+      // The terminal gets these as escapes, which YAML reads only between double quotes.
+      if (/\p{Bidi_Control}/u.test(String(scalar.value))) scalar.type = "QUOTE_DOUBLE";
+    },
     Pair(index, { key }, ancestors) {
       if (!isScalar(key)) return;
       // Unquoted, this would be YAML's merge key.

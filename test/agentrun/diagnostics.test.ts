@@ -63,7 +63,7 @@ describe("a v2 document", () => {
         label: "p",
         branches: [agent("a", { as: "k" }), agent("b", { as: "k" })],
       },
-      'write-conflict "as"',
+      'parallel-write "as"',
     ],
   ])("%# is refused where the fault is written", async (root, expected) => {
     expect(await found(v2(root))).toEqual([expect.stringContaining(`error ${expected}`)]);

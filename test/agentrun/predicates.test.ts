@@ -31,6 +31,8 @@ describe("a predicate", () => {
   it.each([
     [{ predicate: "field_true" }, "true"],
     [{ predicate: "field_equals", value: 3 }, "three"],
+    [{ predicate: "field_equals", value: false }, "false"],
+    [{ predicate: "in", values: [0, "", null] }, "null zero blank"],
     [{ predicate: "field_equals", value: null }, "null"],
     [{ predicate: "field_equals", value: [] }, "none"],
     [{ predicate: "field_equals", value: { b: null, a: [1] } }, "pair"],
@@ -100,6 +102,16 @@ describe("a predicate", () => {
     { predicate: "gte", path: "done", n: 1 },
     { predicate: "lt", path: "note", n: 1 },
     { predicate: "count_gte", path: "unset", n: 1 },
+    { predicate: "gte", path: "unset", n: 1 },
+    { predicate: "field_type", path: "unset", type: "array" },
+    { predicate: "in", path: "unset", values: [{}] },
+    { predicate: "field_type", path: "unset", type: "null" },
+    { predicate: "field_type", path: "note.unset", type: "array" },
+    { predicate: "field_equals", path: "size", value: false },
+    { predicate: "field_equals", path: "note", value: [] },
+    { predicate: "quote_missing", path: "note.unset", pages: ["unset"] },
+    { predicate: "not", of: { predicate: "empty", path: "unset" } },
+    { predicate: "not", of: { predicate: "no_new_items", key: "unset" } },
     { predicate: "count_gte", path: "note.unset", n: 1 },
   ])("is false, and no error, where %j plainly cannot hold", async (predicate) => {
     const schemas = {
@@ -164,7 +176,7 @@ describe("ask", () => {
 
   it("ends a loop by its own state, criteria and threshold", async () => {
     const criteria = { true: "Ready.", false: "Not ready." };
-    const until = { ...ask, state: { text: "{note.text}" }, criteria, gte: 0.9 };
+    const until = { ...ask, state: { text: "{note.text?}" }, criteria, gte: 0.9 };
     const loop = { node: "loop", label: "refine", body: agent("note"), until, maxIters: 5 };
     const judge = [yes({ holds: 0.8 }), yes({ holds: 0.9 })];
     const { output, requests, warnings } = await runV2(v2(loop), {}, { judge });
