@@ -2,25 +2,24 @@
 import type { Command } from "commander";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import { DocketError } from "../language/errors.js";
 import type { RunEvent } from "../language/events.js";
-import type { Budget } from "../language/generated/workflow.js";
 import type { RunResult } from "../language/outcome.js";
-import { plural, quote } from "../language/wording.js";
+import { plural } from "../language/wording.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import { asksModel } from "../runtime/meter.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import type { Scenario } from "../testing/scenario-file.js";
+import { addBudgetFlag, readBudget } from "./budget.js";
 import { workspaceOf } from "./home.js";
 import { addHostFlags, type HostFlags, openHost } from "./host.js";
-import { collect, splitAssignment } from "./input.js";
 import { nextSteps } from "./next-steps.js";
 import { EXIT, inform } from "./output.js";
 import { startProgress } from "./progress.js";
 import { Prompts } from "./prompts.js";
 import { reportResult } from "./result.js";
+import { cancelOnSignals } from "./signals.js";
 
 export interface DriveFlags extends HostFlags {
   budget?: string[];
@@ -45,36 +44,10 @@ export interface Driven {
 type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<RunResult>;
 
 export function addDriveFlags(command: Command): Command {
-  return addHostFlags(command)
-    .option("--budget <field=limit>", "a limit such as costUsd=2, or none (repeatable)", collect)
+  return addBudgetFlag(addHostFlags(command))
     .option("--step", "show each request, and wait for Enter before making the call")
     .option("--json", "print the whole result")
     .option("--quiet", "show no progress");
-}
-
-function readBudget(assignments: string[] = []): Budget {
-  const limits = assignments.map((assignment) => {
-    const [field, written] = splitAssignment("--budget", assignment);
-    const limit = written === "none" ? Infinity : Number(written.trim() || Number.NaN);
-    if (!Number.isNaN(limit)) return [field, limit];
-    throw new DocketError(
-      "invalid_budget",
-      `The budget's ${field} must be a number or none, but is ${quote(written)}.`,
-    );
-  });
-  return Object.fromEntries(limits);
-}
-
-/** The first signal cancels the run, which then stores its ending. A second does not wait for that. */
-function cancelOnSignals(): AbortController {
-  const controller = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.on(signal, () => {
-      if (controller.signal.aborted) process.exit(EXIT.cancelled);
-      controller.abort();
-    });
-  }
-  return controller;
 }
 
 /** Which nodes' model calls were reused and which were paid for, over all of a run's resumes. */

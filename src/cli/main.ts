@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { EXIT, reportError } from "./output.js";
+import { EXIT, reportError, reserveStdout } from "./output.js";
 
 /** In the order of the help. Each has a file in commands/ that exports `register(program)`. */
 const COMMANDS = [
@@ -32,6 +32,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
+const json = process.argv.includes("--json");
+if (json) reserveStdout();
+
 try {
   // Loading only the command that was asked for keeps start-up quick.
   const asked = COMMANDS.filter((name) => name === process.argv[2]);
@@ -43,7 +46,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError)
     process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.invalid;
-  else reportError(error, process.argv.includes("--json"));
+  else reportError(error, json);
 }
 
 // A host module may leave sockets or timers open. The command is over once its output has drained.

@@ -17,8 +17,12 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  // JSON.stringify leaves some control characters raw. Escaped, they are the same JSON.
   print(JSON.stringify(value, null, 2));
+}
+
+/** For when a program reads stdout: what a host module logs then goes to stderr. */
+export function reserveStdout(): void {
+  globalThis.console = new console.Console(process.stderr);
 }
 
 export function inform(text: string): void {

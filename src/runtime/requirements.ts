@@ -81,6 +81,13 @@ export function checkHost(host: Host, definition: Definition, models: Models): v
     );
   }
   for (const kind of kinds) {
-    for (const model of needs[kind].keys()) host.resolveModel?.(kind, models[kind] ?? model);
+    for (const [model, node] of needs[kind]) {
+      try {
+        host.resolveModel?.(kind, models[kind] ?? model);
+      } catch (error) {
+        const code = error instanceof DocketError ? error.code : "unknown_model";
+        throw new DocketError(code, lacks(node, `a model. ${messageOf(error)}`));
+      }
+    }
   }
 }

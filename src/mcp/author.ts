@@ -1,0 +1,80 @@
+// Tools for workflows that the calling agent writes itself. `parse` lets them name no file.
+import { plan } from "../check/plan.js";
+import { WorkflowError } from "../language/diagnostic.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { JsonObject } from "../language/json.js";
+import type { Workflow } from "../language/workflow.js";
+import { parse } from "../runtime/load.js";
+import type { Offer } from "./offer.js";
+import { type Runner, resultSchema, startRun } from "./runs.js";
+
+/** Nobody reads these workflows before they run, so they are bounded even if the host sets no budget. */
+const DEFAULT_BUDGET: Budget = { agentTurns: 200, judgeRequests: 1_000, toolCalls: 1_000 };
+
+const PRIMER = `Checks a Docket workflow without running it, and lists its mistakes by line. For example:
+
+version: 1
+name: summaries
+steps:
+  - node: map
+    label: summaries
+    items: "{texts}"
+    maxItems: 20
+    body: { node: agent, label: summary, instructions: Summarize this., state: [item] }
+result: "{summaries}"
+
+The kinds of node are code, judge, agent, router, parallel, verify, map, loop, group, escalate, ask, tool, workflow, pick and sift. This server's resources state the whole language.`;
+
+function parameters(others: Record<string, object> = {}): Offer["tool"]["inputSchema"] {
+  const workflow = {
+    anyOf: [{ type: "string" }, { type: "object" }],
+    description: "The workflow, as YAML or JSON text or as an object. It cannot refer to files.",
+  };
+  return {
+    type: "object",
+    required: ["workflow"],
+    additionalProperties: false,
+    properties: { workflow, ...others },
+  };
+}
+
+const workflowOf = ({ workflow }: JsonObject): Promise<Workflow> =>
+  parse(workflow as string | object);
+
+/** `tools` are the names of the host's tools, which the author cannot otherwise know. */
+export function authorOffers(runner: Runner, tools: readonly string[]): Offer[] {
+  const budget = { ...DEFAULT_BUDGET, ...runner.budget };
+  const annotations = { readOnlyHint: true };
+  const validate: Offer = {
+    tool: { name: "validate", description: PRIMER, inputSchema: parameters(), annotations },
+    async call(args) {
+      try {
+        return { result: { valid: true, diagnostics: (await workflowOf(args)).diagnostics } };
+      } catch (error) {
+        if (!(error instanceof WorkflowError)) throw error;
+        return { result: { valid: false, diagnostics: error.diagnostics } };
+      }
+    },
+  };
+  const bounds: Offer = {
+    tool: {
+      name: "plan",
+      description:
+        "Gives the fewest and the most calls that a Docket workflow can make, without running it. Null is unbounded.",
+      inputSchema: parameters(),
+      annotations,
+    },
+    call: async (args) => ({ result: plan(await workflowOf(args)) }),
+  };
+  const run: Offer = {
+    tool: {
+      name: "run",
+      description: `Checks and runs a Docket workflow. It may use these tools: ${tools.join(", ") || "none"}. Its budget is at most ${JSON.stringify(budget)}.`,
+      inputSchema: parameters({ input: { type: "object", description: "The workflow's input." } }),
+      outputSchema: resultSchema({ schemas: {} }),
+    },
+    call: async (args, request) =>
+      startRun({ ...runner, budget }, await workflowOf(args), args.input ?? {}, request),
+  };
+  return [validate, bounds, run];
+}

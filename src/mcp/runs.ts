@@ -1,0 +1,138 @@
+// The server's runs: starting one, answering one, and what the client is told of either.
+import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Journal } from "../journal/store.js";
+import type { Definition } from "../language/definition.js";
+import { DocketError } from "../language/errors.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { Host, Models } from "../language/host.js";
+import { isObject, type Json, type JsonObject, mapValues } from "../language/json.js";
+import type { RunResult } from "../language/outcome.js";
+import { mapSchema, selfContained } from "../language/schemas.js";
+import { quote } from "../language/wording.js";
+import type { Workflow } from "../language/workflow.js";
+import { hostResponder } from "../runtime/host-responder.js";
+import type { Responder } from "../runtime/responder.js";
+import { resumeWith } from "../runtime/resume.js";
+import { newRunId, runWith } from "../runtime/run.js";
+import type { Offer, Request } from "./offer.js";
+
+export interface Runner {
+  journal: Journal;
+  /** The host for one run, which is closed when the run stops. */
+  openHost(definition: Definition, runId: string): Promise<{ host: Host; close(): Promise<void> }>;
+  models: Models;
+  /** The most that any one run may use. A workflow's own budget can only lower it. */
+  budget: Budget;
+  /** Stored with each run, so that `docket resume` finds the same host. */
+  settings: JsonObject;
+}
+
+type Reply = Awaited<ReturnType<Offer["call"]>>;
+
+/** The schema of what every tool that runs a workflow returns. */
+export function resultSchema({
+  output,
+  schemas,
+}: Pick<Definition, "output" | "schemas">): NonNullable<Tool["outputSchema"]> {
+  const own = output === undefined ? {} : selfContained(output, schemas);
+  const nested = mapSchema(isObject(own) ? own : {}, (part) =>
+    typeof part.$ref === "string"
+      ? { ...part, $ref: part.$ref.replace(/^#/, "#/properties/output") }
+      : part,
+  );
+  return {
+    type: "object",
+    required: ["runId", "status"],
+    properties: {
+      runId: { type: "string" },
+      status: { type: "string", enum: ["complete", "escalated", "waiting", "failed", "cancelled"] },
+      output: nested as JsonObject,
+      escalation: { type: "object", description: "Why a person must take over." },
+      questions: {
+        type: "array",
+        items: { type: "object" },
+        description: "What the run waits for. Settle them with the answer tool.",
+      },
+      error: { type: "object" },
+      usage: { type: "object" },
+    },
+  };
+}
+
+async function withHost(
+  runner: Runner,
+  definition: Definition,
+  runId: string,
+  work: (responder: Responder) => Promise<RunResult>,
+): Promise<Reply> {
+  const { host, close } = await runner.openHost(definition, runId);
+  try {
+    // The state stays in the journal: keeping it out of the caller's context is the point.
+    const { state, ...result } = await work(hostResponder(host));
+    return { result, isError: result.status === "failed" || result.status === "cancelled" };
+  } finally {
+    await close();
+  }
+}
+
+export function startRun(
+  runner: Runner,
+  workflow: Workflow,
+  input: Json,
+  request: Request,
+): Promise<Reply> {
+  const { journal: store, models } = runner;
+  const { definition } = workflow;
+  const runId = newRunId();
+  const own: Record<string, number | undefined> = { ...definition.budget };
+  const budget = mapValues({ ...runner.budget }, (limit, field) =>
+    Math.min(limit, own[field] ?? limit),
+  );
+  const settings = { ...runner.settings, mcp: true };
+  return withHost(runner, definition, runId, (responder) =>
+    runWith(responder, workflow, input, { ...request, runId, store, models, budget, settings }),
+  );
+}
+
+export function answerOffer(runner: Runner): Offer {
+  const { journal: store } = runner;
+  return {
+    tool: {
+      name: "answer",
+      description:
+        "Goes on with a run that is waiting or has failed. Its questions are meant for a person: ask your user unless they have already said. No finished call is made again.",
+      inputSchema: {
+        type: "object",
+        required: ["runId"],
+        additionalProperties: false,
+        properties: {
+          runId: { type: "string" },
+          answers: {
+            type: "object",
+            description: "By each question's address, a value that fits its out schema.",
+          },
+          retry: {
+            type: "array",
+            items: { type: "string" },
+            description: "Addresses of tool calls of unknown outcome to run again.",
+          },
+        },
+      },
+      outputSchema: resultSchema({ schemas: {} }),
+    },
+    async call(args, request) {
+      const { runId, answers, retry } = args as {
+        runId: string;
+        answers?: JsonObject;
+        retry?: string[];
+      };
+      const { definition, settings } = store.reader(runId).header();
+      // The journal is shared with the command line, whose runs are not the client's to read or decide.
+      if (!settings?.mcp)
+        throw new DocketError("unknown_run", `The run ${quote(runId)} was not started over MCP.`);
+      return withHost(runner, definition, runId, (responder) =>
+        resumeWith(responder, runId, { ...request, store, answers, retry }),
+      );
+    },
+  };
+}
