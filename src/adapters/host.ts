@@ -4,10 +4,10 @@ import type { Definition } from "../language/definition.js";
 import type { Config, McpServer } from "../language/generated/config.js";
 import type { Host, Models, Tool } from "../language/host.js";
 import { requirementsOf } from "../runtime/requirements.js";
+import type { Environment } from "../runtime/secrets.js";
 import { readEnvironment } from "./dotenv.js";
 import { configuredModels } from "./models/configured.js";
 import { commandTools } from "./tools/commands.js";
-import type { Environment } from "./tools/environment.js";
 import { mcpTools } from "./tools/mcp.js";
 import { workspaceTools } from "./tools/workspace.js";
 

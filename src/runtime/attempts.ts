@@ -6,7 +6,7 @@ import { milliseconds } from "../language/duration.js";
 import { CallError, messageOf } from "../language/errors.js";
 import { readReply } from "./replies.js";
 import type { Attempt, Responder } from "./responder.js";
-import { withoutSecrets } from "./secrets.js";
+import { keysIn, redactMessage } from "./secrets.js";
 import { sleep } from "./timers.js";
 
 /** A cancelled call has this long to hand in a reply that is already paid for. */
@@ -95,7 +95,7 @@ function attemptOnce(
 }
 
 function toCallError(call: Call, thrown: unknown): CallError {
-  const message = withoutSecrets(messageOf(thrown));
+  const message = redactMessage(messageOf(thrown), keysIn(process.env));
   if (thrown instanceof CallError) return new CallError(thrown.code, message, thrown.options);
   return new CallError(call.kind === "tool" ? "tool_error" : "adapter_error", message);
 }

@@ -145,7 +145,7 @@ test("a key that a service echoes is kept out of the error", async () => {
   vi.stubEnv("SOME_API_KEY", "sk-0123456789");
   const agent = () => Promise.reject(new Error("bad key sk-0123456789"));
   const result = await runSteps(agentNode("a"), { host: { agent } });
-  expect(result.error.message).toBe("bad key [SOME_API_KEY]");
+  expect(result.error.message).toBe("bad key ${SOME_API_KEY}");
   expect(JSON.stringify(result)).not.toContain("sk-0123456789");
 });
 

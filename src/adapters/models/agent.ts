@@ -2,6 +2,7 @@
 import type { AgentReply, AgentRequest, JsonSchema, ToolCall } from "../../language/host.js";
 import { isObject, type Json, type JsonObject, toText } from "../../language/json.js";
 import { validatorOf } from "../../language/validation.js";
+import { redact } from "../../runtime/secrets.js";
 import {
   type Chat,
   type ChatModel,
@@ -15,7 +16,6 @@ import {
 } from "./chat.js";
 import { conversation, memoOf } from "./conversation.js";
 import { findJson, parseJson } from "./reply-text.js";
-import { redact } from "./secrets.js";
 import { wireNames } from "./wire-names.js";
 import { asObject, inlined, withoutStandInNulls } from "./wire-schema.js";
 

@@ -5,6 +5,7 @@ import { CallError } from "../../language/errors.js";
 import type { Answer, JudgeReply, JudgeRequest } from "../../language/host.js";
 import { isObject, type Json, mapValues, member, toText } from "../../language/json.js";
 import { quote } from "../../language/wording.js";
+import { redact } from "../../runtime/secrets.js";
 import { type Chat, type ChatModel, type ChatSettings, chatWith, complete } from "./chat.js";
 import { userMessage } from "./conversation.js";
 import { excerpt } from "./failures.js";
@@ -17,7 +18,6 @@ import {
 } from "./judge-prompt.js";
 import { measure, tokensOf } from "./logprobs.js";
 import { findJson } from "./reply-text.js";
-import { redact } from "./secrets.js";
 import { wireNames } from "./wire-names.js";
 
 const toSixPlaces = (value: number): number => Math.round(value * 1e6) / 1e6;

@@ -6,7 +6,7 @@ import { CallError, DocketError, messageOf } from "../../language/errors.js";
 import type { Price } from "../../language/generated/config.js";
 import type { TokenUsage } from "../../language/host.js";
 import { type Json, type JsonObject, valueAt } from "../../language/json.js";
-import { keysIn } from "../tools/environment.js";
+import { keysIn } from "../../runtime/secrets.js";
 import { excerpt, httpFailure, type Server } from "./failures.js";
 import { parseJson, withoutThoughts } from "./reply-text.js";
 import { usageOf } from "./usage.js";

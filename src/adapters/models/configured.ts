@@ -3,7 +3,7 @@
 import { DocketError } from "../../language/errors.js";
 import type { Config } from "../../language/generated/config.js";
 import type { Host, Models } from "../../language/host.js";
-import type { Environment } from "../tools/environment.js";
+import type { Environment } from "../../runtime/secrets.js";
 import { connect } from "./connect.js";
 import { type Endpoint, findEndpoint } from "./providers.js";
 import { createSlots } from "./slots.js";

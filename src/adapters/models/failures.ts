@@ -1,8 +1,8 @@
 // What a model server's failure means, and whether to try again. The runtime does the retrying.
 import { CallError } from "../../language/errors.js";
 import { type Json, toText, valueAt } from "../../language/json.js";
-import type { Hidden } from "../tools/environment.js";
-import { redactMessage } from "./secrets.js";
+import type { Hidden } from "../../runtime/secrets.js";
+import { redactMessage } from "../../runtime/secrets.js";
 
 /** Who was called, for messages. */
 export interface Server {

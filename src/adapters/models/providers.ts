@@ -3,7 +3,8 @@ import { DocketError } from "../../language/errors.js";
 import type { Config, Provider } from "../../language/generated/config.js";
 import { getOwn, type JsonObject, mapValues } from "../../language/json.js";
 import { didYouMean, listOf, quote } from "../../language/wording.js";
-import { type Environment, expand, keysIn, valuesIn } from "../tools/environment.js";
+import { type Environment, keysIn, valuesIn } from "../../runtime/secrets.js";
+import { expand } from "../variables.js";
 import type { ChatSettings } from "./chat.js";
 import type { Server } from "./failures.js";
 

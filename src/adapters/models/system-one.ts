@@ -6,9 +6,9 @@ import { CallError, messageOf } from "../../language/errors.js";
 import type { Price } from "../../language/generated/config.js";
 import type { JudgeReply, JudgeRequest } from "../../language/host.js";
 import { isObject, type Json, mapValues, member, valueAt } from "../../language/json.js";
+import { redact } from "../../runtime/secrets.js";
 import { excerpt, httpFailure } from "./failures.js";
 import { type Endpoint, findEndpoint } from "./providers.js";
-import { redact } from "./secrets.js";
 import { usageOf } from "./usage.js";
 
 async function send(endpoint: Endpoint, { state, questions, signal }: JudgeRequest): Promise<Json> {

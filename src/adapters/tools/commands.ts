@@ -8,9 +8,10 @@ import { CallError, DocketError, messageOf } from "../../language/errors.js";
 import type { Tool } from "../../language/host.js";
 import { type JsonObject, mapValues } from "../../language/json.js";
 import { quote } from "../../language/wording.js";
+import { type Environment, keysIn, namesKey, redactor } from "../../runtime/secrets.js";
+import { expand } from "../variables.js";
 import { cappedStream } from "./capped.js";
 import { wordsOf } from "./command-line.js";
-import { type Environment, expand, keysIn, namesKey, redactor } from "./environment.js";
 import { HAS_GROUPS, killOnExit, killTree } from "./processes.js";
 
 export interface Command {

@@ -5,7 +5,8 @@ import { CallError, DocketError, messageOf } from "../../language/errors.js";
 import type { Tool } from "../../language/host.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../language/json.js";
 import { quote } from "../../language/wording.js";
-import { type Environment, expand, keysIn, redactor, valuesIn } from "./environment.js";
+import { type Environment, keysIn, redactor, valuesIn } from "../../runtime/secrets.js";
+import { expand } from "../variables.js";
 import type { McpConnection, McpServer } from "./mcp-connection.js";
 
 export type { McpServer };

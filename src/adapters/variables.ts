@@ -1,0 +1,15 @@
+import { DocketError } from "../language/errors.js";
+import { getOwn } from "../language/json.js";
+import type { Environment } from "../runtime/secrets.js";
+
+/** Fills in `${VAR}` and `${VAR:-default}`, and notes in `used` what it took. */
+export function expand(text: string, env: Environment, owner: string, used: Environment): string {
+  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+    const value = getOwn(env, name);
+    if (value) used[name] = value;
+    const filled = value || (fallback ?? value);
+    if (filled !== undefined) return filled;
+    const message = `${owner} needs ${name}, which is not set. Set it in the environment or in .env.`;
+    throw new DocketError("invalid_config", message);
+  });
+}
