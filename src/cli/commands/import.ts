@@ -1,29 +1,17 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
 import { toYaml } from "../../agentrun/yaml.js";
 import { formatDiagnostic } from "../../language/diagnostic.js";
-import { DocketError, messageOf } from "../../language/errors.js";
+import { DocketError } from "../../language/errors.js";
 import { readSource, sourceOrThrow } from "../../language/source.js";
 import { load } from "../../runtime/load.js";
+import { writeText } from "../../testing/files.js";
 import { inform, print } from "../output.js";
 
 /** Through links and other spellings too. */
 function isSameFile(first: string, second: string): boolean {
-  const [a, b] = [first, second].map((file) =>
-    statSync(file, { bigint: true, throwIfNoEntry: false }),
-  );
-  return a?.ino === b?.ino && a?.dev === b?.dev;
-}
-
-function save(yaml: string, output: string, input: string): void {
-  try {
-    if (isSameFile(input, output)) throw new Error("it is the file being imported");
-    mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, yaml);
-  } catch (error) {
-    throw new DocketError("unwritable_file", `Cannot write ${output}: ${messageOf(error)}.`);
-  }
+  const [a, b] = [statSync(first, { bigint: true }), statSync(second, { bigint: true })];
+  return a.ino === b.ino && a.dev === b.dev;
 }
 
 async function importFile(file: string, { output }: { output?: string }): Promise<void> {
@@ -32,7 +20,11 @@ async function importFile(file: string, { output }: { output?: string }): Promis
   const yaml = toYaml(sourceOrThrow(readSource(file)));
   for (const diagnostic of diagnostics) inform(formatDiagnostic(diagnostic));
   if (output === undefined) return print(yaml.replace(/\n$/, ""));
-  save(yaml, output, file);
+  if (existsSync(output) && isSameFile(file, output)) {
+    const message = `Cannot write ${output}: it is the file being imported.`;
+    throw new DocketError("unwritable_file", message);
+  }
+  writeText(output, yaml);
   inform(`Wrote ${output}.`);
 }
 
