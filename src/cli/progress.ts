@@ -1,5 +1,9 @@
 // What a person sees on stderr while a run goes on.
+import type { Definition } from "../language/definition.js";
 import type { RunEvent } from "../language/events.js";
+import { LiveDisplay } from "../report/terminal/live.js";
+import { createLog } from "../report/terminal/log.js";
+import { RunTree } from "../report/tree.js";
 import { inform } from "./output.js";
 
 export interface Progress {
@@ -8,11 +12,37 @@ export interface Progress {
   stop(): void;
 }
 
-export function startProgress({ quiet }: { quiet?: boolean }): Progress {
-  return {
-    onEvent(event) {
-      if (!quiet && event.type === "node.end") inform(`${event.status} ${event.address}`);
-    },
-    stop() {},
-  };
+export interface ProgressOptions {
+  quiet?: boolean;
+  /** With it, the nodes within a `parallel` are nested exactly. */
+  definition?: Definition;
+}
+
+export function startProgress({ quiet, definition }: ProgressOptions): Progress {
+  if (quiet) return { onEvent() {}, stop() {} };
+  const log = process.stderr.isTTY && process.env.TERM !== "dumb" ? undefined : createLog();
+  let tree = new RunTree(definition);
+  let display: LiveDisplay | undefined;
+
+  function stop(): void {
+    display?.close();
+    display = undefined;
+  }
+
+  function onEvent(event: RunEvent): void {
+    // A resume tells the whole run again from its start.
+    if (event.type === "run.start") {
+      stop();
+      tree = new RunTree(definition);
+    }
+    const entry = tree.add(event);
+    if (log) {
+      const line = log(event, entry, tree.now);
+      if (line) inform(line);
+    } else {
+      display ??= new LiveDisplay(tree, process.stderr, [process.stdout]);
+    }
+  }
+
+  return { onEvent, stop };
 }

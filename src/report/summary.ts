@@ -1,0 +1,16 @@
+// A run's tree as plain data, for `docket show --json`.
+import { durationOf, modelOf } from "./describe.js";
+import type { Entry } from "./entry.js";
+
+export function summarize(entry: Entry, now: number): object {
+  const { address, kind, label, status, agent, tools, source, retries, route, count } = entry;
+  const { reasons, error, caught, spent, children } = entry;
+  return {
+    ...{ address, kind, label, status, agent, model: modelOf(entry) || undefined, tools },
+    ...{ source, retries, route, count, reasons, error, caught },
+    usage: spent,
+    startMs: entry.start,
+    durationMs: durationOf(entry, now),
+    children: children.map((child) => summarize(child, now)),
+  };
+}

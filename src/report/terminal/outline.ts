@@ -1,0 +1,43 @@
+// A whole run as a tree of text, for `docket show`.
+import { problemsOf } from "../describe.js";
+import { type Entry, isSession, partsOf } from "../entry.js";
+import type { RunTree } from "../tree.js";
+import { COLOURS, detailsOf, figuresOf, headOf, type Look, paint, spaced } from "./line.js";
+
+function toolsOf(entry: Entry): string {
+  return isSession(entry) && entry.tools ? `tools: ${entry.tools.join(", ") || "none"}` : "";
+}
+
+export function outline({ root, now }: RunTree, look: Look): string[] {
+  const lines: string[] = [];
+
+  function addParts(parent: Entry, indent: string): void {
+    const parts = partsOf(parent);
+    // The error of a session's only turn would otherwise be told nowhere.
+    const problems = (parts.length > 0 ? [parent] : [parent, ...parent.children]).flatMap(
+      problemsOf,
+    );
+    const margin = indent + (parts.length > 0 ? "│ " : "  ");
+    for (const problem of problems) {
+      lines.push(
+        paint(
+          [
+            [margin, "dim"],
+            [problem, COLOURS[parent.status]],
+          ],
+          look,
+        ),
+      );
+    }
+    for (const entry of parts) {
+      const isLast = entry === parts.at(-1);
+      const pieces = [...headOf(entry), ...detailsOf(entry), ...spaced([toolsOf(entry)])];
+      const branch = indent + (isLast ? "└─ " : "├─ ");
+      lines.push(paint([[branch, "dim"], ...pieces], look, figuresOf(entry, now)));
+      addParts(entry, indent + (isLast ? "   " : "│  "));
+    }
+  }
+
+  addParts(root, "");
+  return lines;
+}
