@@ -1,6 +1,7 @@
 // Builds dist/ from src/ and schemas/.
 import { spawnSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
+import { bundlePage } from "./page.mjs";
 import { writeValidators } from "./validators.mjs";
 
 rmSync("dist", { recursive: true, force: true });
@@ -8,3 +9,4 @@ for (const file of writeValidators()) {
   cpSync(file, file.replace(/^src/, "dist"));
 }
 process.exitCode = spawnSync("tsc", { stdio: "inherit", shell: true }).status ?? 1;
+await bundlePage();

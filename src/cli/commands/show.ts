@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { type Command, Option } from "commander";
+import type { RunSummary } from "../../journal/store.js";
+import type { RunRecord } from "../../language/run-record.js";
+import { formatDuration, formatTokens } from "../../report/describe.js";
+import { summarize } from "../../report/summary.js";
+import { outline } from "../../report/terminal/outline.js";
+import { RunTree } from "../../report/tree.js";
+import { writeText } from "../../testing/files.js";
+import { withJournal } from "../home.js";
+import { inform, print, printJson } from "../output.js";
+import { addRecordFlags, type RecordFlags, readRecord } from "../records.js";
+import { formatUsage } from "../result.js";
+
+type Flags = RecordFlags & { json?: boolean; jsonl?: boolean; html?: string };
+
+/** Events cannot tell a run that is going on from one whose process is gone. Its claim can. */
+async function statusOf({ runId, events }: RunRecord): Promise<RunSummary["status"]> {
+  const last = events.at(-1);
+  if (last?.type === "run.end") return last.status;
+  const stored = await withJournal((journal) => journal.has(runId) && journal.summary(runId));
+  return stored && stored.status === "interrupted" ? "interrupted" : "running";
+}
+
+async function printEvents({ events }: RunRecord): Promise<void> {
+  for (const event of events) {
+    print(JSON.stringify(event));
+    // Written out, a run can be far larger than it is in memory.
+    if (process.stdout.writableNeedDrain) await once(process.stdout, "drain").catch(() => {});
+    if (!process.stdout.writable) return;
+  }
+}
+
+function printTree({ runId }: RunRecord, tree: RunTree): void {
+  const { root, ending, now } = tree;
+  const { error, escalation, questions = [], usage } = ending ?? {};
+  const colour = process.stdout.isTTY === true && process.stdout.hasColors();
+  print(`${root.label} (run ${runId}): ${root.status}, ${formatDuration(now)}`);
+  for (const line of outline(tree, { colour })) process.stdout.write(`${line}\n`);
+  if (error) print(`${error.code}${error.address && ` at ${error.address}`}: ${error.message}`);
+  if (escalation) print(`Escalated at ${escalation.address}: ${escalation.reason}`);
+  for (const { address, question } of questions) print(`Waiting at ${address}: ${question}`);
+  const totals = usage ? formatUsage(usage) : formatTokens(root.spent);
+  if (totals) print(totals);
+}
+
+function printData({ runId, startedAt }: RunRecord, { root, ending, now }: RunTree): void {
+  const { output, error, escalation, questions, usage = root.spent } = ending ?? {};
+  printJson({
+    ...{ runId, workflow: root.label, status: root.status, startedAt, durationMs: now },
+    ...{ usage, output, error, escalation, questions },
+    nodes: root.children.map((entry) => summarize(entry, now)),
+  });
+}
+
+async function show(name: string, flags: Flags): Promise<void> {
+  const record = await readRecord(name, flags);
+  if (flags.jsonl) return printEvents(record);
+  const { events, ...header } = record;
+  const status = await statusOf(record);
+  if (flags.html !== undefined) {
+    const { runPage } = await import("../../report/viewer/document.js");
+    writeText(flags.html, runPage({ header, events, status, cursor: 0 }));
+    return inform(`Wrote ${flags.html}.`);
+  }
+  const tree = new RunTree(header.definition);
+  for (const event of events) tree.add(event);
+  if (status === "interrupted") tree.interrupt();
+  (flags.json ? printData : printTree)(record, tree);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("show")
+    .description("show what a run did")
+    .argument("<run>", "its id, the start of its id, or last")
+    .addOption(new Option("--json", "print the tree as JSON").conflicts(["jsonl", "html"]))
+    .addOption(new Option("--jsonl", "print every event, one a line").conflicts("html"))
+    .option("--html <file>", "write a page that needs no other file");
+  addRecordFlags(command).action(show);
+}

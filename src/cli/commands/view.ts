@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { DocketError } from "../../language/errors.js";
+import { quote } from "../../language/wording.js";
+import type { RunSource } from "../../report/viewer/source.js";
+import { withJournal } from "../home.js";
+import { addHostFlags, type HostFlags } from "../host.js";
+import { JournalSource } from "../journal-source.js";
+import { inform, print } from "../output.js";
+
+interface Flags extends HostFlags {
+  port?: string;
+}
+
+function readPort(written = "0"): number {
+  if (/^\d+$/.test(written) && Number(written) <= 65_535) return Number(written);
+  throw new DocketError(
+    "invalid_usage",
+    `--port takes a number from 0 to 65535, but got ${quote(written)}.`,
+  );
+}
+
+/** Until Ctrl-C. */
+async function serve(source: RunSource, place: string, flags: Flags): Promise<void> {
+  const { startViewer } = await import("../../report/viewer/server.js");
+  // Runs that cannot be read are reported here, and not only on the page.
+  await source.list();
+  const viewer = await startViewer(source, readPort(flags.port));
+  const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  print(viewer.url);
+  inform(`Showing the runs in ${place}. Ctrl-C stops the viewer.`);
+  await stopped;
+  viewer.close();
+}
+
+function view(flags: Flags): Promise<void> {
+  return withJournal(async (journal) => {
+    const source = new JournalSource(journal, flags);
+    await serve(source, journal.directory, flags);
+    await source.close();
+  });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("view")
+    .description("watch runs and answer their questions in a browser")
+    .option("--port <number>", "the port on 127.0.0.1 (default: any that is free)");
+  addHostFlags(command).action(view);
+}
