@@ -29,6 +29,7 @@ export interface DocumentFlow {
   /** What a parent may pass. Absent without an `input` schema. */
   input?: Shape;
   output: Shape;
+  /** What the input must hold, where no schema says so. */
   needs: Need[];
   lengths: Map<Node, Range>;
 }
@@ -128,13 +129,14 @@ export function checkDocument(
   const promised = outputSchema === undefined ? UNKNOWN : shapeOf(outputSchema);
   const subject =
     result === undefined ? 'With no "result", the output is the final state, which' : "The result";
-  if (!scope.ended) checkFit(made, promised, { subject }, site, flow);
+  if (!scope.ended && !(result === undefined && findings.hasLostWrites))
+    checkFit(made, promised, { subject }, site, flow);
   reportUnsetKeys(flow, keysOf(input ?? []));
 
   return {
     input: accepted,
     output: outputSchema === undefined ? made : promised,
-    needs: findings.needs,
+    needs: input ? [] : findings.needs,
     lengths,
   };
 }

@@ -36,11 +36,13 @@ export interface Findings {
   /** Where each key is written. `only` is the node outside which the key does not exist. */
   writers: Map<string, { trail: Trail; only?: Node }[]>;
   /** Reads of keys that no node has set. They are explained once every writer is known. */
-  unset: { read: Read; trail?: Trail; presumed: boolean }[];
+  unset: { read: Read; trail?: Trail; presumed: boolean; mayBeLost?: boolean }[];
   /** Paths that are presumed to come from the input, and without which a node fails. */
   needs: Need[];
   /** An escalate node has been passed, so no later node is certain to run. */
   mayHaveEnded?: boolean;
+  /** A node that has errors may have been meant to set any key. */
+  hasLostWrites?: boolean;
   /** The versions of the keys that hold feedback, until something reads them. */
   unread: Set<number>;
 }
@@ -147,7 +149,8 @@ export function readPath(read: Read, flow: Flow): Shape {
   if (shape.length > 0 && shape.every(isAbsent)) {
     const presumed = shape.some((form) => form.kind === "presumed");
     const isTested = scope.denies({ subject: scope.subject([key]), value: null, holds: true });
-    findings.unset.push({ read: isTested ? { ...read, expected: 0 } : read, trail, presumed });
+    const noted = isTested ? { ...read, expected: 0 } : read;
+    findings.unset.push({ read: noted, trail, presumed, mayBeLost: findings.hasLostWrites });
     if (presumed && !isTested) presume(read, flow);
     return UNKNOWN;
   }

@@ -79,7 +79,7 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
     return near === undefined ? "" : ` Did you mean ${quote(near)}?`;
   }
 
-  for (const { read, trail, presumed } of findings.unset) {
+  for (const { read, trail, presumed, mayBeLost } of findings.unset) {
     const key = read.path[0] as string;
     const site = siteOfStep(read, 0);
     const writers = findings.writers.get(key) ?? [];
@@ -87,6 +87,7 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
     // A node that replaces a key which it reads takes the first value from the input.
     const isUpdate = writers.some((other) => !other.only && other.trail.node === trail?.node);
     if (isUpdate && (presumed || read.expected === 0)) continue;
+    if (!writer && mayBeLost && nearestTo(key) === undefined) continue;
     const isHarmless = read.expected === 0 || (isUpdate && read.needed === 0);
     const say = presumed || isHarmless ? report.warning : report.error;
     if (writer) {

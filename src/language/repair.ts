@@ -16,7 +16,7 @@ import { pointer } from "./schemas.js";
 import type { Source } from "./source.js";
 import { type Violation, violationsOf } from "./violations.js";
 
-/** Code that may read anything and write anything. */
+/** Stands for a node, or a file of code, that could not be read. The checker knows it by its text. */
 export const UNKNOWN_CODE = "s => s[s]";
 
 /** Valid values for fields that have no bearing on the state. */

@@ -185,7 +185,7 @@ export function resolveDocument(
         case "workflow": {
           const workflow = child(written.workflow, [...at, "workflow"]);
           // A child that cannot be loaded still writes its key, with a value that nothing is known of.
-          return workflow ? { workflow } : { node: "tool", tool: "?" };
+          return workflow ? { workflow } : { node: "tool", tool: "?", args: "{$}" };
         }
         default:
           return {};
