@@ -12,7 +12,7 @@ import type {
 import { validate } from "../language/generated/scenarios-validator.cjs";
 import type { Budget } from "../language/generated/workflow.js";
 import type { Models } from "../language/host.js";
-import { type Json, type JsonObject, mapValues, type Path } from "../language/json.js";
+import { type Json, type JsonObject, mapValues, member, type Path } from "../language/json.js";
 import { readSource, type Source, sourceOrThrow } from "../language/source.js";
 import { structured } from "../language/structure.js";
 import { validatorOf } from "../language/validation.js";
@@ -141,6 +141,10 @@ export function pathFrom(file: string, named: string): string {
 }
 
 export function suiteOf(source: Source): Suite {
+  if (member(source.value, "steps") && !member(source.value, "scenarios")) {
+    const message = "This is a workflow. Name its scenario file, or the folder that holds that.";
+    refuse(source, "missing-key", message, []);
+  }
   const { workflow, scenarios: written, tools = {} } = structured<ScenarioFile>(source, validate);
   checkTools(source, tools);
   const scenarios = resolveScenarios(source, written).map((scenario, index): Scenario => {

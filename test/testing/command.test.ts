@@ -42,7 +42,7 @@ test("a filter picks scenarios by name, and running none is an error", async () 
   const cwd = folder({ ...FILES, "empty/note.txt": "" });
   const picked = await docket(["test", "--filter", "YES", "--json"], { cwd });
   expect([picked.code, picked.json().passed, picked.json().failed]).toEqual([0, 1, 0]);
-  for (const args of [["-t", "maybe"], ["empty"], ["missing.yaml"]]) {
+  for (const args of [["-t", "maybe"], ["empty"], ["missing.yaml"], ["flow.json"]]) {
     expect((await docket(["test", ...args], { cwd })).code).toBe(2);
   }
 });
