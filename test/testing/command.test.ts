@@ -1,6 +1,6 @@
 // The options of `docket test`, and the same scenarios inside a test runner.
 import { spawn } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadScenarios, testScenarios } from "../../src/testing/index.js";
@@ -45,6 +45,16 @@ test("a filter picks scenarios by name, and running none is an error", async () 
   for (const args of [["-t", "maybe"], ["empty"], ["missing.yaml"], ["flow.json"]]) {
     expect((await docket(["test", ...args], { cwd })).code).toBe(2);
   }
+});
+
+test("--junit counts failures and broken files apart, and keeps names as text", async () => {
+  const cwd = folder({ ...FILES, ...BROKEN });
+  await docket(["test", "--junit", "reports/out.xml"], { cwd });
+  const xml = readFileSync(join(cwd, "reports/out.xml"), "utf8");
+  expect(xml).toContain('<testsuites tests="4" failures="1" errors="2">');
+  expect(xml).toContain('<failure message="status: expected complete, got waiting');
+  expect(xml).not.toContain("<silent>");
+  expect(xml).not.toContain("\u001b");
 });
 
 test("--watch runs again when a prompt's file changes, and outlives a broken scenario file", async () => {

@@ -76,6 +76,7 @@ test("a run becomes a test, which a changed prompt fails until it is accepted", 
   const recorded = read(cwd, file);
   expect(recorded).toContain("workflow: ../../flow.yaml\n");
   expect((await docket(["test", join(cwd, file)])).code).toBe(0);
+  expect((await docket(["record", "r1", "--no-pins"], { cwd })).stdout).not.toContain("requests:");
 
   edit(cwd, "flow.yaml", "Be brief.", "Be thorough.");
   const failed = await docket(["test"], { cwd });
@@ -112,6 +113,25 @@ test("record replaces a recording, but no other file, and says when the workflow
   edit(cwd, "flow.yaml", "Be brief.", "Be thorough.");
   const { code, stderr } = await docket(["record", "r1", "-o", "a.scenarios.yaml"], { cwd });
   expect([code, stderr]).toEqual([0, expect.stringContaining("It does not pass on")]);
+});
+
+test("record --node collects a judge's cases from several runs", async () => {
+  const cwd = folder();
+  const flow = join(ROOT, "examples/vendor-review/vendor-review.yaml");
+  await docket(["run", flow, "--scenario", "Full pilot", "--run-id", "a"], { cwd });
+  await docket(["run", flow, "--scenario", "Missing evidence", "--run-id", "b"], { cwd });
+  const collect = (label, ...runs) =>
+    docket(["record", ...runs, "--node", label, "-o", "cases.jsonl"], { cwd });
+  expect((await collect("grounding", "b")).stderr).toContain('"grounding" gave no answer');
+  expect((await collect("evidence-classifier", "a", "b", "last")).code).toBe(0);
+  const cases = read(cwd, "cases.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(cases.map(({ expected, evidence }) => [expected, evidence.length])).toEqual([
+    ["supported", 4],
+    ["missing", 3],
+  ]);
 });
 
 test.each([

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { readEnvironment } from "../../adapters/dotenv.js";
 import { DocketError } from "../../language/errors.js";
 import { valueAt } from "../../language/json.js";
 import type { RunRecord } from "../../language/run-record.js";
 import { readSource } from "../../language/source.js";
-import { plural } from "../../language/wording.js";
+import { listOf, plural, quote } from "../../language/wording.js";
 import { load } from "../../runtime/load.js";
 import { keysIn, redact } from "../../runtime/secrets.js";
 import { writeText } from "../../testing/files.js";
@@ -96,14 +96,34 @@ async function writeScenario(record: RunRecord, flags: Flags): Promise<void> {
   }
 }
 
+async function writeCases(records: RunRecord[], label: string, flags: Flags): Promise<void> {
+  if (flags.output !== undefined && /\.(csv|tsv|json|ya?ml)$/i.test(flags.output)) {
+    throw new DocketError("invalid_usage", "Cases are written as JSON Lines: name a .jsonl file.");
+  }
+  const { collectCases } = await import("../../testing/evaluation/collect.js");
+  const cases = redactionFor(records)(await collectCases(records, label));
+  if (cases.length === 0) {
+    const runs = listOf(records.map(({ runId }) => quote(runId)));
+    throw new DocketError("no_cases", `${quote(label)} gave no answer in the run ${runs}.`);
+  }
+  const lines = cases.map((found) => `${JSON.stringify(found)}\n`);
+  deliver(lines.join(""), plural(cases.length, "case"), flags);
+  inform("The expected answers are model-labelled. Correct them before you evaluate the judge.");
+}
+
 async function record(names: string[], flags: Flags): Promise<void> {
   if (flags.node === undefined && names.length > 1) {
     const message = "A recording holds one run. Several can be named only with --node.";
     throw new DocketError("invalid_usage", message);
   }
-  const records: RunRecord[] = [];
-  for (const name of names) records.push(await readRecord(name, flags));
-  await writeScenario(records[0] as RunRecord, flags);
+  const byId = new Map<string, RunRecord>();
+  for (const name of names) {
+    const found = await readRecord(name, flags);
+    byId.set(found.runId, found);
+  }
+  const records = [...byId.values()];
+  if (flags.node === undefined) await writeScenario(records[0] as RunRecord, flags);
+  else await writeCases(records, flags.node, flags);
 }
 
 export function register(program: Command): void {
@@ -115,6 +135,13 @@ export function register(program: Command): void {
     .option("--name <name>", "the scenario's name (default: the run's id)")
     .option("--workflow <file>", "the workflow to replay (default: the one that was run)")
     .option("--no-pins", "leave the requests out, so that only replies and the ending are tested")
+    .addOption(
+      new Option("--node <label>", "collect this judge's inputs as cases for eval").conflicts([
+        "name",
+        "workflow",
+        "pins",
+      ]),
+    )
     .option("--force", "replace a file that is not a recording");
   addRecordFlags(command).action(record);
 }

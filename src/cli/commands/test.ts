@@ -3,7 +3,9 @@ import { formatPosition } from "../../language/diagnostic.js";
 import { DocketError } from "../../language/errors.js";
 import { plural, quote } from "../../language/wording.js";
 import { Coverage, type CoverageReport } from "../../testing/coverage.js";
+import { writeText } from "../../testing/files.js";
 import { findScenarioFiles } from "../../testing/find.js";
+import { type JunitCase, type JunitSuite, junitXml } from "../../testing/junit.js";
 import { type FileReport, testFile, type Verdict } from "../../testing/test-file.js";
 import { noteFiles } from "../../testing/watch.js";
 import { EXIT, inform, print, printJson, reportError } from "../output.js";
@@ -49,6 +51,17 @@ function printSummary(scenarios: Verdict[], unusable: number): void {
   }
 }
 
+function toJunit({ file, scenarios, error }: FileReport): JunitSuite {
+  const cases = scenarios.map(
+    ({ name, passed, problems, durationMs }): JunitCase => ({
+      name,
+      seconds: durationMs / 1000,
+      failure: passed ? undefined : problems.join("\n"),
+    }),
+  );
+  return { name: file, cases: error ? [...cases, { name: file, error: error.message }] : cases };
+}
+
 async function testOnce(paths: string[], flags: Flags): Promise<void> {
   const { filter, update, json, minCoverage } = flags;
   const coverage = flags.coverage || minCoverage !== undefined ? new Coverage() : undefined;
@@ -68,6 +81,7 @@ async function testOnce(paths: string[], flags: Flags): Promise<void> {
 
   const failed = scenarios.filter(({ passed }) => !passed).length;
   const reached = coverage?.report();
+  if (flags.junit !== undefined) writeText(flags.junit, junitXml(reports.map(toJunit)));
   if (json) {
     printJson({ passed: scenarios.length - failed, failed, scenarios, errors, coverage: reached });
   } else {
@@ -104,6 +118,7 @@ export function register(program: Command): void {
     .addOption(
       new Option("-w, --watch", "run again whenever a file changes").conflicts(["update", "json"]),
     )
+    .option("--junit <file>", "also write the results as JUnit XML")
     .option("--json", "print the results as JSON")
     .action((paths: string[], flags: Flags) => (flags.watch ? watch : testOnce)(paths, flags));
 }
