@@ -74,6 +74,8 @@ export interface Evaluation {
   runId: string;
   /** The run's. Unless it is `complete`, the cases that it did not reach count as errors. */
   status: Status;
+  /** Why the run failed, such as an exhausted budget. */
+  error?: ErrorInfo;
   /** The judge's label, with its parents'. */
   node: string;
   /** No error, and no wrong answer or, with `minAccuracy`, no question below that. */
@@ -198,6 +200,7 @@ export function score(
   return {
     runId,
     status,
+    ...(error && { error }),
     node: judge.name,
     passed: status === "complete" && errored.length === 0 && accurate,
     cases: cases.length,

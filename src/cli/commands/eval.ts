@@ -1,0 +1,69 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { DEFAULTS } from "../../language/definition.js";
+import { load } from "../../runtime/load.js";
+import { newRunId } from "../../runtime/run.js";
+import {
+  type EvaluateOptions,
+  evaluateWith,
+  planEvaluation,
+} from "../../testing/evaluation/evaluate.js";
+import { liftJudge } from "../../testing/evaluation/lift.js";
+import { addBudgetFlag } from "../budget.js";
+import { conduct, type EvaluationFlags } from "../evaluation.js";
+import { withJournal } from "../home.js";
+import { addHostFlags, modelsOf } from "../host.js";
+import { settingsOf } from "../settings.js";
+
+type Flags = EvaluationFlags &
+  Omit<EvaluateOptions, "host" | "budget"> & { node: string; cases: string };
+
+function toNumber(written: string): number {
+  const value = Number(written.trim() || Number.NaN);
+  if (Number.isNaN(value)) throw new InvalidArgumentError("It must be a number.");
+  return value;
+}
+
+async function evaluate(file: string, flags: Flags): Promise<void> {
+  const { node, cases, expected, repeat, concurrency, minAccuracy, targetAccuracy } = flags;
+  const { runId = newRunId(), junit, html } = flags;
+  const workflow = await load(file);
+  await withJournal(async (journal) => {
+    const [reuse, against] = [flags.reuse, flags.against].map((name) =>
+      name === undefined ? undefined : journal.find(name),
+    );
+    const goals = { expected, repeat, concurrency, minAccuracy, targetAccuracy, against };
+    const plan = await planEvaluation(workflow, node, cases, goals);
+    const { definition } = liftJudge(workflow, node);
+    const settings = { ...settingsOf(flags), ...(junit && { junit }), ...(html && { html }) };
+    const fixed = { store: journal, runId, reuse, concurrency, models: modelsOf(flags), settings };
+    await conduct({ journal, runId, plan, definition }, flags, (responder, options) =>
+      evaluateWith(responder, workflow, plan, { ...options, ...fixed }),
+    );
+  });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("eval")
+    .description("test one judge alone against expected answers")
+    .argument("<file>", "the workflow")
+    .requiredOption(
+      "--node <label>",
+      "a judge, judged router, pick or sift; child/label in a child",
+    )
+    .requiredOption("--cases <file>", "the cases, as CSV, TSV, JSONL, JSON or YAML")
+    .option("--expected <column>", "the column of right answers (default: expected)")
+    .option("--min-accuracy <share>", "fail only below this accuracy, such as 0.9", toNumber)
+    .option("--target-accuracy <share>", "recommend the unsure.below that gives it", toNumber)
+    .option("--repeat <n>", "ask about each case n times, and measure agreement", toNumber)
+    .option("--against <run>", "compare with an earlier evaluation")
+    .option("--concurrency <n>", `cases at once (default: ${DEFAULTS.concurrency})`, toNumber)
+    .option("--run-id <id>", "name the run")
+    .option("--reuse <run>", "take an earlier run's replies wherever the request is the same");
+  addBudgetFlag(addHostFlags(command))
+    .option("--json", "print every figure and every wrong case")
+    .option("--junit <file>", "also write JUnit XML")
+    .option("--html <file>", "also write a page with charts")
+    .option("--quiet", "show no progress")
+    .action(evaluate);
+}

@@ -1,0 +1,113 @@
+// What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Journal } from "../journal/store.js";
+import type { Definition } from "../language/definition.js";
+import { DocketError, messageOf } from "../language/errors.js";
+import type { RunHeader } from "../language/run-record.js";
+import { evaluationJunit } from "../report/evaluation/junit.js";
+import { evaluationPage } from "../report/evaluation/page.js";
+import { evaluationText } from "../report/evaluation/text.js";
+import { hostResponder } from "../runtime/host-responder.js";
+import type { Responder } from "../runtime/responder.js";
+import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
+import { type Plan, planOf } from "../testing/evaluation/plan.js";
+import type { Evaluation } from "../testing/evaluation/scores.js";
+import { finishEvaluation, scoreStored } from "../testing/evaluation/stored.js";
+import { readBudget } from "./budget.js";
+import type { DriveFlags } from "./drive.js";
+import { workspaceOf } from "./home.js";
+import { openHost } from "./host.js";
+import { nextSteps } from "./next-steps.js";
+import { EXIT, inform, print, printJson } from "./output.js";
+import { startProgress } from "./progress.js";
+import { formatUsage } from "./result.js";
+import { cancelOnSignals } from "./signals.js";
+
+export interface EvaluationFlags extends DriveFlags {
+  junit?: string;
+  html?: string;
+}
+
+export interface Sitting {
+  journal: Journal;
+  runId: string;
+  plan: Plan;
+  /** Holds just the judge, so that nothing else is started or asked of the host. */
+  definition: Definition;
+  /** Flags that a later resume needs again. */
+  repeat?: string[];
+}
+
+type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<Evaluation>;
+
+function save(file: string | undefined, render: () => string): void {
+  if (file === undefined) return;
+  const text = render();
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new DocketError(
+      "unwritable_file",
+      `Cannot write ${file}: ${messageOf(error)}. The replies are kept: add --reuse last.`,
+    );
+  }
+  inform(`Wrote ${file}.`);
+}
+
+function report(evaluation: Evaluation, sitting: Sitting, flags: EvaluationFlags): void {
+  const { runId, status, error, errors, passed, usage } = evaluation;
+  const { journal, plan, repeat } = sitting;
+  const names = plan.cases.map(({ name }) => name);
+  save(flags.junit, () => evaluationJunit(evaluation, names));
+  save(flags.html, () => evaluationPage(evaluation));
+  if (flags.json) printJson(evaluation);
+  else if (status === "complete") print(evaluationText(evaluation, plan.minAccuracy));
+  process.exitCode = status === "complete" && !passed ? EXIT.failed : EXIT[status];
+
+  if (error) inform(`${error.code}: ${error.message}`);
+  inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
+  if (errors === 0 || error?.code.startsWith("store_")) return;
+  // Cases with an error are asked again on resume, just as if they had been cancelled.
+  const ending = { runId, status: error ? status : "cancelled", error, usage, state: {} };
+  for (const line of nextSteps(ending, journal, repeat)) inform(line);
+}
+
+export async function conduct(
+  sitting: Sitting,
+  flags: EvaluationFlags,
+  begin: Begin,
+): Promise<void> {
+  const { journal, runId, definition } = sitting;
+  const budget = readBudget(flags.budget);
+  const defaultWorkspace = workspaceOf(runId, journal.directory);
+  const { host, close } = await openHost(flags, { definition, defaultWorkspace });
+  const { signal } = cancelOnSignals();
+  const progress = startProgress({ quiet: flags.quiet });
+  let evaluation: Evaluation;
+  try {
+    evaluation = await begin(hostResponder(host), { signal, budget, watch: progress.onEvent });
+  } finally {
+    progress.stop();
+    await close();
+  }
+  report(evaluation, sitting, flags);
+}
+
+export async function resumeEvaluation(
+  journal: Journal,
+  header: RunHeader,
+  flags: EvaluationFlags,
+  repeat: string[],
+): Promise<void> {
+  const { runId, definition } = header;
+  const plan = planOf(header) as Plan;
+  const sitting = { journal, runId, plan, definition, repeat };
+  const ended = journal.summary(runId).status === "complete";
+  const stored = ended ? scoreStored(journal, runId, plan) : undefined;
+  if (stored?.errors === 0) return report(stored, sitting, flags);
+  await conduct(sitting, flags, (responder, options) =>
+    finishEvaluation(responder, journal, runId, plan, options),
+  );
+}
