@@ -1,0 +1,1 @@
+question: Should Fernwick Transit replace its diesel buses with electric ones?
