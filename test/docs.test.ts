@@ -1,0 +1,92 @@
+// Keeps the manual true: its programs run, its workflows load, and its links and flags exist.
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "../src/index.js";
+import { docket, folder, ROOT } from "./support/cli.js";
+
+const markdownIn = (directory) =>
+  readdirSync(join(ROOT, directory))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => join(directory, name));
+const examples = readdirSync(join(ROOT, "examples")).map((name) =>
+  join("examples", name, "README.md"),
+);
+const pages = [
+  ...[".", "docs", "spec", "examples"].flatMap(markdownIn),
+  ...examples.filter((page) => existsSync(join(ROOT, page))),
+];
+
+const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
+const FENCED = /^```(.*)\n([\s\S]*?)^```/gm;
+const blocksOf = (page) =>
+  [...textOf(page).matchAll(FENCED)].map(([, language, text]) => ({ page, language, text }));
+const blocks = (language) => pages.flatMap(blocksOf).filter((block) => block.language === language);
+
+test.each(blocks("js run"))("a program in $page prints what its comments say", ({ text }) => {
+  const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", text], {
+    cwd: ROOT,
+    encoding: "utf8",
+  });
+  const promised = [...text.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, line]) => line);
+  expect(printed.trim().split("\n")).toEqual(promised);
+});
+
+// The page of diagnostics shows bad workflows, and has a test of its own.
+const workflows = blocks("yaml").filter(
+  ({ page, text }) =>
+    /^version: 1$/m.test(text) && !/^agents:|file:/m.test(text) && !page.includes("diagnostics"),
+);
+
+test.each(workflows)("a workflow in $page loads with no warning", async ({ text }) => {
+  expect((await parse(text)).diagnostics).toEqual([]);
+});
+
+test("the scenario in the guide to writing passes", async () => {
+  const [, workflow, scenarios] = blocksOf("docs/writing.md").filter(
+    ({ language }) => language === "yaml",
+  );
+  const cwd = folder({ "notes.yaml": workflow.text, "notes.scenarios.yaml": scenarios.text });
+  expect((await docket(["test"], { cwd })).stdout).toContain("1 passed, 0 failed");
+});
+
+function anchorsOf(page) {
+  const headings = [...textOf(page).matchAll(/^#+ (.*)/gm)];
+  return headings.map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+test.each(pages)("every link in %s leads somewhere", (page) => {
+  const links = [
+    ...textOf(page)
+      .replace(FENCED, "")
+      .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g),
+  ];
+  const broken = links.filter(([, file, anchor]) => {
+    const target = file ? join(dirname(page), file) : page;
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("every command and flag in a shell example exists", async () => {
+  const used = new Map();
+  for (const { text } of blocks("sh")) {
+    for (const [, command, rest] of text
+      .replaceAll("\\\n", " ")
+      .matchAll(/\bdocket ([a-z]+)([^\n#&|]*)/g)) {
+      used.set(command, [...(used.get(command) ?? []), ...(rest.match(/(?<= )--[a-z-]+/g) ?? [])]);
+    }
+  }
+  expect(used.size).toBeGreaterThan(10);
+  for (const [command, flags] of used) {
+    const { stdout } = await docket([command, "--help"]);
+    expect(stdout).toContain(`Usage: docket ${command}`);
+    expect(flags.filter((flag) => !stdout.includes(flag))).toEqual([]);
+  }
+});
