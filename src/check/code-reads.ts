@@ -52,6 +52,19 @@ function doubts(parent: AnyNode | undefined, node: AnyNode): boolean {
   );
 }
 
+/** The key in `"key" in object`, `Object.hasOwn(object, "key")` or `object.hasOwnProperty("key")`. */
+function keySought(
+  parent: AnyNode | undefined,
+  grandparent: AnyNode | undefined,
+): string | undefined {
+  if (parent?.type === "BinaryExpression" && parent.operator === "in")
+    return fixedName(parent.left, true);
+  const call = parent?.type === "MemberExpression" ? grandparent : parent;
+  if (call?.type !== "CallExpression" || !methodOf(call)?.startsWith("hasOwn")) return undefined;
+  const key = call.arguments.at(-1);
+  return key && fixedName(key, true);
+}
+
 function needs(parent: AnyNode | undefined, node: AnyNode): boolean {
   if (parent?.type === "BinaryExpression") return /^[-+*/%]/.test(parent.operator);
   if (parent?.type === "ForOfStatement") return true;
@@ -114,14 +127,14 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
     const [parent, grandparent] = outer.slice(level);
     const items = [...steps, { name: "0", offset: expression.start }];
     if (doubts(parent, expression)) doubted.add(nameOf(steps));
+    const sought = keySought(parent, grandparent);
+    if (sought !== undefined) doubted.add(nameOf([...steps, { name: sought, offset: 0 }]));
     if (isAssignedBy(parent, expression)) own.add(nameOf(steps));
     if (parent?.type === "VariableDeclarator") {
       bind(parent.id, steps, isConditional);
       if (steps.length === 0) return;
     } else if (parent?.type === "ForOfStatement" && parent.left.type === "VariableDeclaration") {
       bind(parent.left.declarations[0]?.id, items, true);
-    } else if (parent?.type === "BinaryExpression" && parent.operator === "in") {
-      doubted.add(nameOf([...steps, { name: fixedName(parent.left, true) ?? "", offset: 0 }]));
     } else if (grandparent?.type === "CallExpression" && grandparent.callee === parent) {
       const [callback] = grandparent.arguments;
       const takesItems = ITEM_METHODS.test(methodOf(grandparent) ?? "") && steps.length > 0;

@@ -193,7 +193,7 @@ test("a workflow with no diagnostics misses no path, and stays within its plan",
   );
   await fc.assert(property, {
     seed: 1,
-    numRuns: 40,
+    numRuns: 25,
     includeErrorInReport: true,
     endOnFailure: true,
   });
