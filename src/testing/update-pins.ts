@@ -54,14 +54,20 @@ function carryComments(old: unknown, fresh: unknown, end: number): void {
 }
 
 /** A writer whose aliases may point at the scenario's input and replies, which are not rewritten. */
-function writerAt(document: Document, scenario: YAMLMap, offset: number): YamlWriter {
+function writerAt(document: Document, scenario: YAMLMap, pins: Node): YamlWriter {
   const names: string[] = [];
-  visit(document, { Node: (_, { anchor }) => void (anchor && names.push(anchor)) });
+  visit(document, {
+    Value(_, node) {
+      if (node.anchor) names.push(node.anchor);
+      // The old pins' anchors go with them, so their names are free.
+      return node === pins ? visit.SKIP : undefined;
+    },
+  });
   const writer = new YamlWriter(new Set(names));
   visit(scenario, {
     Value(_, node) {
       const isUnique = node.anchor && names.indexOf(node.anchor) === names.lastIndexOf(node.anchor);
-      if (isUnique && contentEnd(node) <= offset) {
+      if (isUnique && contentEnd(node) <= start(pins)) {
         writer.share(node.toJS(document, { maxAliasCount: -1 }), node);
       }
     },
@@ -82,13 +88,14 @@ function withPins(text: string, index: number, pins: Pins): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   let to = contentEnd(value as Node);
   if (scenario.flow) {
-    const json = JSON.stringify(pins, null, 2).replaceAll("\n", newline + line.match(/^\s*/)?.[0]);
+    const startsLine = line.trim() === "";
+    const json = JSON.stringify(pins, null, startsLine ? 2 : 0).replaceAll("\n", newline + line);
     return `${text.slice(0, from)}"requests": ${json}${text.slice(to)}`;
   }
   // To the end of the line, with any comment on it. A block of text ends after its line already.
   to += text.slice(to - 1).search(/\r?\n|$/) - 1;
   if (text[to - 1] === "\r") to--;
-  const fresh = writerAt(document, scenario, from).node({ requests: pins }) as YAMLMap;
+  const fresh = writerAt(document, scenario, value as Node).node({ requests: pins }) as YAMLMap;
   fresh.flow = false;
   carryComments(value, fresh.get("requests", true), to);
   const lines = yamlText(fresh).slice(0, -1).split("\n");

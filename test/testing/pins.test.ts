@@ -213,6 +213,27 @@ test("update fills in empty pins, also in JSON, and gives none to a scenario wit
   expect(b).toEqual(written.scenarios[1]);
 });
 
+test("update writes a long prompt once in each block of pins, and keeps a one-line scenario on its line", async () => {
+  const long = "Be very brief. ".repeat(20).trim();
+  const flow = FLOW.replace("Be brief.", long).replace(
+    "result:",
+    `  - { node: agent, label: again, state: {}, instructions: "You answer tickets.\\n${long}\\nSign off politely.\\n" }\nresult:`,
+  );
+  const before = `workflow: flow.yaml
+scenarios:
+- requests: {}
+  name: first
+  input: { text: hi }
+  replies: { writer: { value: done }, again: { value: done } }
+- { name: second, extends: first, requests: {} } # One line.
+`;
+  const { text, passes } = await update(before, flow);
+  expect(passes).toEqual([true, true]);
+  const [block, line] = text.split("- { name: second");
+  expect(block.split(long)).toHaveLength(2);
+  expect(line).toMatch(/^.*Be very brief.* # One line.\n$/);
+});
+
 test("update refuses to break an alias that points into the pins", async () => {
   const before = PINNED.replace("model: small", "model: &m small").replace(
     "done }\n#",
