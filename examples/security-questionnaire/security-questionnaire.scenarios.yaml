@@ -52,6 +52,16 @@ scenarios:
         needsPerson: [{ question: How often is a pentest run?, reason: No policy answers it. }]
       usage: { agentSessions: 5 }
 
+  - name: A wrong path is corrected
+    extends: Answered from a policy
+    replies:
+      answerer:
+        - value: { answer: Once a year., file: testing.md, quote: once a year, found: true }
+        - *found
+      research[0]/attempts[0]/answerer/$review[0]/policy: { error: There is no such file. }
+    expect:
+      state: { answered: *answered, needsPerson: [] }
+
   - name: An invented quotation
     description: It goes back once, and then the question is left to a person.
     extends: Answered from a policy

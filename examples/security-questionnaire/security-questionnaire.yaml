@@ -70,20 +70,25 @@ steps:
           as: finding
           verify:
             checks:
-              - node: tool
-                label: policy
+              # A check may not fail, but a node inside one may: a wrong path is only a rejection.
+              - node: group
+                label: look-up
                 when: finding.found
-                tool: read
-                args: { path: "{finding.file}" }
+                body:
+                  node: tool
+                  label: policy
+                  tool: read
+                  args: { path: "{finding.file}" }
+                  failedAs: unreadable
               - node: code
                 label: quoted
                 code: |
-                  ({ finding, policy = "" }) => {
-                    const words = (text) => text.trim().replace(/\s+/g, " ");
+                  ({ finding, policy }) => {
+                    const words = (text) => (text ?? "").trim().replace(/\s+/g, " ");
                     return words(finding.quote) !== "" && words(policy).includes(words(finding.quote));
                   }
               - assert: quoted || !finding.found
-                feedback: "{finding.file} does not contain that quotation. Copy the words exactly."
+                feedback: "That quotation was not found in {finding.file}. Check the path and the words."
 
   - node: code
     label: separate
