@@ -3,9 +3,17 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { compile } from "json-schema-to-typescript";
 import { GENERATED, readSchemas } from "./schemas.mjs";
 
+// The generator does not know `if`, and mangles what it finds below one. `tsType` says the same.
+function withoutConditionals(schema) {
+  const isConditional = (key) => ["if", "then", "else"].includes(key);
+  return JSON.parse(JSON.stringify(schema), (key, value) =>
+    isConditional(key) ? undefined : value,
+  );
+}
+
 for (const [name, schema] of readSchemas()) {
   const file = `${GENERATED}/${name}.ts`;
-  const types = await compile(schema, name, {
+  const types = await compile(withoutConditionals(schema), name, {
     bannerComment: `// Generated from schemas/${name}.schema.json by \`npm run generate\`. Do not edit.`,
     unreachableDefinitions: true,
     ignoreMinAndMaxItems: true,

@@ -63,10 +63,9 @@ function equals(path: string[], value: Json): string {
   return `(${read} ?? ${literal(other)}) === ${literal(value)}`;
 }
 
-/** The fallback is there as in `equals`. */
 function ordered(path: string[], operator: ">=" | "<", bound: number): string {
   const read = inCondition(path);
-  return `typeof ${read} === "number" && (${read} ?? 0) ${operator} ${bound}`;
+  return `typeof ${read} === "number" && ${read} ${operator} ${bound}`;
 }
 
 function oneOf(path: string[], values: Json[], site: Site): string {

@@ -23,6 +23,16 @@ export function isAgentRun(document: Json): boolean {
   return isObject(document) && "v" in document && !("version" in document);
 }
 
+/** Docket's checker takes a schema's properties as closed and an enum as fully used. v2 does neither. */
+export const STRICTER_THAN_V2 = ["unknown-property", "missing-branch"];
+
+/** Turns the checker's errors about what v2 would try to run into warnings. */
+export function relaxForAgentRun(diagnostics: Diagnostic[]): void {
+  for (const diagnostic of diagnostics) {
+    if (STRICTER_THAN_V2.includes(diagnostic.code)) diagnostic.severity = "warning";
+  }
+}
+
 function structureProblems(source: Source): Diagnostic[] {
   // Loaded here because every command passes through this file, and few of them need it.
   const { validate }: typeof Validator = createRequire(import.meta.url)(

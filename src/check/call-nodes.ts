@@ -73,7 +73,7 @@ export function enterItems(
     );
   }
   const { min, max } = lengthOf(list);
-  const most = Math.min(max, (node as { maxItems?: number }).maxItems ?? max);
+  const most = Math.min(max, ("maxItems" in node ? node.maxItems : undefined) ?? max);
   const length = { min: Math.min(min, most), max: most };
   if (!flow.rehearsal) flow.lengths.set(node, length);
   const { itemAs = DEFAULTS.itemAs } = node;

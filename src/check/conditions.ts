@@ -2,7 +2,7 @@
 import { type Expression, ParseError, parseCondition } from "../language/condition-syntax.js";
 import type { Json } from "../language/json.js";
 import { didYouMean, kindOf, listOf, quote } from "../language/wording.js";
-import { factsOf, pathOf } from "./facts.js";
+import { factsOf, pathOf, typeOf } from "./facts.js";
 import { type Flow, readPath } from "./reads.js";
 import { character, type Site } from "./reporter.js";
 import {
@@ -183,10 +183,16 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
     const isChained = plain < path.length;
     const needed = isChained || use === "needed" ? plain : plain - 1;
     const expected = isChained || use === "doubted" ? needed : plain;
-    return readPath(
+    const shape = readPath(
       { path, offsets, site, needed, expected, refusesNull: true, advice: ADVICE },
       flow,
     );
+    // Behind a `typeof` test that the schema rules out, nothing is ever evaluated.
+    const subject = typeOf(flow.scope.subject(path));
+    const isUnreachable = (["number", "string", "boolean"] as const).some(
+      (value) => cannotBe(shape, value) && flow.scope.denies({ subject, value, holds: false }),
+    );
+    return isUnreachable ? UNKNOWN : shape;
   }
 
   function evaluate(node: Expression, use: Use, flow: Flow): Shape {

@@ -68,7 +68,9 @@ function comparisonFacts(
   const equal = holds === operator.startsWith("=");
   if (tested.kind === "unary" && tested.operator === "typeof") {
     const path = pathOf(tested.argument)?.path ?? [];
-    return equal === (value === "undefined") ? [itself] : [itself, ...presence(path, scope)];
+    const typed = { subject: typeOf(scope.subject(path)), value, holds: equal };
+    const facts = path.length > 0 ? [itself, typed] : [itself];
+    return equal === (value === "undefined") ? facts : [...facts, ...presence(path, scope)];
   }
   const fact = { subject: subjectOf(tested, scope), value, holds: equal };
   const isThere = equal === (value !== null);
@@ -93,5 +95,7 @@ export function factsOf(node: Expression, holds: boolean, scope: Scope): Fact[] 
   const truth = { ...itself, subject: truthOf(itself.subject) };
   return holds ? [truth, ...presence(path, scope)] : [truth];
 }
+
+export const typeOf = (subject: string): string => `typeof ${subject}`;
 
 export const truthOf = (subject: string): string => `!!${subject}`;

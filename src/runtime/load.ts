@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { convertSource } from "../agentrun/source.js";
+import { convertSource, isAgentRun, relaxForAgentRun } from "../agentrun/source.js";
 import { type Checked, checkWorkflow } from "../check/check.js";
 import { hasErrors, sortDiagnostics, WorkflowError } from "../language/diagnostic.js";
 import type { Json, JsonObject } from "../language/json.js";
@@ -15,6 +15,7 @@ function toWorkflow<Input, Output>(parsed: ParsedSource, file?: string): Workflo
     parsed.source &&
     resolveDocument(parsed.source, { files: file !== undefined, convert: convertSource });
   const checked = resolved?.located && checkWorkflow(resolved.located);
+  if (checked && isAgentRun(parsed.source?.value ?? null)) relaxForAgentRun(checked.diagnostics);
   const diagnostics = sortDiagnostics(
     [parsed, resolved, checked].flatMap((stage) => stage?.diagnostics ?? []),
   );

@@ -1,9 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
+import { STRICTER_THAN_V2 } from "../../agentrun/source.js";
 import { toYaml } from "../../agentrun/yaml.js";
 import { formatDiagnostic } from "../../language/diagnostic.js";
 import { DocketError } from "../../language/errors.js";
 import { readSource, sourceOrThrow } from "../../language/source.js";
+import { listOf } from "../../language/wording.js";
 import { load } from "../../runtime/load.js";
 import { writeText } from "../../testing/files.js";
 import { inform, print } from "../output.js";
@@ -15,10 +17,14 @@ function isSameFile(first: string, second: string): boolean {
 }
 
 async function importFile(file: string, { output }: { output?: string }): Promise<void> {
-  // Loading finds every error, so that nothing is written which would not load in its turn.
   const { diagnostics } = await load(file);
   const yaml = toYaml(sourceOrThrow(readSource(file)));
   for (const diagnostic of diagnostics) inform(formatDiagnostic(diagnostic));
+  if (diagnostics.some(({ code }) => STRICTER_THAN_V2.includes(code))) {
+    inform(
+      `In the YAML, ${listOf(STRICTER_THAN_V2, "and")} may be errors. Check it with docket validate.`,
+    );
+  }
   if (output === undefined) return print(yaml.replace(/\n$/, ""));
   if (existsSync(output) && isSameFile(file, output)) {
     const message = `Cannot write ${output}: it is the file being imported.`;

@@ -42,7 +42,7 @@ export type Name = string | number;
  */
 export type Json = import("../json.js").Json;
 /**
- * A judge's raw answers, by question id.
+ * An object.
  */
 export type JsonObject6 = import("../json.js").JsonObject;
 

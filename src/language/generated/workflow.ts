@@ -722,7 +722,7 @@ export interface VerifyNode {
    */
   metadata?: import("../json.js").Json;
   /**
-   * Produces the candidate. Only the accepted round's writes leave.
+   * A list of nodes run in order, or one node.
    */
   body: Node | Node[];
   /**
@@ -780,7 +780,7 @@ export interface MapNode {
    */
   items: import("../json.js").Json;
   /**
-   * Runs for each item, on its own copy of the state.
+   * A list of nodes run in order, or one node.
    */
   body: Node | Node[];
   /**
@@ -796,6 +796,10 @@ export interface MapNode {
    */
   concurrency?: number;
   /**
+   * A longer list fails the node. Nothing is dropped.
+   */
+  maxItems?: number;
+  /**
    * Catches failed items: each leaves null, and this key lists { item_index, code, message, address }.
    */
   itemErrorsAs?: string;
@@ -803,7 +807,6 @@ export interface MapNode {
    * The state key that gets the node's value. Default: its label.
    */
   as?: string;
-  description?: "@maxItems [object Object]";
 }
 /**
  * Repeats a body until a condition holds, a bounded number of times.
@@ -837,7 +840,7 @@ export interface LoopNode {
    */
   metadata?: import("../json.js").Json;
   /**
-   * Runs first in every round. The state carries over.
+   * A list of nodes run in order, or one node.
    */
   body: Node | Node[];
   /**
@@ -897,7 +900,7 @@ export interface GroupNode {
    */
   metadata?: import("../json.js").Json;
   /**
-   * The nodes of the group.
+   * A list of nodes run in order, or one node.
    */
   body: Node | Node[];
 }
@@ -1234,6 +1237,10 @@ export interface SiftNode {
    */
   batch?: number;
   /**
+   * A longer list fails the node. Nothing is dropped.
+   */
+  maxItems?: number;
+  /**
    * The key that holds the item; <itemAs>_index holds its position. Default: item.
    */
   itemAs?: string;
@@ -1250,7 +1257,6 @@ export interface SiftNode {
    * The model to ask, such as anthropic/<id> or an alias from the config.
    */
   model?: string;
-  description?: "@maxItems [object Object]";
 }
 /**
  * How often a failed call is tried.
