@@ -5,12 +5,12 @@
       label: review
       body: { node: agent, label: draft, instructions: Write., state: [feedback] }
       checks:
-        - { assert: draft == "good", feedback: "Not {draft}." }
+        - { assert: draft == "good", feedback: ["Not {draft}.", Try again.] }
   replies:
     draft: [{ value: bad }, { value: good }]
   requests:
     review[0]/draft/$turn[0]: { state: { feedback: null } }
-    review[1]/draft/$turn[0]: { state: { feedback: { reasons: [Not bad.], previous: { draft: bad } } } }
+    review[1]/draft/$turn[0]: { state: { feedback: { reasons: [Not bad., Try again.], previous: { draft: bad } } } }
   expect: { output: { draft: good }, usage: { agentSessions: 2, reviews: 2 } }
 
 - name: a judge rejects below its threshold, and the checks after it do not run

@@ -121,7 +121,10 @@ export function resolveDocument(
     }
 
     function part<T extends Check | Branch>(fields: object, at: Path): T {
-      const made = { ...fields, position: positionOf(source.locate(at)) } as T;
+      const made = {
+        ...fields,
+        position: positionOf(source.locate(at, { key: !("node" in fields) })),
+      } as T;
       places.add(made, source, at);
       return made;
     }

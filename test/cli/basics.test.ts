@@ -85,3 +85,18 @@ test("a result's control characters do not reach the terminal", async () => {
   const cwd = folder({ "flow.json": document([], { result: "a\u001b[2Jb" }) });
   expect((await docket(["run", "flow.json"], { cwd })).stdout).toBe("a\\u001b[2Jb\n");
 });
+
+test("run --scenario applies the scenario's models and budget", async () => {
+  const scenario = {
+    name: "lifted",
+    models: { agent: "big" },
+    budget: { agentTurns: 1 },
+    replies: { a: { value: "" } },
+  };
+  const cwd = folder({
+    "flow.json": document(agentNode("a"), { budget: { agentTurns: 0 } }),
+    "flow.scenarios.json": { workflow: "flow.json", scenarios: [scenario] },
+  });
+  expect((await docket(["run", "flow.json", "--scenario", "lifted"], { cwd })).code).toBe(0);
+  expect((await docket(["show", "last", "--jsonl"], { cwd })).stdout).toContain('"model":"big"');
+});

@@ -20,7 +20,7 @@ test.each([
     "step.js": "// Fails.\r\ns => {\r\n  throw new Error('no');\r\n};\r\n",
   });
   const { error } = await run(await load(join(directory, "flow.yaml")));
-  expect(error.message).toContain(place);
+  expect(error.message.slice(0, place.length)).toBe(place);
   expect(error.message).toContain("no");
 });
 

@@ -50,7 +50,7 @@ test("coverage lists by file and line what no scenario reaches", async () => {
   expect(code).toBe(0);
   expect(stdout).toContain(`Not reached by any scenario:
   child.yaml:4:5 when "on" of "maybe" is never false
-  flow.yaml:9:14 the branch "right" of "route" is never taken
+  flow.yaml:9:7 the branch "right" of "route" is never taken
   flow.yaml:9:22 the workflow node "two" never runs
   flow.yaml:10:5 until "ready" of "poll" is never false
   flow.yaml:15:5 no review of "writer" rejects

@@ -21,9 +21,19 @@ async function run(file: string, flags: Flags): Promise<void> {
   const { runId = newRunId() } = flags;
   await withJournal((journal) => {
     const reuse = flags.reuse === undefined ? undefined : journal.find(flags.reuse);
-    const fixed = { runId, reuse, models: modelsOf(flags), settings: settingsOf(flags) };
+    const fixed = {
+      runId,
+      reuse,
+      models: { ...scenario?.models, ...modelsOf(flags) },
+      settings: settingsOf(flags),
+    };
     return drive({ journal, runId, definition, scenario, reuse }, flags, (responder, options) =>
-      runWith(responder, workflow, input, { ...options, ...fixed, store: journal }),
+      runWith(responder, workflow, input, {
+        ...options,
+        ...fixed,
+        budget: { ...scenario?.budget, ...options.budget },
+        store: journal,
+      }),
     );
   });
 }

@@ -20,10 +20,10 @@ function select(state: State, keys: readonly string[]): JsonObject {
 
 function toFailure(node: CodeNode, { code, message, line = 1, column = 1 }: CodeError): Failure {
   const start = node.codeLines[line - 1] ?? node.position;
-  return new Failure(
-    code,
-    `${formatPosition({ ...start, column: start.column + column - 1 })}: ${message}`,
-  );
+  // A caught error becomes state, so it must read the same from whichever folder the file is loaded.
+  const file = start.file.replace(/.*[\\/]/, "");
+  const place = formatPosition({ file, line: start.line, column: start.column + column - 1 });
+  return new Failure(code, `${place}: ${message}`);
 }
 
 function merge(frame: Frame, returned: JsonObject, sawWholeState: boolean): void {

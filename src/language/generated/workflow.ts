@@ -315,9 +315,11 @@ export interface Assertion {
    */
   assert: string | boolean;
   /**
-   * A template for the reason given when it does not.
+   * A template for the reason given when it does not, or a list of them.
+   *
+   * @minItems 1
    */
-  feedback: string;
+  feedback: string | string[];
   /**
    * The label of an enclosing verify that takes the rejection instead.
    */
