@@ -9,6 +9,7 @@ import { pointer } from "../language/schemas.js";
 import type { KeptSessions } from "./agent/session.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Port } from "./port.js";
+import { checkSize } from "./size.js";
 import type { State } from "./state.js";
 import { Escalated } from "./stops.js";
 
@@ -56,6 +57,7 @@ export class Frame {
   ) {}
 
   write(key: string, value: Json, state = this.state): void {
+    checkSize(key, value);
     if (this.context.port.emit) this.#notePatch(pointer([key]), state.get(key), value);
     state.set(key, value);
   }

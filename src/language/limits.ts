@@ -10,10 +10,16 @@ export const LIMITS = {
   nodes: 50_000,
   /** A JSON input file. */
   inputBytes: 128 * MB,
-  /** The values in one input, reply or result of code. */
+  /** The values in one input, reply, result of code or key of the state. */
   values: 10_000_000,
-  /** Levels of lists and objects, in documents and in state. */
+  /** Levels of lists and objects, in documents, inputs and replies. */
   nesting: 200,
+  /** The same in one key of the state, where maps and templates add levels of their own. */
+  stateNesting: 400,
+  /** The characters of all the texts in one key of the state. */
+  stateCharacters: 256 * MB,
+  /** The time to check one value against a schema. */
+  validationMs: 5_000,
   /** The characters of one condition. */
   conditionLength: 4_000,
   /** The characters of one text that a template builds. */

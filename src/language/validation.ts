@@ -4,6 +4,8 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import type { JsonSchema } from "./host.js";
 import { isObject, type Json } from "./json.js";
+import { LIMITS } from "./limits.js";
+import { withinTime } from "./time-limit.js";
 import { type Violation, violationsOf } from "./violations.js";
 
 export type Validator = (value: Json) => Violation[];
@@ -20,6 +22,23 @@ const OPTIONS: Options = {
   code: { optimize: false },
 };
 
+const TOO_SLOW: Violation = {
+  code: "invalid-value",
+  path: [],
+  problem: `cannot be checked within the limit of ${LIMITS.validationMs / 1000} seconds`,
+  hint: " Simplify the schema's patterns, unions or uniqueItems.",
+};
+
+/**
+ * Whether checking can take far longer than reading the value: a pattern that repeats a group (the
+ * "url" format has one), comparing all pairs of items, or unions of references. A time limit costs
+ * more than most checks, so other schemas go without.
+ */
+function mayRunAway(schema: string): boolean {
+  const branches = schema.includes('"$ref"') && /"(all|any|one)Of"/.test(schema);
+  return branches || /\)[*+{]|"format":"url"|"uniqueItems":true/.test(schema);
+}
+
 /** Throws if the schema does not compile. With `defaults`, validating fills them into the value. */
 export function compileValidator(schema: JsonSchema, { defaults = false } = {}): Validator {
   // Tools from MCP servers often describe themselves in draft 7, whose `items` differs.
@@ -29,7 +48,9 @@ export function compileValidator(schema: JsonSchema, { defaults = false } = {}):
   formats.default(ajv);
   // `$async` would make the validator return a promise, which is truthy for any value.
   const validate = ajv.compile(isObject(schema) ? { ...schema, $async: false } : schema);
-  return (value) => violationsOf(validate, value);
+  const check: Validator = (value) => violationsOf(validate, value);
+  if (!mayRunAway(JSON.stringify(schema))) return check;
+  return (value) => withinTime(LIMITS.validationMs, () => check(value)) ?? [TOO_SLOW];
 }
 
 const MOST_CACHED = 500;

@@ -1,0 +1,22 @@
+import type { Script } from "node:vm";
+
+// Not imported, because the engine is also bundled for Temporal, which has no Node modules and
+// limits the time of a workflow's code by itself.
+const vm = globalThis.process?.getBuiltinModule?.("node:vm");
+let runner: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** What `work` gives, or undefined if it takes too long. Nothing else can interrupt a regular expression. */
+export function withinTime<T>(ms: number, work: () => T): T | undefined {
+  if (!vm) return work();
+  runner ??= { script: new vm.Script("work()"), context: vm.createContext({}) };
+  const { script, context } = runner;
+  context.work = work;
+  try {
+    return script.runInContext(context, { timeout: ms });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    return undefined;
+  } finally {
+    context.work = undefined;
+  }
+}
