@@ -98,12 +98,17 @@ export function outcomeOf(entry: Entry): string {
     .join(", ");
 }
 
-/** A review's reasons, or an error where it arose and not at each entry that it passed through. */
-export function problemsOf({ reasons, error, status, children }: Entry): string[] {
-  if (status === "rejected") return reasons ?? [];
-  if (status !== "failed" || !error) return [];
-  const passedOn = (entry: Entry): boolean =>
-    entry.status === "failed" &&
-    (entry.error ? entry.error.message === error.message : entry.children.some(passedOn));
+/**
+ * A review's reasons, or an error where it arose and not at each entry that it passed through.
+ * A turn's error is told at its session.
+ */
+export function problemsOf(entry: Entry): string[] {
+  const { reasons = [], error, status, children } = entry;
+  if (status === "rejected") return reasons;
+  const hasFailed = (it: Entry): boolean => it.status === "failed" && it.kind !== "turn";
+  if (!error || !hasFailed(entry)) return [];
+  const passedOn = (part: Entry): boolean =>
+    hasFailed(part) &&
+    (part.error ? part.error.message === error.message : part.children.some(passedOn));
   return children.some(passedOn) ? [] : [`${error.code}: ${error.message}`];
 }

@@ -92,12 +92,12 @@ export class RunTree {
 
   /** For a run whose process is known to have gone. */
   interrupt(): void {
-    this.#endings.delete(this.root);
-    if (this.root.status === "running") this.#close(this.root, "interrupted");
+    this.#endings.clear();
+    this.#close(this.root, "interrupted");
   }
 
   #startRun({ workflow, resumed, time }: EventOf<"run.start">): Entry {
-    if (resumed) this.interrupt();
+    if (resumed && this.root.status === "running") this.#close(this.root, "interrupted");
     this.origin = time - this.now;
     this.ending = undefined;
     this.root.label = workflow;
@@ -237,7 +237,9 @@ export class RunTree {
   #close(entry: Entry, status: EntryStatus): Entry {
     for (const child of entry.children) {
       if (child.status !== "running") continue;
-      this.#close(child, status === "interrupted" ? status : (this.#endings.get(child) ?? status));
+      // A delegate that gave its value is closed already, so a script has gone on without this one.
+      const isLost = child.kind === "delegate" && status === "complete";
+      this.#close(child, isLost ? "failed" : (this.#endings.get(child) ?? status));
     }
     return Object.assign(entry, { status, end: this.now });
   }

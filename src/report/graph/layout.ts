@@ -76,7 +76,8 @@ export function layOut({ name, boxes, frames, edges }: Graph): Layout {
     sheet.setNode(boxKey(box.id), sizeOf(box));
     if (box.frame !== undefined) sheet.setParent(boxKey(box.id), frameKey(box.frame));
   }
-  const placed = edges.map((edge, index) => {
+  // dagre puts the edge that it is given last on the left.
+  const placed = edges.toReversed().map((edge, index) => {
     const label = edge.label === undefined ? undefined : shortened(edge.label);
     const size = label === undefined ? {} : { width: widthOf(label, 10.5) + 8, height: 14 };
     // dagre writes its results into this object.

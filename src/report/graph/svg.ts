@@ -68,8 +68,8 @@ function drawBox(box: Layout["boxes"][number], marks: Marks | undefined): string
       : `font-size="10.5" fill="${MUTED}"`;
     return text({ x, y: y + 11 + 14 * index - 7 * lines.length }, line, look);
   });
-  const corner = { x: x + width / 2 - 4, y: y - height / 2 + 1 };
-  const pill = { ...corner, width: 8 + 6 * badge.length + 2, height: 15 };
+  const corner = { x: x + width / 2 - 4, y: y - height / 2 - 2 };
+  const pill = { ...corner, width: 9 + 6.5 * badge.length, height: 15 };
   return [
     `<g class="box ${className}" data-box="${escapeMarkup(id)}">`,
     `<title>${escapeMarkup([title, caption, when].filter(Boolean).join("\n"))}</title>`,

@@ -96,7 +96,7 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
         </Section>
       )}
       <Values values={requestOf(call)} />
-      <Section title={`The call at ${entry.address}`}>
+      <Section title={entry.kind === "turn" ? `The call of ${entry.label}` : "The call"}>
         <Exact title="Exact request" value={call.request} />
         {reply && <Exact title="Exact reply" value={reply} />}
       </Section>

@@ -35,14 +35,18 @@ function factsOf(entry: Entry, now: number): [string, string][] {
   const { address, status, requestedModel = "", tools, spent } = entry;
   const model = modelOf(entry);
   const [input, output] = [spent.inputTokens, spent.outputTokens].map(formatCount);
+  const inAll = entry.children.some(({ node }) => node !== undefined) ? " in all" : "";
   return [
     ["Address", address],
     ["Outcome", outcomeOf(entry) === status ? "" : outcomeOf(entry)],
     ["Model", model],
     ["Asked for", requestedModel === model ? "" : requestedModel],
     ["Tools given", isSession(entry) && tools ? tools.join(", ") || "none" : ""],
-    ["Tokens", spent.inputTokens + spent.outputTokens > 0 ? `${input} in, ${output} out` : ""],
-    ["Cost", spent.costUsd === null ? "not priced" : formatCost(spent)],
+    [
+      `Tokens${inAll}`,
+      spent.inputTokens + spent.outputTokens > 0 ? `${input} in, ${output} out` : "",
+    ],
+    [`Cost${inAll}`, spent.costUsd === null ? "not priced" : formatCost(spent)],
     ["Time", status === "skipped" ? "" : formatDuration(durationOf(entry, now))],
   ];
 }

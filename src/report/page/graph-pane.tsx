@@ -26,18 +26,23 @@ function standIn({ visits }: LoadedRun, node: string): Entry | undefined {
   return visits.get(node)?.reduce((best, entry) => (rank(entry) < rank(best) ? entry : best));
 }
 
+/** How often the node ran, and how many of those times are out of the ordinary. */
+function badgeOf(visits: Entry[], status: EntryStatus): string {
+  const ran = visits.filter((visit) => visit.status !== "skipped");
+  const total = formatCount(ran.length);
+  if (status === "complete" || status === "skipped") return ran.length > 1 ? `×${total}` : "";
+  const alike = ran.filter((visit) => visit.status === status).length;
+  return MARKS[status] + (ran.length > 1 ? ` ${formatCount(alike)}/${total}` : "");
+}
+
 function marksOf(run: LoadedRun, selected: string | undefined): Marks {
   const isReached = (id: string): boolean => run.facts.has(fact("reached", id));
   return {
     box({ id }) {
       const status = standIn(run, id)?.status;
       if (!status) return { className: isReached(id) ? "complete" : "unreached", badge: "" };
-      const count = run.visits.get(id)?.filter((visit) => visit.status !== "skipped").length ?? 0;
-      const mark = status === "complete" || status === "skipped" ? "" : MARKS[status];
-      return {
-        className: `visited ${status}${id === selected ? " selected" : ""}`,
-        badge: mark + (count > 1 ? `×${formatCount(count)}` : ""),
-      };
+      const className = `visited ${status}${id === selected ? " selected" : ""}`;
+      return { className, badge: badgeOf(run.visits.get(id) ?? [], status) };
     },
     isTaken: ({ facts, to }) => isReached(to) && facts.every((it) => run.facts.has(it)),
   };

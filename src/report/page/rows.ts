@@ -30,8 +30,12 @@ export function treeRows(root: Entry, toggled: Map<Entry, boolean>): Row[] {
   return rows;
 }
 
-function descendants(entry: Entry): Entry[] {
-  return partsOf(entry).flatMap((part) => [part, ...descendants(part)]);
+function descendants(entry: Entry, found: Entry[] = []): Entry[] {
+  for (const part of partsOf(entry)) {
+    found.push(part);
+    descendants(part, found);
+  }
+  return found;
 }
 
 /** Every entry that has all the words, as a flat list. */
@@ -47,9 +51,8 @@ export function matchingRows(root: Entry, filter: string): Row[] {
 }
 
 function needsAttention(entry: Entry): boolean {
-  const { status, children } = entry;
-  const told = partsOf(entry).length > 0 ? [entry] : [entry, ...children];
-  if (told.some((it) => problemsOf(it).length > 0)) return true;
+  const { status } = entry;
+  if (problemsOf(entry).length > 0) return true;
   const hasStopped = status === "waiting" || status === "escalated" || status === "interrupted";
   return hasStopped && !partsOf(entry).some((part) => part.status === status);
 }

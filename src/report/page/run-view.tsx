@@ -1,6 +1,6 @@
 // One run: its totals, how it ended, and the graph, timeline and details side by side.
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatCost, formatCount, formatDuration } from "../describe.js";
 import type { Entry } from "../entry.js";
 import type { RunTree } from "../tree.js";
@@ -18,7 +18,7 @@ function totalsOf({ root: { spent }, ending }: RunTree, now: number): [string, s
   return [
     ["Time", formatDuration(now)],
     ["Sessions", counted(ending?.usage.agentSessions)],
-    ["Judge requests", counted(ending?.usage.judgeRequests)],
+    ["Judgments", counted(ending?.usage.judgeRequests)],
     ["Reviews", counted(ending?.usage.reviews)],
     ["Tool calls", counted(ending?.usage.toolCalls)],
     ["Tokens", counted(spent.inputTokens + spent.outputTokens)],
@@ -27,7 +27,10 @@ function totalsOf({ root: { spent }, ending }: RunTree, now: number): [string, s
 }
 
 /** Where the run stopped short, and why. */
-function stopOf({ ending }: RunTree): { address: string; why: string } | undefined {
+function stopOf({ ending, root }: RunTree): { address: string; why: string } | undefined {
+  if (root.status === "interrupted" || root.status === "cancelled") {
+    return { address: "", why: 'The run stopped before its end. "docket resume" goes on with it.' };
+  }
   const { error, escalation, questions: [question, ...others] = [] } = ending ?? {};
   if (error) return { address: error.address, why: `${error.code}: ${error.message}` };
   if (escalation) return { address: escalation.address, why: escalation.reason };
@@ -49,6 +52,8 @@ export function RunView({ run, live }: Props): JSX.Element {
   const [selected, setSelected] = useState<Entry>(stopped);
   // Only a narrow window shows one pane at a time.
   const [pane, setPane] = useState<(typeof PANES)[number]>("Timeline");
+  const details = useRef<HTMLElement>(null);
+  useLayoutEffect(() => void details.current?.scrollTo(0, 0), [selected]);
   const isTicking = live && root.status === "running";
   const now = isTicking ? Math.max(tree.now, Date.now() - (tree.origin ?? 0)) : tree.now;
   return (
@@ -66,9 +71,11 @@ export function RunView({ run, live }: Props): JSX.Element {
       </header>
       {stop && (
         <p class={`banner notice ${root.status}`}>
-          <button type="button" class="link" onClick={() => setSelected(stopped)}>
-            {stop.address}
-          </button>{" "}
+          {stop.address && (
+            <button type="button" class="link" onClick={() => setSelected(stopped)}>
+              {stop.address}
+            </button>
+          )}{" "}
           <Text text={stop.why} first={400} />
         </p>
       )}
@@ -91,8 +98,9 @@ export function RunView({ run, live }: Props): JSX.Element {
         <section class="pane timeline-pane">
           <Timeline run={run} selected={selected} now={now} onSelect={setSelected} />
         </section>
-        <section class="pane details-pane" aria-label="Details">
-          {live?.forms}
+        <section ref={details} class="pane details-pane" aria-label="Details">
+          {/* Hidden and not removed, so that what is typed survives a look at another node. */}
+          <div hidden={selected !== root && selected.status !== "waiting"}>{live?.forms}</div>
           <Details
             key={selected.address}
             run={run}

@@ -1,16 +1,15 @@
 // The run as a tree with a bar for each entry. Only the rows in view exist, so size does not matter.
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { durationOf, formatDuration, kindOf, outcomeOf } from "../describe.js";
+import { durationOf, formatDuration, kindOf, modelOf, outcomeOf } from "../describe.js";
 import { type Entry, lineage } from "../entry.js";
 import type { LoadedRun } from "./loaded-run.js";
 import { Mark } from "./parts.js";
 import { matchingRows, moveFor, nextProblem, type Row, treeRows } from "./rows.js";
 
 const ROW_HEIGHT = 28;
-/** More than the tallest screen holds. */
-const ROWS_DRAWN = 100;
-const ROWS_ABOVE = 10;
+/** Drawn beyond each edge of the view. */
+const SPARE_ROWS = 10;
 
 interface RowProps {
   row: Row;
@@ -51,7 +50,9 @@ function TimelineRow({
       <span class="name" style={{ paddingLeft: `${depth * 14}px` }}>
         <span class="twist" aria-hidden="true" onClick={onToggle} />
         <Mark status={entry.status} /> <b>{name}</b>
-        <span class="muted">{[kindOf(entry), outcomeOf(entry)].filter(Boolean).join(" · ")}</span>
+        <span class="muted">
+          {[kindOf(entry), outcomeOf(entry), modelOf(entry)].filter(Boolean).join(" · ")}
+        </span>
       </span>
       <span class="track">
         {ran && (
@@ -88,13 +89,18 @@ export function Timeline({ run, selected, now, onSelect }: Props): JSX.Element {
     return treeRows(root, new Map([...toggled, ...above.map((it) => [it, true] as const)]));
   }, [run.version, filter, toggled, selected]);
   const index = rows.findIndex(({ entry }) => entry === selected);
-  const first = Math.max(0, Math.floor(scrolled / ROW_HEIGHT) - ROWS_ABOVE);
+  const first = Math.max(0, Math.floor(scrolled / ROW_HEIGHT) - SPARE_ROWS);
+  const drawn = Math.ceil(Math.max(screen.height, innerHeight) / ROW_HEIGHT) + 2 * SPARE_ROWS;
 
   useLayoutEffect(() => {
     const element = list.current as HTMLElement;
     const top = Math.max(0, index) * ROW_HEIGHT;
     const lowest = top + ROW_HEIGHT - element.clientHeight;
-    element.scrollTop = Math.min(top, Math.max(lowest, element.scrollTop));
+    const nearest = Math.min(top, Math.max(lowest, element.scrollTop));
+    // A step scrolls as little as it can. A jump shows what lies on both sides.
+    const isJump = Math.abs(nearest - element.scrollTop) > ROW_HEIGHT;
+    element.scrollTop = isJump ? (top + lowest) / 2 : nearest;
+    setScrolled(element.scrollTop);
   }, [selected, filter]);
 
   function toggle(row: Row | undefined): void {
@@ -163,7 +169,7 @@ export function Timeline({ run, selected, now, onSelect }: Props): JSX.Element {
       >
         {rows.length === 0 && <p class="empty">Nothing matches.</p>}
         <div style={{ height: `${rows.length * ROW_HEIGHT}px` }}>
-          {rows.slice(first, first + ROWS_DRAWN).map((row, offset) => (
+          {rows.slice(first, first + drawn).map((row, offset) => (
             <TimelineRow
               key={row.entry.address}
               row={row}

@@ -6,7 +6,7 @@ import { Folded, useMore } from "./parts.js";
 
 const OPEN_DEPTH = 4;
 
-export function Text({ text, first = 2000 }: { text: string; first?: number }): JSX.Element {
+export function Text({ text, first = 800 }: { text: string; first?: number }): JSX.Element {
   const [shown, more] = useMore(text.length, first, "characters");
   return (
     <span class="text">

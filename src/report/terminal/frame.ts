@@ -5,7 +5,8 @@ import type { RunTree } from "../tree.js";
 import { COLOURS, detailsOf, figuresOf, headOf, type Look, type Piece, paint } from "./line.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const BAR_WIDTH = 16;
+const BAR_WIDTH = 12;
+const MAP_LINES = 10;
 /** How many lines each entry may spend on its parts, tried in turn until the picture fits. */
 const ALLOWANCES = [40, 12, 8, 5, 3, 2, 1];
 
@@ -31,7 +32,6 @@ function barOf(entry: Entry): Piece[] {
 /** Items, turns and tool calls come by the hundred, and are of interest only until they are done. */
 function isWorthShowing(entry: Entry): boolean {
   if (entry.status === "skipped") return false;
-  if (entry.kind === "turn" && isRunning(entry)) return true;
   return entry.node !== undefined || entry.kind === "review" || isTroubled(entry);
 }
 
@@ -60,12 +60,15 @@ function rowsOf(root: Entry, now: number, allowance: number): Row[] {
     }
     const head = headOf(entry, name, isRunning(entry) ? spinner : undefined);
     const pieces = [...head, ...barOf(entry), ...detailsOf(entry)];
-    rows.push({ depth, pieces, tail: figuresOf(entry, now) });
+    // At 80 columns there is no room for every cost, and a map's count matters more than its tokens.
+    const tail = figuresOf(entry, now, { cost: entry === root });
+    rows.push({ depth, pieces, tail: entry.count && isRunning(entry) ? tail.slice(-1) : tail });
     if (problems[0]) {
       rows.push({ depth: depth + 1, pieces: [[problems.join(" "), COLOURS[entry.status]]] });
     }
-    if (entry.kind === "review" && !isRunning(entry)) return;
-    const shown = choose(parts, entry.kind === "map" ? Math.min(allowance, 8) : allowance);
+    const isAccepted = entry.kind === "review" && entry.status === "complete";
+    if (isAccepted || entry.reasons) return;
+    const shown = choose(parts, entry.kind === "map" ? Math.min(allowance, MAP_LINES) : allowance);
     for (const part of shown) add(part, depth + 1, "");
     if (shown.length < parts.length) {
       const more = `… ${formatCount(parts.length - shown.length)} more`;

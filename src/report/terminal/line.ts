@@ -81,8 +81,9 @@ export function detailsOf(entry: Entry): Piece[] {
   return [...spaced([outcomeOf(entry)]), ...spaced([modelOf(entry)], "cyan")];
 }
 
-export function figuresOf(entry: Entry, now: number): Piece[] {
-  if (entry.status === "skipped") return [];
+export function figuresOf(entry: Entry, now: number, { cost = true } = {}): Piece[] {
+  const { status, spent } = entry;
+  if (status === "skipped") return [];
   const time = formatDuration(durationOf(entry, now));
-  return spaced([formatTokens(entry.spent), formatCost(entry.spent), time], "dim");
+  return spaced([formatTokens(spent), cost ? formatCost(spent) : "", time], "dim");
 }

@@ -2,7 +2,16 @@
 import { problemsOf } from "../describe.js";
 import { type Entry, isSession, partsOf } from "../entry.js";
 import type { RunTree } from "../tree.js";
-import { COLOURS, detailsOf, figuresOf, headOf, type Look, paint, spaced } from "./line.js";
+import {
+  COLOURS,
+  detailsOf,
+  figuresOf,
+  headOf,
+  type Look,
+  type Piece,
+  paint,
+  spaced,
+} from "./line.js";
 
 function toolsOf(entry: Entry): string {
   return isSession(entry) && entry.tools ? `tools: ${entry.tools.join(", ") || "none"}` : "";
@@ -13,21 +22,9 @@ export function outline({ root, now }: RunTree, look: Look): string[] {
 
   function addParts(parent: Entry, indent: string): void {
     const parts = partsOf(parent);
-    // The error of a session's only turn would otherwise be told nowhere.
-    const problems = (parts.length > 0 ? [parent] : [parent, ...parent.children]).flatMap(
-      problemsOf,
-    );
-    const margin = indent + (parts.length > 0 ? "│ " : "  ");
-    for (const problem of problems) {
-      lines.push(
-        paint(
-          [
-            [margin, "dim"],
-            [problem, COLOURS[parent.status]],
-          ],
-          look,
-        ),
-      );
+    const margin: Piece = [indent + (parts.length > 0 ? "│ " : "  "), "dim"];
+    for (const problem of problemsOf(parent)) {
+      lines.push(paint([margin, [problem, COLOURS[parent.status]]], look));
     }
     for (const entry of parts) {
       const isLast = entry === parts.at(-1);
