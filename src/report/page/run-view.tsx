@@ -18,7 +18,7 @@ function totalsOf({ root: { spent }, ending }: RunTree, now: number): [string, s
   return [
     ["Time", formatDuration(now)],
     ["Sessions", counted(ending?.usage.agentSessions)],
-    ["Judgments", counted(ending?.usage.judgeRequests)],
+    ["Judge requests", counted(ending?.usage.judgeRequests)],
     ["Reviews", counted(ending?.usage.reviews)],
     ["Tool calls", counted(ending?.usage.toolCalls)],
     ["Tokens", counted(spent.inputTokens + spent.outputTokens)],

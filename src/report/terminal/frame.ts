@@ -62,7 +62,7 @@ function rowsOf(root: Entry, now: number, allowance: number): Row[] {
     const pieces = [...head, ...barOf(entry), ...detailsOf(entry)];
     // At 80 columns there is no room for every cost, and a map's count matters more than its tokens.
     const tail = figuresOf(entry, now, { cost: entry === root });
-    rows.push({ depth, pieces, tail: entry.count && isRunning(entry) ? tail.slice(-1) : tail });
+    rows.push({ depth, pieces, tail: entry.count ? tail.slice(-1) : tail });
     if (problems[0]) {
       rows.push({ depth: depth + 1, pieces: [[problems.join(" "), COLOURS[entry.status]]] });
     }
