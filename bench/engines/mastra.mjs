@@ -1,0 +1,86 @@
+// Mastra, with its checks of each step's input and its step events switched off. In memory a
+// workflow has no storage at all, which is fastest.
+import { join } from "node:path";
+import { createStep, createWorkflow } from "@mastra/core/workflows";
+import { z } from "zod";
+
+const SCHEMAS = { inputSchema: z.any(), outputSchema: z.any() };
+
+function stepOf(id, work) {
+  return createStep({ id, ...SCHEMAS, execute: ({ inputData }) => work(inputData) });
+}
+
+function workflowOf(id, directory) {
+  const options = { validateInputs: false, emitStepEvents: false };
+  // Version 1 writes the whole run again after every step.
+  if (directory) options.storageVersion = 2;
+  return createWorkflow({ id, ...SCHEMAS, options });
+}
+
+async function runner(workflow, directory) {
+  workflow.commit();
+  if (directory) {
+    const { Mastra } = await import("@mastra/core/mastra");
+    const { LibSQLStore } = await import("@mastra/libsql");
+    const storage = new LibSQLStore({ id: "bench", url: `file:${join(directory, "mastra.db")}` });
+    await new Mastra({ workflows: { workflow }, storage, logger: false }).getStorage().init();
+  }
+  return async (inputData) => {
+    const run = await workflow.createRun();
+    const { status, result, error } = await run.start({ inputData });
+    if (status !== "success") throw new Error(JSON.stringify(error));
+    return result;
+  };
+}
+
+// The documents stay in the run's input, so that no step's output has to carry them.
+export function chain({ steps, call, directory }) {
+  const workflow = workflowOf("chain", directory);
+  for (let index = 1; index < steps; index++) {
+    workflow.then(stepOf(`step-${index}`, async ({ n }) => ({ n: await call(n) })));
+  }
+  const execute = async ({ inputData, getInitData }) => ({
+    n: await call(inputData.n),
+    documents: getInitData().documents.length,
+  });
+  return runner(workflow.then(createStep({ id: "last", ...SCHEMAS, execute })), directory);
+}
+
+export async function fanOut({ concurrency, call, directory }) {
+  const workflow = workflowOf("fan-out", directory).foreach(stepOf("step", call), { concurrency });
+  const run = await runner(workflow, directory);
+  return ({ items }) => run(items);
+}
+
+// A step for each node, but for the body of the loop: that is one step, to spare Mastra the cost
+// of a nested workflow.
+export async function vendorReview() {
+  const { STEPS, accept, finish, isEscalated, needsRewrite, writeAndCheck } = await import(
+    "../vendor-review/steps.mjs"
+  );
+  const adding = (id, work = STEPS[id]) =>
+    stepOf(id, async (state) => ({ ...state, ...(await work(state)) }));
+  const at = (depth, id) => [async ({ inputData }) => inputData.depth === depth, adding(id)];
+  const joinBranches = (branches) => {
+    const state = Object.assign({}, ...Object.values(branches));
+    return state.depth === "quick" ? state : { ...state, ...STEPS.joinFindings(state) };
+  };
+  const workflow = workflowOf("vendor-review")
+    .then(adding("scope"))
+    .branch([
+      at("quick", "checkFacts"),
+      at("full", "researchProduct"),
+      at("full", "researchSecurity"),
+    ])
+    .then(stepOf("joinFindings", joinBranches))
+    .then(adding("keepQuoted"))
+    .then(adding("classify"))
+    .then(adding("decide"))
+    .then(adding("rule", (state) => state.gate.needsSenior && STEPS.rule(state)))
+    .dowhile(
+      adding("write", (state) => !isEscalated(state) && writeAndCheck(STEPS, state)),
+      async ({ inputData }) => needsRewrite(inputData),
+    );
+  const run = await runner(workflow);
+  return async (input) => finish(await run(accept(input)));
+}

@@ -1,0 +1,40 @@
+// One process of the benchmark: `node sample.mjs WORKLOAD ENGINE DIRECTORY` prints its figures as JSON.
+import { deepStrictEqual } from "node:assert";
+import { ENGINES } from "./engines/index.mjs";
+import { WORKLOADS } from "./workloads.mjs";
+
+const LATER_RUNS = 5;
+/** A slow engine makes fewer of them. */
+const LATER_RUNS_MS = 3_000;
+
+const [workloadName, engineName, directory] = process.argv.slice(2);
+const workload = await WORKLOADS[workloadName]();
+const { file, options } = ENGINES[engineName];
+const engine = await import(`./engines/${file}`);
+const run = await engine[workload.shape]({
+  ...workload,
+  ...options,
+  directory: workload.durable ? directory : undefined,
+});
+
+/** Times the workload, and throws unless each of its outputs is right. */
+async function measure() {
+  const { input, output } = workload.example();
+  const outputs = [];
+  const start = performance.now();
+  while (outputs.length < (workload.times ?? 1)) outputs.push(await run(input));
+  const end = performance.now();
+  for (const actual of outputs) deepStrictEqual(actual, output);
+  // This clock starts with the process.
+  return workload.fromLaunch ? end : end - start;
+}
+
+const first = await measure();
+const peakMB = process.resourceUsage().maxRSS / 1024;
+const later = [];
+const deadline = performance.now() + LATER_RUNS_MS - first;
+while (!workload.fromLaunch && later.length < LATER_RUNS && performance.now() < deadline) {
+  later.push(await measure());
+}
+// Some engines leave timers behind.
+process.stdout.write(`${JSON.stringify({ first, later, peakMB })}\n`, () => process.exit());

@@ -1,0 +1,78 @@
+// What is measured. A workload's `shape` names the function that builds it in each engine's file,
+// and `example` gives a fresh input with the output that every engine must reach from it.
+import { randomBytes } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+
+const increment = async (n) => n + 1;
+
+function chain(steps, { documents = 0, ...options } = {}) {
+  return {
+    shape: "chain",
+    steps,
+    call: increment,
+    // New text each time, because Docket's journal would store a repeated text only once.
+    example: () => ({
+      input: {
+        n: 0,
+        documents: Array.from({ length: documents }, (_, id) => ({
+          id,
+          text: randomBytes(240).toString("hex"),
+        })),
+      },
+      output: { n: steps, documents },
+    }),
+    ...options,
+  };
+}
+
+function fanOut(count, options) {
+  const items = Array.from({ length: count }, (_, index) => index);
+  return {
+    shape: "fanOut",
+    concurrency: 64,
+    call: increment,
+    example: () => ({ input: { items }, output: items.map((n) => n + 1) }),
+    ...options,
+  };
+}
+
+function validation(nodes) {
+  return { shape: "validation", nodes, alone: true, example: () => ({ output: [] }) };
+}
+
+async function vendorReview(options) {
+  const { example } = await import("./vendor-review/case.mjs");
+  return { shape: "vendorReview", example, ...options };
+}
+
+/** Each is a function, so that a process builds only the workload that it measures. */
+export const WORKLOADS = {
+  chain: () => chain(1_000),
+  "chain-durable": () => chain(1_000, { durable: true }),
+  "fan-out": () => fanOut(10_000),
+  "fan-out-durable": () => fanOut(10_000, { durable: true }),
+  "slow-calls": () =>
+    fanOut(1_000, { durable: true, concurrency: 100, call: (n) => setTimeout(50, n + 1) }),
+  "large-state": () => chain(200, { durable: true, documents: 2_000 }),
+  "vendor-review": () => vendorReview({ times: 1_000 }),
+  start: () => chain(1, { fromLaunch: true }),
+
+  // The same, where Docket's steps are code in the sandbox instead of calls to the host.
+  "chain-code": () => chain(1_000, { code: true }),
+  "start-code": () => chain(1, { code: true, fromLaunch: true }),
+
+  // How Docket's costs grow.
+  "chain-x10": () => chain(10_000, { alone: true }),
+  "chain-durable-x10": () => chain(10_000, { durable: true, alone: true }),
+  "fan-out-x10": () => fanOut(100_000, { alone: true }),
+  "fan-out-durable-x10": () => fanOut(100_000, { durable: true, alone: true }),
+  "validate-100": () => validation(100),
+  "validate-1000": () => validation(1_000),
+  "validate-10000": () => validation(10_000),
+};
+
+/** What `memory.mjs` runs again and again. */
+export const REPEATED = {
+  memory: () => vendorReview(),
+  "memory-durable": () => vendorReview({ durable: true }),
+};
