@@ -11,6 +11,7 @@ import {
 } from "@opentelemetry/api";
 import type { ErrorInfo } from "../language/errors.js";
 import type { EventOf, RunEvent } from "../language/events.js";
+import type { Workflow } from "../language/workflow.js";
 import { type Entry, isSession } from "./entry.js";
 import { callAttributes, callContent } from "./otel-attributes.js";
 import { RunTree } from "./tree.js";
@@ -20,6 +21,8 @@ export interface TraceOptions {
   tracer?: Tracer;
   /** Also record instructions, state, replies, tools' arguments and results, and error messages. */
   captureContent?: boolean;
+  /** The workflow that is run. With it, spans within a `parallel` are nested exactly. */
+  workflow?: Workflow<unknown, unknown>;
 }
 
 type Naming = [name: string, attributes: Attributes];
@@ -42,7 +45,7 @@ function namingOf(entry: Entry): Naming {
 
 /** The spans of one start or resume. */
 class Spans {
-  readonly #tree = new RunTree();
+  readonly #tree: RunTree;
   readonly #outer = context.active();
   readonly #open = new Map<Entry, Span>();
   readonly #calls = new Map<string, EventOf<"call.start">>();
@@ -51,7 +54,10 @@ class Spans {
     private readonly runId: string,
     private readonly tracer: Tracer,
     private readonly captureContent: boolean,
-  ) {}
+    workflow: TraceOptions["workflow"],
+  ) {
+    this.#tree = new RunTree(workflow?.definition);
+  }
 
   add(event: RunEvent): void {
     const entry = this.#tree.add(event);
@@ -167,10 +173,12 @@ class Spans {
  * Each resume is a span of its own, in which the calls that are only replayed have none.
  */
 export function traceRun(options: TraceOptions = {}): (event: RunEvent) => void {
-  const { tracer = trace.getTracer("docket"), captureContent = false } = options;
+  const { tracer = trace.getTracer("docket"), captureContent = false, workflow } = options;
   let spans: Spans | undefined;
   return (event) => {
-    if (event.type === "run.start") spans = new Spans(event.runId, tracer, captureContent);
+    if (event.type === "run.start") {
+      spans = new Spans(event.runId, tracer, captureContent, workflow);
+    }
     spans?.add(event);
   };
 }

@@ -7,9 +7,9 @@ import {
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
 import { expect, test } from "vitest";
-import { load, openStore, resume, run } from "../../src/index.js";
+import { load, openStore, parse, resume, run } from "../../src/index.js";
 import { traceRun } from "../../src/report/otel.js";
-import { agentNode } from "../support/workflows.js";
+import { agentNode, document } from "../support/workflows.js";
 import { askNode, DESK, fanOut, project } from "./sample.js";
 
 context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
@@ -89,6 +89,17 @@ test("nothing that was said is recorded, not even in an error, unless it is aske
   ]);
   const captured = recorded((await traced(steps, { captureContent: true })).spans);
   expect(said.filter((text) => captured.includes(text))).toEqual(said);
+});
+
+test("given the workflow, groups that run side by side each hold their own nodes", async () => {
+  const group = (label) => ({ node: "group", label, body: agentNode(`in-${label}`) });
+  const steps = [{ node: "parallel", label: "both", branches: [group("a"), group("b")] }];
+  const { spans } = await traced(steps, { workflow: await parse(document(steps)) });
+  const parentOf = (name) => {
+    const id = spans.find((span) => span.name === name)?.parentSpanContext?.spanId;
+    return spans.find((span) => span.spanContext().spanId === id)?.name;
+  };
+  expect(["invoke_agent in-a", "invoke_agent in-b"].map(parentOf)).toEqual(["group a", "group b"]);
 });
 
 test("a resume does not count the calls that it replays again", async () => {

@@ -56,6 +56,11 @@ function captionOf(node: Node): string {
   return node.node;
 }
 
+/** What a box says, line by line. */
+export function textOf({ title, caption, when }: Box): string[] {
+  return [title, caption, when === undefined ? "" : `when ${when}`].filter(Boolean);
+}
+
 export function graphOf({ name, steps }: Definition): Graph {
   const graph: Graph = { name, boxes: [], frames: [], edges: [] };
 

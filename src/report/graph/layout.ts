@@ -1,7 +1,7 @@
 // Gives a graph's parts their places, with dagre.
 import dagre from "@dagrejs/dagre";
 import { DocketError } from "../../language/errors.js";
-import type { Box, Edge, Graph } from "./graph.js";
+import { type Box, type Edge, type Graph, textOf } from "./graph.js";
 
 export interface Point {
   x: number;
@@ -39,9 +39,7 @@ function widthOf(text: string, size: number): number {
   return [...text].reduce((sum, it) => sum + size * (it >= "\u2e80" ? 1 : 0.56), 0);
 }
 
-function linesOf({ title, caption, when }: Box): string[] {
-  return [title, caption, when === undefined ? "" : `when ${when}`].filter(Boolean).map(shortened);
-}
+const linesOf = (box: Box): string[] => textOf(box).map(shortened);
 
 function sizeOf(box: Box): Pick<Area, "width" | "height"> {
   if (box.kind === "terminal") return { width: 56, height: 22 };

@@ -1,5 +1,5 @@
 import { printable } from "../printable.js";
-import type { Box, Graph } from "./graph.js";
+import { type Box, type Graph, textOf } from "./graph.js";
 
 const SHAPES: Partial<Record<Box["kind"], [string, string]>> = {
   terminal: ["([", "])"],
@@ -30,10 +30,9 @@ export function toMermaid({ boxes, frames, edges }: Graph): string {
   const lines = ["flowchart TD"];
 
   function declare(frame: string | undefined, indent: string): void {
-    for (const { id, kind, title, caption, when } of boxes.filter((box) => box.frame === frame)) {
-      const [open, close] = SHAPES[kind] ?? ["[", "]"];
-      const text = [title, caption, when === undefined ? "" : `when ${when}`].filter(Boolean);
-      lines.push(`${indent}${ids.get(id)}${open}${quoted(text)}${close}`);
+    for (const box of boxes.filter((it) => it.frame === frame)) {
+      const [open, close] = SHAPES[box.kind] ?? ["[", "]"];
+      lines.push(`${indent}${ids.get(box.id)}${open}${quoted(textOf(box))}${close}`);
     }
     for (const { id } of frames.filter(({ parent }) => parent === frame)) {
       lines.push(`${indent}subgraph ${ids.get(id)}frame [" "]`);

@@ -1,6 +1,6 @@
 // Draws a laid-out graph. Colours are attributes, which any viewer honours and a page's style overrides.
 import { escapeMarkup } from "../markup.js";
-import type { Box } from "./graph.js";
+import { type Box, textOf } from "./graph.js";
 import type { Area, Layout, Point } from "./layout.js";
 
 /** What the page adds for a run. */
@@ -57,7 +57,7 @@ function drawEdge(edge: Layout["edges"][number], taken: boolean): string {
 }
 
 function drawBox(box: Layout["boxes"][number], marks: Marks | undefined): string {
-  const { id, kind, title, caption, when, lines, x, y, width, height } = box;
+  const { id, kind, when, lines, x, y, width, height } = box;
   const { className = "", badge = "" } = marks?.box(box) ?? {};
   const dashes = when === undefined ? "" : ' stroke-dasharray="4 3"';
   const radius = kind === "terminal" ? 11 : 7;
@@ -72,7 +72,7 @@ function drawBox(box: Layout["boxes"][number], marks: Marks | undefined): string
   const pill = { ...corner, width: 9 + 6.5 * badge.length, height: 15 };
   return [
     `<g class="box ${className}" data-box="${escapeMarkup(id)}">`,
-    `<title>${escapeMarkup([title, caption, when].filter(Boolean).join("\n"))}</title>`,
+    `<title>${escapeMarkup(textOf(box).join("\n"))}</title>`,
     rect(box, `rx="${radius}" fill="${FILLS[kind] ?? "#fff"}" stroke="${LINE}"${dashes}`),
     ...texts,
     badge &&
