@@ -5,7 +5,7 @@ import type { Call, Reply } from "../language/calls.js";
 import { milliseconds } from "../language/duration.js";
 import { CallError, messageOf } from "../language/errors.js";
 import { readReply } from "./replies.js";
-import type { Attempt, Responder } from "./responder.js";
+import { type Attempt, type AttemptOptions, isRepeatable, UnknownOutcome } from "./responder.js";
 import { keysIn, redactMessage } from "./secrets.js";
 import { sleep } from "./timers.js";
 
@@ -13,25 +13,6 @@ import { sleep } from "./timers.js";
 const GRACE_MS = 500;
 /** For a passing fault, such as a rate limit, on a node with no `retry`. */
 const PASSING_FAULT_RETRY = { attempts: 3, backoff: "1s" };
-
-/** A tool that is not repeatable was cut off, so nobody knows whether it did its work. */
-export class UnknownOutcome {
-  constructor(readonly cause: string) {}
-}
-
-export interface AttemptOptions {
-  responder: Responder;
-  runId: string;
-  /** Stops this call, for instance because an earlier branch failed. */
-  cancellation: Cancellation;
-  /** Stops the whole run. Only this aborts a tool that is not repeatable. */
-  outside: Cancellation;
-  onRetry(attempt: number, error: CallError, waitMs: number): void;
-}
-
-export function isRepeatable(call: Call, responder: Responder): boolean {
-  return call.kind !== "tool" || responder.tool(call.request.tool)?.repeatable === true;
-}
 
 class LazyAttempt implements Attempt {
   #controller?: AbortController;
@@ -109,7 +90,6 @@ function waitBeforeRetry(call: Call, attempt: number, { options }: CallError): n
   return milliseconds(backoff) * 2 ** Math.min(attempt - 1, 30);
 }
 
-/** Gives a valid reply, or throws `CallError`, `Cancelled`, `UnknownOutcome` or `FatalFailure`. */
 export async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
   const { responder, cancellation, outside } = options;
   const repeatable = isRepeatable(call, responder);

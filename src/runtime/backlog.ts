@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import type { Platform } from "./platform.js";
 
 /**
  * The work that a run can do without its host: replaying, reusing and running code. A live call
@@ -7,6 +7,8 @@ import { setImmediate } from "node:timers/promises";
 export class Backlog {
   #busy = 0;
   #drained?: Promise<void>;
+
+  constructor(private readonly platform: Platform) {}
 
   async track<T>(work: T | Promise<T>): Promise<T> {
     this.#busy++;
@@ -24,8 +26,7 @@ export class Backlog {
 
   async #drain(): Promise<void> {
     // Between tracked pieces of work the engine uses only microtasks, which all run before this wakes.
-    do await setImmediate();
-    while (this.#busy > 0);
+    await this.platform.settle(() => this.#busy === 0);
     this.#drained = undefined;
   }
 }

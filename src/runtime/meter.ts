@@ -72,6 +72,16 @@ export class Meter {
     this.#used.reviews += reviews;
   }
 
+  /** Adds what was used elsewhere, while a total went from `before` to `after`. */
+  advance(before: Usage, after: Usage): void {
+    for (const field of COUNTS) this.#used[field] += after[field] - before[field];
+    this.add({
+      inputTokens: after.inputTokens - before.inputTokens,
+      outputTokens: after.outputTokens - before.outputTokens,
+      costUsd: after.costUsd === null ? null : after.costUsd - (before.costUsd ?? 0),
+    });
+  }
+
   /** Counts a call before it starts. Throws if the budget has no room for it. */
   reserve(call: Call): void {
     if (asksModel(call)) {

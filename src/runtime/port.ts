@@ -1,4 +1,4 @@
-// The engine's port for a run in this process. Every call that reaches it is really made.
+// The engine's port for a live run. Every call that reaches it is really made.
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled, Waiting } from "../engine/stops.js";
@@ -6,17 +6,15 @@ import type { AskCall, Call, HostToolCall, Reply } from "../language/calls.js";
 import { CallError, Failure } from "../language/errors.js";
 import type { CallEvent } from "../language/events.js";
 import type { Models, ReplyDetails } from "../language/host.js";
-import { runCode } from "../sandbox/code.js";
-import { openScript } from "../sandbox/script.js";
-import { isRepeatable, performCall, UnknownOutcome } from "./attempts.js";
 import { asksModel, type Meter } from "./meter.js";
+import type { Platform } from "./platform.js";
 import { askQuestion, outcomeQuestion } from "./questions.js";
 import { readReply } from "./replies.js";
-import type { Responder } from "./responder.js";
-import { breathe, sleep } from "./timers.js";
+import { isRepeatable, type Responder, UnknownOutcome } from "./responder.js";
 import type { Trace } from "./trace.js";
 
 export interface PortOptions {
+  platform: Platform;
   runId: string;
   responder: Responder;
   meter: Meter;
@@ -32,14 +30,15 @@ type Ending<Event = CallEvent> = Event extends { type: "call.end" }
   ? Omit<Event, "type" | "address" | "kind" | "source" | "durationMs">
   : never;
 
-function endOf({ address, kind }: Call, startedAt: number, ending: Ending): CallEvent {
-  const source = kind === "ask" ? "person" : "host";
-  const durationMs = Math.round((performance.now() - startedAt) * 100) / 100;
-  return { type: "call.end", address, kind, source, durationMs, ...ending };
-}
-
 export function createPort(options: PortOptions): Port {
-  const { runId, responder, meter, models, trace, outside, step } = options;
+  const { platform, runId, responder, meter, models, trace, outside, step } = options;
+  const { performCall, runCode, openScript, sleep, breathe, now } = platform;
+
+  function endOf({ address, kind }: Call, startedAt: number, ending: Ending): CallEvent {
+    const source = kind === "ask" ? "person" : "host";
+    const durationMs = Math.round((now() - startedAt) * 100) / 100;
+    return { type: "call.end", address, kind, source, durationMs, ...ending };
+  }
 
   function ask(call: AskCall): Reply {
     const attempt = { idempotencyKey: "", signal: new AbortController().signal };
@@ -94,7 +93,7 @@ export function createPort(options: PortOptions): Port {
     const start = { type: "call.start", address: call.address, call, model, repeatable } as const;
     if (repeatable === false) await trace.commit(start);
     else trace.emit(start);
-    const startedAt = performance.now();
+    const startedAt = now();
     let reply: Reply;
     try {
       reply = call.kind === "ask" ? ask(call) : await perform(call, cancellation);

@@ -14,7 +14,6 @@ import { type Past, type PastCall, standingOf } from "./past.js";
 import type { PortOptions } from "./port.js";
 import { askQuestion, outcomeQuestion } from "./questions.js";
 import type { ReusableReplies } from "./reuse.js";
-import { breathe } from "./timers.js";
 
 export interface Memory {
   past: Past;
@@ -40,9 +39,9 @@ function checkSame(call: Call, recorded: Call): void {
 export function withMemory(
   live: Port,
   { past, reusable, answers, retry }: Memory,
-  { responder, meter, trace }: PortOptions,
+  { platform, responder, meter, trace }: PortOptions,
 ): Port {
-  const backlog = new Backlog();
+  const backlog = new Backlog(platform);
   const asked = new Map(past.ending?.questions?.map((question) => [question.address, question]));
 
   function questionOf(call: Call): OpenQuestion {
@@ -95,7 +94,7 @@ export function withMemory(
   }
 
   async function call(call: Call, cancellation: Cancellation): Promise<Reply> {
-    const pause = breathe();
+    const pause = platform.breathe();
     if (pause) await backlog.track(pause);
     cancellation.throwIfCancelled();
     const recorded = past.calls.get(call.address);

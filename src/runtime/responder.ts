@@ -1,5 +1,7 @@
+import type { Cancellation } from "../engine/cancellation.js";
 import type { Call } from "../language/calls.js";
 import type { Definition } from "../language/definition.js";
+import type { CallError } from "../language/errors.js";
 import type { Models, Tool } from "../language/host.js";
 
 /** What one attempt at a call is given. Making `signal` is costly, so it is a getter. */
@@ -22,4 +24,23 @@ export interface Responder {
     /** Tells the script that the journal answered a call, so that its lists keep their place. */
     skip(call: Call): void;
   };
+}
+
+/** A tool that is not repeatable was cut off, so nobody knows whether it did its work. */
+export class UnknownOutcome {
+  constructor(readonly cause: string) {}
+}
+
+export interface AttemptOptions {
+  responder: Responder;
+  runId: string;
+  /** Stops this call, for instance because an earlier branch failed. */
+  cancellation: Cancellation;
+  /** Stops the whole run. Only this aborts a tool that is not repeatable. */
+  outside: Cancellation;
+  onRetry(attempt: number, error: CallError, waitMs: number): void;
+}
+
+export function isRepeatable(call: Call, responder: Responder): boolean {
+  return call.kind !== "tool" || responder.tool(call.request.tool)?.repeatable === true;
 }

@@ -33,7 +33,7 @@ export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
-function checkRunId(runId: string): void {
+export function checkRunId(runId: string): void {
   if (typeof runId === "string" && RUN_ID.test(runId) && runId !== "last") return;
   throw new DocketError(
     "invalid_run_id",
@@ -41,7 +41,7 @@ function checkRunId(runId: string): void {
   );
 }
 
-function readInput(workflow: Workflow<unknown, unknown>, given: unknown): JsonObject {
+export function readInput(workflow: Workflow<unknown, unknown>, given: unknown): JsonObject {
   try {
     const input = acceptInput(workflow.definition, toJson(given));
     checkReads(workflow, input);

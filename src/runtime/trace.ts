@@ -34,7 +34,7 @@ const toFailure = ({ code, message }: DocketError): FatalFailure => new FatalFai
 export class Trace {
   constructor(
     private readonly observers: Observers,
-    private readonly writer?: Writer,
+    private readonly writer?: Pick<Writer, "append" | "flush" | "failure">,
   ) {}
 
   /** Whether anybody takes the events. */

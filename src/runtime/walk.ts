@@ -13,6 +13,7 @@ import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
 import { type Memory, withMemory } from "./replay.js";
 import type { Responder } from "./responder.js";
+import { thisProcess } from "./this-process.js";
 import { type Observers, Trace, timed } from "./trace.js";
 
 export interface WalkOptions extends Pick<Observers, "onEvent"> {
@@ -75,7 +76,7 @@ export async function walk(
   signal?.addEventListener("abort", cancel);
   trace.show(start);
 
-  const options = { runId, responder, meter, models, trace, outside, step };
+  const options = { platform: thisProcess, runId, responder, meter, models, trace, outside, step };
   const live = createPort(options);
   const port = memory ? withMemory(live, memory, options) : live;
   const { state, ...outcome } = await interpret(definition, input, port, outside);

@@ -46,13 +46,11 @@ export interface Script extends Responder {
   unused(): string[];
 }
 
-export function createScript({
-  replies,
-  inherited,
-  tools,
-}: Pick<Scenario, "replies" | "inherited" | "tools">): Script {
-  const taken = new Map<string, number>();
-
+/** `taken` counts the replies that have been used under each key. */
+export function createScript(
+  { replies, inherited, tools }: Pick<Scenario, "replies" | "inherited" | "tools">,
+  taken = new Map<string, number>(),
+): Script {
   function take(call: Call): ScriptedReply | undefined {
     const key = replyKeys(call).find((candidate) => Object.hasOwn(replies, candidate));
     if (key === undefined) return undefined;

@@ -1,0 +1,21 @@
+import type { Cancellation } from "../engine/cancellation.js";
+import type { Port } from "../engine/port.js";
+import type { Call, Reply } from "../language/calls.js";
+import type { AttemptOptions } from "./responder.js";
+
+/**
+ * Where a port's work is really done: in this process, or by Temporal's workers. The ports, the
+ * meter and the trace reach the clock, the event loop and the sandbox only through this.
+ */
+export interface Platform extends Pick<Port, "runCode" | "openScript"> {
+  /** Gives a valid reply, or throws `CallError`, `Cancelled`, `UnknownOutcome` or `FatalFailure`. */
+  performCall(call: Call, options: AttemptOptions): Promise<Reply>;
+  /** Throws as soon as it is cancelled. */
+  sleep(ms: number, cancellation: Cancellation): Promise<void>;
+  /** A promise to await when other work needs a turn, and nothing the rest of the time. */
+  breathe(): Promise<void> | undefined;
+  /** Resolves once no microtask is left and the test holds. */
+  settle(test: () => boolean): Promise<void>;
+  /** In milliseconds, for durations. */
+  now(): number;
+}
