@@ -4,7 +4,8 @@ import type { Outcome, Status } from "../language/outcome.js";
 import type { Cancellation } from "./cancellation.js";
 import { createCompiler } from "./compile.js";
 import { compileDocument, type RunDocument } from "./document.js";
-import type { Port } from "./port.js";
+import { compileSlice } from "./nodes/map.js";
+import type { ItemOutcome, Port, Slice } from "./port.js";
 import { State } from "./state.js";
 import { Escalated, endingOf, Waiting } from "./stops.js";
 
@@ -12,7 +13,7 @@ const compiled = new WeakMap<Definition, RunDocument>();
 
 /**
  * Walks a checked definition from its start, on an input that `acceptInput` gave. Never throws.
- * There is no other way in: to resume is to walk again with a port that remembers.
+ * To resume is to walk again with a port that remembers.
  */
 export async function interpret(
   definition: Definition,
@@ -37,4 +38,15 @@ export async function interpret(
       ...(thrown instanceof Waiting && { questions: thrown.questions }),
     };
   }
+}
+
+/** Runs items that a port took from a map. Throws whatever stops them, for that port to pass on. */
+export async function interpretSlice(
+  slice: Slice,
+  port: Port,
+  cancellation: Cancellation,
+): Promise<ItemOutcome[]> {
+  const { node, definition, name, caught } = slice;
+  const compiler = createCompiler(definition, name.slice(0, -node.label.length));
+  return compileSlice(node, compiler)(slice, { port, cancellation, prefix: "", caught });
 }

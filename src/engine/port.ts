@@ -1,15 +1,37 @@
 import type { Call, Reply } from "../language/calls.js";
+import type { Definition, MapNode } from "../language/definition.js";
+import type { Failure } from "../language/errors.js";
 import type { NodeEvent } from "../language/events.js";
 import type { Models, ToolDefinition } from "../language/host.js";
 import type { Json } from "../language/json.js";
 import type { CodeRequest, CodeResult, ScriptSession } from "../language/sandbox-contract.js";
 import type { Cancellation } from "./cancellation.js";
+import type { Context } from "./frame.js";
+import type { State } from "./state.js";
 
 /** A loop's pause after a round. `ms` is 0 without `every`: a chance to let other work run. */
 export interface Wait {
   address: string;
   round: number;
   ms: number;
+}
+
+/** An item's result, or its failure if the map collects those. */
+export type ItemOutcome = Json | Failure;
+
+/** Some of a map's items in a row, with all that it takes to run them. */
+export interface Slice {
+  node: MapNode;
+  /** The definition whose schemas and agents the map uses. */
+  definition: Definition;
+  /** The map's label with its parents'. */
+  name: string;
+  address: string;
+  state: State;
+  caught: boolean;
+  items: Json[];
+  /** The index of the first of them in the whole list. */
+  from: number;
 }
 
 /** The engine's only way to the world. Given the same answers, it asks the same things again. */
@@ -26,6 +48,11 @@ export interface Port {
   countReview(address: string, round: number): void;
   /** Absent when nobody listens, which spares the engine from building events. */
   emit?(event: NodeEvent): void;
+  /**
+   * Offers the port all of a map's items, to be run elsewhere with `interpretSlice`. It gives or
+   * throws what that would for the whole list, or declines with undefined.
+   */
+  takeItems?(whole: Slice, context: Context): Promise<ItemOutcome[]> | undefined;
   /** How the host describes a tool. */
   describeTool(name: string): ToolDefinition;
   models: Models;

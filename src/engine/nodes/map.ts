@@ -3,52 +3,59 @@ import { Failure } from "../../language/errors.js";
 import type { Json } from "../../language/json.js";
 import { compileTemplate } from "../../language/template.js";
 import { runConcurrently } from "../concurrency.js";
-import type { Behaviour, Compiler, Context, Frame } from "../frame.js";
+import type { Behaviour, Compiler, Context } from "../frame.js";
 import { compileItems } from "../items.js";
+import type { ItemOutcome, Slice } from "../port.js";
 import { endingOf, isCatchable } from "../stops.js";
 
-export function map(node: MapNode, compiler: Compiler): Behaviour {
+export function compileSlice(
+  node: MapNode,
+  compiler: Compiler,
+): (slice: Slice, context: Context) => Promise<ItemOutcome[]> {
   const { itemAs = DEFAULTS.itemAs, concurrency = DEFAULTS.concurrency, itemErrorsAs } = node;
-  const itemsOf = compileItems(node);
   const body = compiler.block(node.body);
   const result = node.result === undefined ? undefined : compileTemplate(node.result);
-  const collects = itemErrorsAs !== undefined;
 
-  /** Gives the item's result, or its failure if that is to be collected. */
-  async function runItem(
-    frame: Frame,
-    item: Json,
-    index: number,
-    context: Context,
-  ): Promise<Json | Failure> {
-    const address = `${frame.address}[${index}]`;
-    const state = frame.state.forItem(itemAs, item, index);
+  async function runItem(slice: Slice, offset: number, context: Context): Promise<ItemOutcome> {
+    const { name, address, items, from } = slice;
+    const index = from + offset;
+    const state = slice.state.forItem(itemAs, items[offset] as Json, index);
+    const { port } = context;
     try {
-      const last = await body(state, { ...context, prefix: `${address}/` });
+      const last = await body(state, { ...context, prefix: `${address}[${index}]/` });
       const value = result ? result(state) : (last ?? null);
-      frame.emit({ type: "item.end", index, status: "complete" });
+      port.emit?.({ type: "item.end", index, status: "complete", address, node: name });
       return value;
     } catch (thrown) {
-      if (thrown instanceof Failure) thrown.address ??= address;
-      frame.emit({ type: "item.end", index, ...endingOf(thrown) });
-      if (collects && isCatchable(thrown)) return thrown;
+      if (thrown instanceof Failure) thrown.address ??= `${address}[${index}]`;
+      port.emit?.({ type: "item.end", index, ...endingOf(thrown), address, node: name });
+      if (itemErrorsAs !== undefined && isCatchable(thrown)) return thrown;
       throw thrown;
     }
   }
 
-  return async (frame) => {
-    const items = itemsOf(frame.state);
-    frame.emit({ type: "map.start", count: items.length });
-    // No session is kept from one item to another.
-    const shared = {
-      ...frame.context,
-      sessions: undefined,
-      caught: frame.context.caught || collects,
-    };
-    const results = await runConcurrently(items.length, concurrency, shared, (index, context) =>
-      runItem(frame, items[index] as Json, index, context),
+  return (slice, context) =>
+    runConcurrently(slice.items.length, concurrency, context, (offset, lane) =>
+      runItem(slice, offset, lane),
     );
-    if (collects) {
+}
+
+export function map(node: MapNode, compiler: Compiler): Behaviour {
+  const { definition } = compiler;
+  const { itemErrorsAs } = node;
+  const itemsOf = compileItems(node);
+  const runSlice = compileSlice(node, compiler);
+
+  return async (frame) => {
+    const { name, address, state } = frame;
+    const items = itemsOf(state);
+    frame.emit({ type: "map.start", count: items.length });
+    const caught = frame.context.caught || itemErrorsAs !== undefined;
+    // No session is kept from one item to another.
+    const context = { ...frame.context, sessions: undefined, caught };
+    const whole = { node, definition, name, address, state, caught, items, from: 0 };
+    const results = await (context.port.takeItems?.(whole, context) ?? runSlice(whole, context));
+    if (itemErrorsAs !== undefined) {
       const errors = results.flatMap((outcome, index) =>
         outcome instanceof Failure ? [{ item_index: index, ...outcome.info }] : [],
       );
