@@ -1,0 +1,158 @@
+// What a worker does for workflow code. Every ending is returned as data, so Temporal itself tries
+// an activity again only when its worker is lost.
+import { Context } from "@temporalio/activity";
+import { Cancellation } from "../engine/cancellation.js";
+import { Cancelled, FatalFailure } from "../engine/stops.js";
+import type { Call } from "../language/calls.js";
+import { CallError, DocketError, messageOf } from "../language/errors.js";
+import type { Host, ReplyDetails, Tool } from "../language/host.js";
+import { getOwn } from "../language/json.js";
+import type { RunHeader } from "../language/run-record.js";
+import type { ScriptProgress, ScriptSession } from "../language/sandbox-contract.js";
+import { quote } from "../language/wording.js";
+import { performCall } from "../runtime/attempts.js";
+import { hostResponder } from "../runtime/host-responder.js";
+import { checkHost, requirementsOf } from "../runtime/requirements.js";
+import { type Responder, UnknownOutcome } from "../runtime/responder.js";
+import { keysIn, redactMessage } from "../runtime/secrets.js";
+import { runCode } from "../sandbox/code.js";
+import { openScript } from "../sandbox/script.js";
+import { createScript } from "../testing/script.js";
+import { oversize, sizeOf } from "./limits.js";
+import type {
+  Activities,
+  AttemptError,
+  CallEnding,
+  CallJob,
+  CallReport,
+  Catalogue,
+  Problem,
+  ScriptJob,
+} from "./protocol.js";
+
+const HEARTBEAT_MS = 500;
+const MOST_SESSIONS = 32;
+const MESSAGE_LENGTH = 10_000;
+
+function catalogueOf(host: Host, { definition, models }: RunHeader): Catalogue {
+  const needs = requirementsOf(definition);
+  const tools = [...needs.tools.keys()].map((name) => {
+    const { description, parameters, repeatable } = getOwn(host.tools, name) as Tool;
+    return [name, { description, parameters, repeatable }];
+  });
+  return {
+    tools: Object.fromEntries(tools),
+    models: (["judge", "agent"] as const).flatMap((kind) =>
+      [...needs[kind].keys()].map((own) => {
+        const asked = models[kind] ?? own;
+        return { kind, asked, resolved: host.resolveModel?.(kind, asked) };
+      }),
+    ),
+  };
+}
+
+/** The worker that checked the run had all it needs, but this may be another. */
+function checkServes(host: Host, call: Call): void {
+  if (
+    call.kind === "ask" ||
+    (call.kind === "tool" ? getOwn(host.tools, call.request.tool) : host[call.kind])
+  )
+    return;
+  const [code, what] =
+    call.kind === "tool"
+      ? ["missing_tool", `the tool ${quote(call.request.tool)}`]
+      : ["missing_adapter", `the ${call.kind} adapter`];
+  throw new FatalFailure(
+    code,
+    `A worker lacks ${what}. All workers of a task queue need the same host.`,
+  );
+}
+
+function responderFor(host: Host, { call, repeatable, scripted }: CallJob): Responder {
+  if (scripted) return createScript(scripted.script, new Map(scripted.taken));
+  checkServes(host, call);
+  // What the run recorded of a tool holds, even if this worker's host has changed its mind.
+  return { ...hostResponder(host), tool: () => ({ repeatable }) };
+}
+
+function attemptError({ code, message, options }: CallError): AttemptError {
+  return { code, message: message.slice(0, MESSAGE_LENGTH), usage: options.usage };
+}
+
+function endingOf(thrown: unknown): CallEnding {
+  if (thrown instanceof CallError) return { error: attemptError(thrown) };
+  if (thrown instanceof UnknownOutcome) return { unknown: thrown.cause };
+  if (thrown instanceof Cancelled) return { cancelled: true };
+  const code = thrown instanceof FatalFailure ? thrown.code : "internal_error";
+  return { fatal: { code, message: messageOf(thrown) } };
+}
+
+async function perform(host: Host, job: CallJob): Promise<CallReport> {
+  const activity = Context.current();
+  const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  const cancellation = new Cancellation();
+  activity.cancelled.catch(() => cancellation.cancel());
+  const retries: CallReport["retries"] = [];
+  try {
+    const reply = await performCall(job.call, {
+      responder: responderFor(host, job),
+      runId: job.runId,
+      cancellation,
+      outside: cancellation,
+      onRetry: (_, error, waitMs) => retries.push({ error: attemptError(error), waitMs }),
+    });
+    const problem = oversize(`The ${job.call.kind}'s reply`, sizeOf({ retries, reply }));
+    // Under this code, a tool that is not repeatable counts as having done its work.
+    if (problem)
+      throw new CallError("invalid_reply", problem.message, {
+        usage: (reply as ReplyDetails).usage,
+      });
+    return { retries, ending: { reply } };
+  } catch (thrown) {
+    return { retries, ending: endingOf(thrown) };
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+function ifItFits<Result>(subject: string, result: Result): Result | { fatal: Problem } {
+  const fatal = oversize(subject, sizeOf(result));
+  return fatal ? { fatal } : result;
+}
+
+/** Keeps the latest sessions' sandboxes. Any other is rebuilt by taking its steps again. */
+function createScriptRunner(): (job: ScriptJob) => Promise<ScriptProgress> {
+  const kept = new Map<string, { session: ScriptSession; done: number }>();
+  return async ({ sessionId, state, steps }) => {
+    const known = kept.get(sessionId);
+    kept.delete(sessionId);
+    const { session, done } =
+      known && known.done < steps.length ? known : { session: openScript(state), done: 0 };
+    let progress: ScriptProgress = { tasks: [] };
+    for (const step of steps.slice(done)) {
+      progress = await ("start" in step ? session.start(step.start) : session.settle(step.settle));
+    }
+    kept.set(sessionId, { session, done: steps.length });
+    if (kept.size > MOST_SESSIONS) kept.delete(kept.keys().next().value as string);
+    return progress;
+  };
+}
+
+export function createActivities(host: Host): Activities {
+  const runScript = createScriptRunner();
+  return {
+    async checkHost(header) {
+      try {
+        checkHost(host, header.definition, header.models);
+        return catalogueOf(host, header);
+      } catch (error) {
+        const code = error instanceof DocketError ? error.code : "missing_adapter";
+        const message = `The worker cannot run this workflow.\n${redactMessage(messageOf(error), keysIn(process.env))}`;
+        return { refused: { code, message } };
+      }
+    },
+    performCall: (job) => perform(host, job),
+    runCode: async (request) => ifItFits("What the code returned", await runCode(request)),
+    runScript: async (job) => ifItFits("What the script gave", await runScript(job)),
+  };
+}

@@ -1,0 +1,160 @@
+// Starting and resuming runs on Temporal. A run's id is the id of its Temporal workflow.
+import {
+  ApplicationFailure,
+  type Client,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowIdReusePolicy,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from "@temporalio/client";
+import { DocketError } from "../language/errors.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { Models } from "../language/host.js";
+import { type Json, type JsonObject, NotJson, toJson } from "../language/json.js";
+import type { RunResult } from "../language/outcome.js";
+import { quote } from "../language/wording.js";
+import type { Workflow } from "../language/workflow.js";
+import { mergeBudget } from "../runtime/meter.js";
+import { Past } from "../runtime/past.js";
+import { type Decisions, readDecisions } from "../runtime/questions.js";
+import { checkRunId, newRunId, readInput } from "../runtime/run.js";
+import { withClient } from "./connection.js";
+import { closedResult, type FollowOptions, follow, PATIENCE_MS } from "./follow.js";
+import { findRun } from "./history.js";
+import { oversize, sizeOf } from "./limits.js";
+import {
+  type Cursor,
+  DEFAULT_TASK_QUEUE,
+  type Memo,
+  RESUME_UPDATE,
+  type ResumeRequest,
+  RUN_WORKFLOW,
+  type RunStart,
+} from "./protocol.js";
+
+interface ClientOptions extends Omit<FollowOptions, "watch"> {
+  /** Default: a connection from Temporal's standard environment, for this call alone. */
+  client?: Client;
+  /** Replaces the limits in force, field by field. `Infinity` lifts one. */
+  budget?: Budget;
+}
+
+export interface RunOptions extends ClientOptions {
+  runId?: string;
+  /** Default: `docket`. */
+  taskQueue?: string;
+  /** Replace every node's own models. */
+  models?: Models;
+}
+
+export interface ResumeOptions extends ClientOptions, Decisions {}
+
+/** With what only Docket's own commands may give. */
+export type StartOptions = RunOptions & FollowOptions & Pick<RunStart, "script">;
+
+function checkFits(subject: string, value: unknown): void {
+  const problem = oversize(subject, sizeOf(value));
+  if (problem) throw new DocketError(problem.code, problem.message);
+}
+
+export async function runWith(
+  workflow: Workflow<unknown, unknown>,
+  given: unknown,
+  options: StartOptions,
+): Promise<RunResult> {
+  const { runId = newRunId(), taskQueue = DEFAULT_TASK_QUEUE, models = {}, script } = options;
+  const { definition, file, name } = workflow;
+  checkRunId(runId);
+  const input = readInput(workflow, given);
+  const header = { runId, startedAt: Date.now(), file, definition, input, models };
+  const start: RunStart = {
+    header,
+    budget: mergeBudget(definition.budget, options.budget),
+    script: script && { replies: script.replies, inherited: {}, tools: script.tools },
+    stopped: options.signal?.aborted,
+  };
+  checkFits("The workflow with its input", start);
+  return withClient(options.client, async (client) => {
+    try {
+      await client.workflow.start(RUN_WORKFLOW, {
+        workflowId: runId,
+        workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
+        taskQueue,
+        args: [start],
+        memo: { workflow: name } satisfies Memo,
+      });
+    } catch (error) {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+      throw new DocketError(
+        "run_exists",
+        `A run ${quote(runId)} already exists on Temporal. Resume it, or choose another id.`,
+      );
+    }
+    return follow(client, runId, [0, 0], options);
+  });
+}
+
+/** Starts a run on Temporal and follows it until it ends or waits. The workers supply the host. */
+export function run<Input, Output>(
+  workflow: Workflow<Input, Output>,
+  input: NoInfer<Input> = {} as Input,
+  options: RunOptions = {},
+): Promise<RunResult<Output>> {
+  return runWith(workflow, input, options) as Promise<RunResult<Output>>;
+}
+
+function requestOf({ answers = {}, retry, budget = {} }: ResumeOptions): ResumeRequest {
+  // For its refusals: JSON would turn a limit that is no number into none.
+  mergeBudget({}, budget);
+  try {
+    return { answers: toJson(answers) as JsonObject, retry, budget: { ...budget } };
+  } catch (error) {
+    if (!(error instanceof NotJson)) throw error;
+    throw new DocketError("invalid_answer", `An answer is not JSON: ${error.message}.`);
+  }
+}
+
+/** `cursor` is where the run's walk starts in its feed. A run whose workflow has closed has none. */
+export async function requestResume(
+  client: Client,
+  name: string,
+  options: ResumeOptions,
+): Promise<{ runId: string; cursor?: Cursor }> {
+  const { signal = new AbortController().signal, onNoWorker } = options;
+  const request = requestOf(options);
+  checkFits("What the resume brings", request);
+  const { workflowId: runId, taskQueue } = await findRun(client, name);
+  const handle = client.workflow.getHandle(runId);
+  const patience = setTimeout(() => onNoWorker?.(taskQueue), PATIENCE_MS);
+  try {
+    const send = (): Promise<Cursor> =>
+      handle.executeUpdate<Cursor, [ResumeRequest]>(RESUME_UPDATE, { args: [request] });
+    return { runId, cursor: await client.withAbortSignal(signal, send) };
+  } catch (error) {
+    if (error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure)
+      throw new DocketError(error.cause.type ?? "invalid_answer", error.cause.message);
+    if (signal.aborted)
+      throw new DocketError(
+        "no_worker",
+        `No worker has taken up the resume of ${quote(runId)} yet.`,
+      );
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+    // It has no open question, so this refuses any answer.
+    readDecisions(new Past(), options);
+    return { runId };
+  } finally {
+    clearTimeout(patience);
+  }
+}
+
+/** Follows a run that is under way, takes a stopped one further, or gives a finished one's result. */
+export function resume<Output = Json>(
+  name: string,
+  options: ResumeOptions = {},
+): Promise<RunResult<Output>> {
+  return withClient(options.client, async (client) => {
+    const { runId, cursor } = await requestResume(client, name, options);
+    const result = cursor ? follow(client, runId, cursor, options) : closedResult(client, runId);
+    return result as Promise<RunResult<Output>>;
+  });
+}

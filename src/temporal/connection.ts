@@ -1,0 +1,52 @@
+// The way to Temporal, from its standard environment: TEMPORAL_ADDRESS and the like, or a profile.
+import { Client, Connection, NamespaceNotFoundError, ServiceError } from "@temporalio/client";
+import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/envconfig";
+import { DocketError, messageOf } from "../language/errors.js";
+import { keysIn, redactMessage } from "../runtime/secrets.js";
+
+/** Calls `open` with the environment's settings, and explains a failure to connect. */
+export async function reach<T>(open: (config: ClientConnectConfig) => Promise<T>): Promise<T> {
+  let place = "";
+  try {
+    const config = loadClientConnectConfig();
+    place = ` at ${config.connectionOptions.address ?? "localhost:7233"}`;
+    return await open(config);
+  } catch (error) {
+    throw new DocketError(
+      "temporal_unreachable",
+      `Cannot reach Temporal${place}: ${redactMessage(messageOf(error), keysIn(process.env))}. Set TEMPORAL_ADDRESS, or start a server with \`temporal server start-dev\`.`,
+    );
+  }
+}
+
+/** Close its `connection` when done. */
+export function connect(): Promise<Client> {
+  return reach(async ({ connectionOptions, namespace }) => {
+    const connection = await Connection.connect({ ...connectionOptions, connectTimeout: "5s" });
+    return new Client({ connection, namespace });
+  });
+}
+
+/** Turns a refusal by the server into an error for a person. */
+export async function explained<T>(work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof ServiceError || error instanceof NamespaceNotFoundError)) throw error;
+    const cause = redactMessage(messageOf(error.cause ?? error), keysIn(process.env));
+    throw new DocketError("temporal_error", `A request to Temporal failed: ${cause}`);
+  }
+}
+
+/** Lends the caller's own client to the work, or else one from the environment. */
+export async function withClient<T>(
+  given: Client | undefined,
+  work: (client: Client) => Promise<T>,
+): Promise<T> {
+  const client = given ?? (await connect());
+  try {
+    return await explained(work(client));
+  } finally {
+    if (!given) await client.connection.close();
+  }
+}

@@ -1,0 +1,127 @@
+// A run's record from its Temporal history. Replaying that runs the engine again over the recorded
+// replies, which gives the very events of the run, with their times. No worker is needed.
+import {
+  type Client,
+  type WorkflowExecutionDescription,
+  type WorkflowExecutionInfo,
+  WorkflowNotFoundError,
+} from "@temporalio/client";
+import { arrayFromPayloads } from "@temporalio/common";
+import type { ReplayHistoriesIterable } from "@temporalio/worker";
+import { DocketError } from "../language/errors.js";
+import type { RunEvent } from "../language/events.js";
+import type { RunResult } from "../language/outcome.js";
+import type { RunRecord } from "../language/run-record.js";
+import { quote } from "../language/wording.js";
+import { type LogEntry, RUN_WORKFLOW, type RunStart } from "./protocol.js";
+
+type History = Awaited<ReturnType<ReturnType<Client["workflow"]["getHandle"]>["fetchHistory"]>>;
+
+/** The latest first. */
+export async function listRuns(client: Client, most: number): Promise<WorkflowExecutionInfo[]> {
+  const runs: WorkflowExecutionInfo[] = [];
+  for await (const run of client.workflow.list({ query: `WorkflowType = '${RUN_WORKFLOW}'` })) {
+    if (runs.push(run) === most) break;
+  }
+  return runs.sort((a, b) => b.startTime.getTime() - a.startTime.getTime());
+}
+
+/** `name` is a run's id, or `last`. */
+export async function findRun(client: Client, name: string): Promise<WorkflowExecutionDescription> {
+  const runId = name === "last" ? (await listRuns(client, 1_000))[0]?.workflowId : name;
+  try {
+    const run = runId ? await client.workflow.getHandle(runId).describe() : undefined;
+    if (run?.type === RUN_WORKFLOW) return run;
+  } catch (error) {
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+  }
+  const namespace = quote(client.options.namespace);
+  throw new DocketError(
+    "unknown_run",
+    `There is no run ${quote(name)} in Temporal's namespace ${namespace}.`,
+  );
+}
+
+/** Each workflow's log, by its id. Throws if a history does not fit today's workflow code. */
+export async function replay(histories: ReplayHistoriesIterable): Promise<Map<string, LogEntry[]>> {
+  // The worker's package is slow to load, and most clients never need it.
+  const { Worker } = await import("@temporalio/worker");
+  const { installRuntime, workflowBundle } = await import("./sdk.js");
+  installRuntime();
+  const logs = new Map<string, LogEntry[]>();
+  function fn({ workflowId }: { workflowId: string }, entry: LogEntry): void {
+    if (!logs.has(workflowId)) logs.set(workflowId, []);
+    logs.get(workflowId)?.push(entry);
+  }
+  const options = {
+    workflowBundle: await workflowBundle(),
+    sinks: { docket: { log: { fn, callDuringReplay: true } } },
+  };
+  for await (const { workflowId, error } of Worker.runReplayHistories(options, histories)) {
+    if (error)
+      throw new DocketError(
+        "replay_mismatch",
+        `The history of ${quote(workflowId)} cannot be replayed by this version of Docket: ${error.message}`,
+      );
+  }
+  return logs;
+}
+
+/** A history that no worker has touched has nothing to replay. */
+const hasRun = ({ events }: History): boolean =>
+  events?.some((event) => event.workflowTaskCompletedEventAttributes) ?? false;
+
+async function* withShards(
+  client: Client,
+  workflowId: string,
+  given?: History,
+): AsyncGenerator<{ workflowId: string; history: History }> {
+  const history = given ?? (await client.workflow.getHandle(workflowId).fetchHistory());
+  if (hasRun(history)) yield { workflowId, history };
+  for (const event of history.events ?? []) {
+    const child = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution?.workflowId;
+    if (child) yield* withShards(client, child);
+  }
+}
+
+/** The run's events, with each walk of a shard in the place where it was ordered. */
+export function eventsOf(logs: Map<string, LogEntry[]>, runId: string): RunEvent[] {
+  const events: RunEvent[] = [];
+  const readers = new Map([...logs].map(([workflowId, entries]) => [workflowId, entries.values()]));
+  function take(workflowId: string): void {
+    // Leaving the loop does not close an array's iterator, so the next walk starts from there.
+    for (const entry of readers.get(workflowId) ?? []) {
+      if (entry.type === "run.end" && workflowId !== runId) return;
+      if (entry.type === "shard") take(entry.workflowId);
+      else if (entry.type !== "result") events.push(entry);
+    }
+  }
+  take(runId);
+  return events;
+}
+
+export async function readRecord(client: Client, name: string): Promise<RunRecord> {
+  const { workflowId } = await findRun(client, name);
+  const history = await client.workflow.getHandle(workflowId).fetchHistory();
+  const payloads = history.events?.[0]?.workflowExecutionStartedEventAttributes?.input?.payloads;
+  const [{ header }] = arrayFromPayloads(
+    client.options.loadedDataConverter.payloadConverter,
+    payloads,
+  ) as [RunStart];
+  return {
+    ...header,
+    events: eventsOf(await replay(withShards(client, workflowId, history)), workflowId),
+  };
+}
+
+/** How the run's last walk ended, or undefined if it never did. */
+export async function readResult(
+  client: Client,
+  workflowId: string,
+): Promise<RunResult | undefined> {
+  const history = await client.workflow.getHandle(workflowId).fetchHistory();
+  const last = (await replay(hasRun(history) ? [{ workflowId, history }] : []))
+    .get(workflowId)
+    ?.at(-1);
+  return last?.type === "result" ? last.result : undefined;
+}

@@ -1,0 +1,3 @@
+// `docket/temporal`. Every export here is a promise to users: see docs/compatibility.md.
+export { type ResumeOptions, type RunOptions, resume, run } from "./client.js";
+export { runWorker, type WorkerOptions } from "./worker.js";

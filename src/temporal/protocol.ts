@@ -1,0 +1,105 @@
+// What clients, workflow code and activities send each other. Histories keep it, so it may only grow.
+import type { Call, Reply } from "../language/calls.js";
+import type { ErrorInfo } from "../language/errors.js";
+import type { RunEvent } from "../language/events.js";
+import type { Budget } from "../language/generated/workflow.js";
+import type { Models, TokenUsage, Tool } from "../language/host.js";
+import type { Json } from "../language/json.js";
+import type { RunResult } from "../language/outcome.js";
+import type { RunHeader } from "../language/run-record.js";
+import type {
+  CodeRequest,
+  CodeResult,
+  ScriptProgress,
+  TaskResult,
+} from "../language/sandbox-contract.js";
+import type { Decisions } from "../runtime/questions.js";
+import type { Scenario } from "../testing/scenario-file.js";
+
+export const DEFAULT_TASK_QUEUE = "docket";
+export const RUN_WORKFLOW = "docketRun";
+export const SHARD_WORKFLOW = "docketShard";
+
+export const RESUME_UPDATE = "resume";
+export const STOP_SIGNAL = "stop";
+export const FEED_QUERY = "feed";
+
+export type Script = Pick<Scenario, "replies" | "inherited" | "tools">;
+
+export interface RunStart {
+  header: RunHeader;
+  budget: Budget;
+  /** Takes the place of the workers' host. */
+  script?: Script;
+  /** Set when the starter's signal had already aborted, so that no call is made. */
+  stopped?: boolean;
+}
+
+/** What a list of workflows tells of a run. `ending` is absent during a walk. */
+export interface Memo {
+  workflow: string;
+  ending?: Pick<RunResult, "status" | "usage" | "questions" | "error">;
+}
+
+export interface ResumeRequest extends Decisions {
+  /** JSON has no `Infinity`, so null lifts a limit. */
+  budget?: Record<string, number | null>;
+}
+
+/** A place in a run's feed: a line, and a character in it. */
+export type Cursor = [line: number, offset: number];
+
+export type FeedLine = RunEvent | { type: "result"; result: RunResult };
+
+export interface FeedPage {
+  /** JSON lines, of which the first and the last may be partial. */
+  text: string;
+  next: Cursor;
+}
+
+/** `shard`: that shard's events, up to the end of its next walk, belong here. */
+export type LogEntry = FeedLine | { type: "shard"; workflowId: string };
+
+/** What workflow code knows of the workers' host. */
+export interface Catalogue {
+  tools: Record<string, Omit<Tool, "run">>;
+  models: { kind: keyof Models; asked?: string; resolved?: string }[];
+}
+
+export type Problem = Omit<ErrorInfo, "address">;
+export type AttemptError = Problem & { usage?: TokenUsage };
+
+export interface CallJob {
+  runId: string;
+  call: Call;
+  repeatable: boolean;
+  scripted?: { script: Script; taken: [key: string, count: number][] };
+}
+
+export type CallEnding =
+  | { reply: Reply }
+  | { error: AttemptError }
+  | { fatal: Problem }
+  | { unknown: string }
+  | { cancelled: true };
+
+export interface CallReport {
+  retries: { error: AttemptError; waitMs: number }[];
+  ending: CallEnding;
+}
+
+export type ScriptStep = { start: string } | { settle: TaskResult };
+
+export interface ScriptJob {
+  sessionId: string;
+  state: Json;
+  /** Every step of the session so far, so that any worker can take it over. */
+  steps: ScriptStep[];
+}
+
+export interface Activities {
+  checkHost(header: RunHeader): Promise<Catalogue | { refused: Problem }>;
+  performCall(job: CallJob): Promise<CallReport>;
+  runCode(request: CodeRequest): Promise<CodeResult | { fatal: Problem }>;
+  runScript(job: ScriptJob): Promise<ScriptProgress | { fatal: Problem }>;
+}

@@ -1,0 +1,93 @@
+// What a workflow and its shards send each other, and the engine's stops as data.
+import { defineSignal } from "@temporalio/workflow";
+import type { ItemOutcome, Slice } from "../../engine/port.js";
+import {
+  Cancelled,
+  Escalated,
+  endingOf,
+  FatalFailure,
+  isCatchable,
+  Returned,
+  Waiting,
+} from "../../engine/stops.js";
+import { type ErrorInfo, Failure } from "../../language/errors.js";
+import type { EventOf, RunEvent } from "../../language/events.js";
+import type { Budget } from "../../language/generated/workflow.js";
+import type { Models } from "../../language/host.js";
+import type { Json, JsonObject } from "../../language/json.js";
+import type { Escalation, OpenQuestion, Usage } from "../../language/outcome.js";
+import type { Catalogue, Script } from "../protocol.js";
+
+/** What every walk of a run has in common, in whichever workflow. */
+export interface Setting {
+  runId: string;
+  models: Models;
+  catalogue: Catalogue;
+  script?: Script;
+}
+
+/** What one walk starts with. */
+export interface Orders {
+  budget: Budget;
+  /** All that the whole run has used so far. */
+  used: Usage;
+  answers: EventOf<"call.end">[];
+  retry: string[];
+}
+
+export interface ShardStart {
+  setting: Setting;
+  slice: Omit<Slice, "state" | "node">;
+  state: JsonObject;
+  orders: Orders;
+}
+
+export type SliceEnding =
+  | { items: ({ value: Json } | { error: ErrorInfo })[] }
+  | { escalation: Escalation }
+  | { questions: OpenQuestion[] }
+  | { returned: { target: string; reasons: string[] } }
+  | { error: ErrorInfo; fatal: boolean }
+  | { cancelled: true };
+
+export interface ShardReport {
+  ending: SliceEnding;
+  used: Usage;
+  /** The events of the calls that have not been settled. */
+  open: RunEvent[];
+  /** Whether another walk could end otherwise. If so, the shard waits for orders. */
+  resumable: boolean;
+}
+
+export const walkAgain = defineSignal<[Orders]>("walkAgain");
+/** Only a stop of the whole run aborts a tool that is not repeatable. */
+export const stopWalk = defineSignal<[{ wholeRun: boolean }]>("stopWalk");
+/** A piece of a report's JSON text. */
+export const reportPart =
+  defineSignal<[{ workflowId: string; text: string; last: boolean }]>("reportPart");
+
+export function packItems(outcomes: ItemOutcome[]): SliceEnding {
+  return {
+    items: outcomes.map((value) => (value instanceof Failure ? { error: value.info } : { value })),
+  };
+}
+
+export function packStop(thrown: unknown): SliceEnding {
+  if (thrown instanceof Escalated) return { escalation: thrown.escalation };
+  if (thrown instanceof Waiting) return { questions: thrown.questions };
+  if (thrown instanceof Returned) return { returned: thrown };
+  const { error } = endingOf(thrown);
+  return error ? { error, fatal: !isCatchable(thrown) } : { cancelled: true };
+}
+
+/** Gives the items' outcomes, or throws what stopped them. */
+export function unpack(ending: SliceEnding): ItemOutcome[] {
+  const failure = ({ code, message, address }: ErrorInfo, fatal = false): Failure =>
+    new (fatal ? FatalFailure : Failure)(code, message, address || undefined);
+  if ("items" in ending)
+    return ending.items.map((item) => ("error" in item ? failure(item.error) : item.value));
+  if ("escalation" in ending) throw new Escalated(ending.escalation);
+  if ("questions" in ending) throw new Waiting(ending.questions);
+  if ("returned" in ending) throw new Returned(ending.returned.target, ending.returned.reasons);
+  throw "error" in ending ? failure(ending.error, ending.fatal) : new Cancelled();
+}

@@ -1,0 +1,168 @@
+// The runtime's platform in workflow code: calls are activities, and code runs in local ones.
+import {
+  ActivityCancellationType,
+  type ActivityOptions,
+  CancellationScope,
+  isCancellation,
+  proxyActivities,
+  proxyLocalActivities,
+  rootCause,
+  sleep,
+  workflowInfo,
+} from "@temporalio/workflow";
+import { createSlots } from "../../adapters/models/slots.js";
+import type { Cancellation } from "../../engine/cancellation.js";
+import { Cancelled, FatalFailure } from "../../engine/stops.js";
+import type { Call, Reply } from "../../language/calls.js";
+import { CallError } from "../../language/errors.js";
+import type { Json } from "../../language/json.js";
+import type {
+  CodeRequest,
+  CodeResult,
+  ScriptProgress,
+  ScriptSession,
+} from "../../language/sandbox-contract.js";
+import type { Platform } from "../../runtime/platform.js";
+import { type AttemptOptions, isRepeatable, UnknownOutcome } from "../../runtime/responder.js";
+import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
+import type {
+  Activities,
+  AttemptError,
+  CallJob,
+  CallReport,
+  Problem,
+  ScriptStep,
+} from "../protocol.js";
+import { type Pace, settle } from "./pace.js";
+
+/** How many workers a call may lose before it is taken to be what kills them. */
+const MOST_WORKERS = 10;
+/** Longer requests for code are not remembered, as each would keep a copy of its state. */
+const REMEMBERED_LENGTH = 16_000;
+
+const CALL: ActivityOptions = {
+  // A node's own timeout is kept by the worker, so that time in the queue does not count.
+  startToCloseTimeout: "365 days",
+  heartbeatTimeout: "8s",
+  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+};
+
+export const local = proxyLocalActivities<Activities>({
+  startToCloseTimeout: "10m",
+  retry: { maximumAttempts: 3 },
+});
+
+function limitTo(count: number): <T>(work: () => Promise<T>) => Promise<T> {
+  const inSlot = createSlots(count);
+  return (work) => inSlot(new AbortController().signal, work);
+}
+
+function cancellable<T>(cancellation: Cancellation, work: () => Promise<T>): Promise<T> {
+  cancellation.throwIfCancelled();
+  const scope = new CancellationScope();
+  const result = scope.run(work);
+  return result.finally(cancellation.onCancel(() => scope.cancel()));
+}
+
+const toCallError = ({ code, message, usage }: AttemptError): CallError =>
+  new CallError(code, message, { usage });
+
+async function schedule(job: CallJob, cancellation: Cancellation): Promise<CallReport> {
+  const { performCall } = proxyActivities<Activities>({
+    ...CALL,
+    summary: job.call.address.slice(-100),
+    retry: { maximumAttempts: job.repeatable ? MOST_WORKERS : 1, backoffCoefficient: 1 },
+  });
+  try {
+    return await cancellable(cancellation, () => performCall(job));
+  } catch (error) {
+    // An activity that has started reports its own cancellation, so this one never did.
+    if (error instanceof Cancelled || isCancellation(error)) throw new Cancelled();
+    const cause = `Its worker was lost (${rootCause(error)}).`;
+    if (!job.repeatable) throw new UnknownOutcome(cause);
+    cancellation.throwIfCancelled();
+    throw new FatalFailure("worker_lost", `The call was started ${MOST_WORKERS} times. ${cause}`);
+  }
+}
+
+/** `scripted` gives what a worker needs to answer from a scenario, if the run has one. */
+export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]): Platform {
+  /** So that a later walk adds nothing to the history for code that has already run. */
+  const codeResults = new Map<string, CodeResult>();
+  const asCall = limitTo(TEMPORAL_LIMITS.pendingCalls);
+  // Results go into the current task whatever their size, so each is counted before the next is made.
+  const inTurn = limitTo(1);
+  let sessions = 0;
+
+  async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
+    const { responder, runId, outside } = options;
+    const repeatable = isRepeatable(call, responder);
+    const cancellation = repeatable ? options.cancellation : outside;
+    const job = { runId, call, repeatable, scripted: scripted() };
+    const { retries, ending } = await asCall(async () => {
+      await pace.send("The request", job);
+      options.cancellation.throwIfCancelled();
+      return pace.roundTrip(schedule(job, cancellation));
+    });
+    await pace.hold;
+    for (const [index, { error, waitMs }] of retries.entries()) {
+      responder.scripted?.skip(call);
+      options.onRetry(index + 1, toCallError(error), waitMs);
+    }
+    if ("fatal" in ending) throw new FatalFailure(ending.fatal.code, ending.fatal.message);
+    if ("cancelled" in ending) {
+      cancellation.throwIfCancelled();
+      // It was its worker that stopped, so another one takes it.
+      return performCall(call, options);
+    }
+    responder.scripted?.skip(call);
+    if ("unknown" in ending) throw new UnknownOutcome(ending.unknown);
+    if ("error" in ending) throw toCallError(ending.error);
+    return ending.reply;
+  }
+
+  async function inSandbox<Result extends object>(
+    work: () => Promise<Result | { fatal: Problem }>,
+  ): Promise<Result> {
+    const result = await inTurn(async () => {
+      const given = await work();
+      await pace.spend(sizeOf(given));
+      return given;
+    });
+    if ("fatal" in result) throw new FatalFailure(result.fatal.code, result.fatal.message);
+    await pace.hold;
+    return result;
+  }
+
+  async function runCode(request: CodeRequest): Promise<CodeResult> {
+    const key = JSON.stringify(request);
+    const result = codeResults.get(key) ?? (await inSandbox(() => local.runCode(request)));
+    if (key.length <= REMEMBERED_LENGTH && "value" in result) codeResults.set(key, result);
+    return result;
+  }
+
+  function openScript(state: Json): ScriptSession {
+    const sessionId = `${workflowInfo().runId}/${sessions++}`;
+    const steps: ScriptStep[] = [];
+    function take(step: ScriptStep): Promise<ScriptProgress> {
+      steps.push(step);
+      return inSandbox(() => local.runScript({ sessionId, state, steps }));
+    }
+    return { start: (start) => take({ start }), settle: (settle) => take({ settle }), close() {} };
+  }
+
+  return {
+    performCall,
+    runCode,
+    openScript,
+    async sleep(ms, cancellation) {
+      await pace.spend();
+      await cancellable(cancellation, () => sleep(ms)).catch(() => {});
+      await pace.hold;
+      cancellation.throwIfCancelled();
+    },
+    breathe: () => pace.spend()?.then(() => pace.hold) ?? pace.hold,
+    settle,
+    now: () => Date.now(),
+  };
+}

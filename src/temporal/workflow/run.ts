@@ -1,0 +1,167 @@
+// The workflow of a whole run. It walks, and stays open for as long as a resume could take it further.
+import {
+  ApplicationFailure,
+  CancellationScope,
+  CancelledFailure,
+  condition,
+  defineQuery,
+  defineSignal,
+  defineUpdate,
+  setHandler,
+  upsertMemo,
+} from "@temporalio/workflow";
+import { Cancellation } from "../../engine/cancellation.js";
+import { interpret } from "../../engine/interpret.js";
+import type { Port } from "../../engine/port.js";
+import { DocketError } from "../../language/errors.js";
+import { mapValues } from "../../language/json.js";
+import type { Outcome, RunResult } from "../../language/outcome.js";
+import { noUsage } from "../../language/usage.js";
+import { quote } from "../../language/wording.js";
+import { mergeBudget } from "../../runtime/meter.js";
+import { readDecisions } from "../../runtime/questions.js";
+import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
+import {
+  type Cursor,
+  FEED_QUERY,
+  type FeedPage,
+  type Memo,
+  RESUME_UPDATE,
+  type ResumeRequest,
+  type RunStart,
+  STOP_SIGNAL,
+} from "../protocol.js";
+import { Feed } from "./feed.js";
+import { log } from "./log.js";
+import type { Orders } from "./messages.js";
+import { local } from "./platform.js";
+import { Walker } from "./walker.js";
+
+const resume = defineUpdate<Cursor, [ResumeRequest]>(RESUME_UPDATE);
+const stop = defineSignal(STOP_SIGNAL);
+const readFeed = defineQuery<FeedPage, [Cursor]>(FEED_QUERY);
+
+const MEMO_BYTES = 100_000;
+
+function memoOf({ status, usage, questions, error }: RunResult): Memo["ending"] {
+  const whole = { status, usage, questions, error };
+  return sizeOf(whole) <= MEMO_BYTES ? whole : { status, usage };
+}
+
+class Run {
+  readonly feed = new Feed();
+  /** Cancels the walk that is under way, or about to be. */
+  outside = new Cancellation();
+  /** Set once Temporal has asked for the workflow to be cancelled, which is for good. */
+  closing = false;
+  #orders: Orders;
+  #walker?: Walker;
+  /** Where the current walk starts in the feed. */
+  #cursor = this.feed.end;
+  /** Absent during a walk. */
+  #result?: RunResult;
+
+  constructor(private readonly start: RunStart) {
+    const { budget, stopped } = start;
+    if (stopped) this.outside.cancel();
+    this.#orders = { budget, used: noUsage(), answers: [], retry: [] };
+  }
+
+  /** The orders for the next walk, or undefined to just follow this one. Changes nothing. */
+  readRequest(request: ResumeRequest): Orders | undefined {
+    const { answers = {}, retry = [], budget = {} } = request;
+    if (this.#walker && this.#result) {
+      return {
+        answers: readDecisions(this.#walker.past(), request),
+        retry,
+        budget: mergeBudget(
+          this.#orders.budget,
+          mapValues(budget, (limit) => limit ?? Infinity),
+        ),
+        used: this.#result.usage,
+      };
+    }
+    if ([answers, retry, budget].every((given) => Object.keys(given).length === 0))
+      return undefined;
+    throw new DocketError(
+      "run_claimed",
+      `The run ${quote(this.start.header.runId)} is running, and takes answers, retries and limits only once it has stopped.`,
+    );
+  }
+
+  resume(request: ResumeRequest): Cursor {
+    const orders = this.readRequest(request);
+    if (orders) {
+      this.#orders = orders;
+      this.#result = undefined;
+      this.#cursor = this.feed.end;
+      this.outside = new Cancellation();
+    }
+    return this.#cursor;
+  }
+
+  async toEnd(): Promise<RunResult> {
+    const { header, script } = this.start;
+    const { runId, definition, input, models } = header;
+    const checked = script ? { tools: {}, models: [] } : await local.checkHost(header);
+    const catalogue = "refused" in checked ? { tools: {}, models: [] } : checked;
+    const walker = new Walker({ runId, models, catalogue, script }, (event) =>
+      this.feed.add(event),
+    );
+    this.#walker = walker;
+
+    const workflow = definition.name;
+    const steps = async (port: Port): Promise<Outcome> =>
+      "refused" in checked
+        ? { status: "failed", state: input, error: { ...checked.refused, address: "" } }
+        : interpret(definition, input, port, this.outside);
+
+    for (let resumed = false; ; resumed = true) {
+      const { budget } = this.#orders;
+      const start = { type: "run.start", address: "", runId, workflow, resumed, budget } as const;
+      const { state, ...ending } = await walker.walk(this.#orders, this.outside, steps, start);
+      walker.trace.emit({ type: "run.end", address: "", runId, ...ending });
+      const result = { runId, ...ending, state };
+      this.#result = result;
+      this.feed.add({ type: "result", result });
+      log({ type: "result", result });
+      upsertMemo({ ending: memoOf(result) });
+      if (!walker.canGoOn(result)) return result;
+      await condition(() => this.#result === undefined || this.closing);
+      if (this.#result) throw new CancelledFailure("The run was cancelled.");
+      upsertMemo({ ending: null });
+    }
+  }
+}
+
+/** Gives the result, unless it is too large for a payload. It can then be had from the history. */
+export async function docketRun(start: RunStart): Promise<RunResult | undefined> {
+  const run = new Run(start);
+  CancellationScope.current().cancelRequested.catch(() => {
+    run.closing = true;
+    run.outside.cancel();
+  });
+  setHandler(readFeed, (cursor) => run.feed.page(cursor));
+  setHandler(stop, () => run.outside.cancel());
+  setHandler(resume, (request) => run.resume(request), {
+    validator(request) {
+      try {
+        run.readRequest(request);
+      } catch (error) {
+        throw error instanceof DocketError
+          ? ApplicationFailure.nonRetryable(error.message, error.code)
+          : error;
+      }
+    },
+  });
+
+  // The engine does its own cancelling, which lets calls in flight hand in their replies.
+  const result = await CancellationScope.nonCancellable(() => run.toEnd());
+  const kept = sizeOf(result) <= TEMPORAL_LIMITS.payloadBytes ? result : undefined;
+  if (!result.error) return kept;
+  throw ApplicationFailure.nonRetryable(
+    result.error.message.slice(0, 1_000),
+    result.error.code,
+    kept,
+  );
+}

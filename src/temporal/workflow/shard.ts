@@ -1,0 +1,120 @@
+// The workflow of one slice of a large map. Like a run it stays open while it could go further, so
+// that its replies never have to pass through its parent's history.
+import {
+  CancellationScope,
+  condition,
+  getExternalWorkflowHandle,
+  type ParentWorkflowInfo,
+  setHandler,
+  workflowInfo,
+} from "@temporalio/workflow";
+import { Cancellation } from "../../engine/cancellation.js";
+import { interpretSlice } from "../../engine/interpret.js";
+import type { Port } from "../../engine/port.js";
+import { State } from "../../engine/state.js";
+import { endingOf } from "../../engine/stops.js";
+import type { MapNode } from "../../language/definition.js";
+import type { Outcome } from "../../language/outcome.js";
+import { oversize, PAGE_LENGTH, sizeOf, TEMPORAL_LIMITS } from "../limits.js";
+import {
+  type Orders,
+  packItems,
+  packStop,
+  reportPart,
+  type ShardReport,
+  type ShardStart,
+  type SliceEnding,
+  stopWalk,
+  walkAgain,
+} from "./messages.js";
+import { Walker } from "./walker.js";
+
+type SliceOutcome = Omit<Outcome, "state"> & { ending: SliceEnding };
+
+async function runSlice(
+  { slice, state }: ShardStart,
+  port: Port,
+  cancellation: Cancellation,
+): Promise<SliceOutcome> {
+  const node = slice.definition.steps[0] as MapNode;
+  try {
+    const items = await interpretSlice(
+      { ...slice, node, state: State.of(state) },
+      port,
+      cancellation,
+    );
+    return { status: "complete", ending: packItems(items) };
+  } catch (thrown) {
+    const { status, error } = endingOf(thrown);
+    const ending = packStop(thrown);
+    const questions = "questions" in ending ? ending.questions : undefined;
+    // A rejection is the parent's to act on. Here it is as final as a result.
+    return { status: status === "rejected" ? "complete" : status, error, questions, ending };
+  }
+}
+
+function ifItFits(report: ShardReport): ShardReport {
+  const problem = oversize(
+    "What a slice of the items gave",
+    sizeOf(report),
+    TEMPORAL_LIMITS.reportBytes,
+  );
+  if (!problem) return report;
+  const ending = { error: { ...problem, address: "" }, fatal: true };
+  return { ending, used: report.used, open: [], resumable: false };
+}
+
+/** Each part is in the parent's history before the next is sent, so they arrive in order. */
+async function send(report: ShardReport): Promise<void> {
+  const { workflowId, parent } = workflowInfo();
+  const handle = getExternalWorkflowHandle((parent as ParentWorkflowInfo).workflowId);
+  const whole = JSON.stringify(report);
+  for (let start = 0; start < whole.length; start += PAGE_LENGTH) {
+    const end = start + PAGE_LENGTH;
+    await handle.signal(reportPart, {
+      workflowId,
+      text: whole.slice(start, end),
+      last: end >= whole.length,
+    });
+  }
+}
+
+export async function docketShard(start: ShardStart): Promise<void> {
+  const { runId } = start.setting;
+  const walker = new Walker(start.setting);
+  const prepare = (orders: Orders) => ({
+    orders,
+    outside: new Cancellation(),
+    own: new Cancellation(),
+  });
+  let next = prepare(start.orders);
+  function stop({ wholeRun }: { wholeRun: boolean }): void {
+    if (wholeRun) next.outside.cancel();
+    next.own.cancel();
+  }
+  setHandler(stopWalk, stop);
+  setHandler(walkAgain, (orders) => {
+    next = prepare(orders);
+  });
+  CancellationScope.current().cancelRequested.catch(() => stop({ wholeRun: true }));
+
+  await CancellationScope.nonCancellable(async () => {
+    for (;;) {
+      const { orders, outside, own } = next;
+      const { ending, ...outcome } = await walker.walk(orders, outside, (port) =>
+        runSlice(start, port, own),
+      );
+      walker.trace.emit({ type: "run.end", address: "", runId, ...outcome });
+      const resumable = walker.canGoOn(outcome);
+      const report = ifItFits({
+        ending,
+        used: outcome.usage,
+        open: resumable ? walker.open() : [],
+        resumable,
+      });
+      await send(report);
+      if (!report.resumable) return;
+      await condition(() => next.orders !== orders);
+    }
+  });
+}

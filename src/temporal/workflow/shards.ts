@@ -1,0 +1,221 @@
+// A workflow's side of its shards: the child workflows that each run a slice of a large map.
+import {
+  condition,
+  getExternalWorkflowHandle,
+  rootCause,
+  setHandler,
+  startChild,
+  uuid4,
+  workflowInfo,
+} from "@temporalio/workflow";
+import type { Cancellation } from "../../engine/cancellation.js";
+import { runConcurrently } from "../../engine/concurrency.js";
+import type { Context } from "../../engine/frame.js";
+import type { ItemOutcome, Slice } from "../../engine/port.js";
+import { Escalated } from "../../engine/stops.js";
+import { DEFAULTS } from "../../language/definition.js";
+import { Failure } from "../../language/errors.js";
+import type { RunEvent } from "../../language/events.js";
+import type { JsonObject } from "../../language/json.js";
+import type { PortOptions } from "../../runtime/port.js";
+import { SHARD_WORKFLOW } from "../protocol.js";
+import { log } from "./log.js";
+import {
+  type Orders,
+  reportPart,
+  type Setting,
+  type ShardReport,
+  type ShardStart,
+  stopWalk,
+  unpack,
+  walkAgain,
+} from "./messages.js";
+import type { Pace } from "./pace.js";
+import { slicesOf, stateRead } from "./slicing.js";
+
+/** Marks a state that was cut down for a shard. A child workflow's own state never has it. */
+const PARTIAL = "$partial";
+
+type Decided = Pick<Orders, "answers" | "retry">;
+
+interface Shard extends Decided {
+  workflowId: string;
+  /** What has arrived of its next report. */
+  text: string;
+  report?: ShardReport;
+  /** Why it ended without a last report, if it did. */
+  lost?: string;
+  ended?: Promise<void>;
+}
+
+function startOf(whole: Slice): Pick<ShardStart, "slice" | "state"> {
+  const { node, definition, state, ...slice } = whole;
+  const all = state.toObject();
+  const read = stateRead(node, all);
+  return {
+    slice: { ...slice, definition: { ...definition, steps: [node] } },
+    state: read === all ? all : { ...read, [PARTIAL]: true },
+  };
+}
+
+/** An escalation shows the whole state of its scope, as it would without shards. */
+function withWholeState({ escalation }: Escalated, whole: JsonObject): Escalated {
+  const { [PARTIAL]: partial, ...own } = escalation.state;
+  return new Escalated(partial ? { ...escalation, state: { ...whole, ...own } } : escalation);
+}
+
+export class Shards {
+  /** By the address of a shard's first item. */
+  readonly #shards = new Map<string, Shard>();
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly pace: Pace,
+  ) {
+    setHandler(reportPart, ({ workflowId, text, last }) => {
+      const shard = [...this.#shards.values()].find((one) => one.workflowId === workflowId);
+      if (!shard) return;
+      shard.text += text;
+      if (!last) return;
+      shard.report = JSON.parse(shard.text);
+      shard.text = "";
+    });
+  }
+
+  /** The events of the shards' unsettled calls. */
+  open(): RunEvent[] {
+    return [...this.#shards.values()].flatMap(({ report, answers }) => [
+      ...(report?.open ?? []),
+      ...answers,
+    ]);
+  }
+
+  /** Keeps the decisions that concern a shard for its next walk, and gives the rest. */
+  takeDecisions({ answers, retry }: Decided): Decided {
+    const owners = new Map<string, Shard>();
+    for (const shard of this.#shards.values()) {
+      for (const { address } of shard.report?.open ?? []) owners.set(address, shard);
+    }
+    for (const answer of answers) owners.get(answer.address)?.answers.push(answer);
+    for (const address of retry) owners.get(address)?.retry.push(address);
+    return {
+      answers: answers.filter(({ address }) => !owners.has(address)),
+      retry: retry.filter((address) => !owners.has(address)),
+    };
+  }
+
+  takeItems(whole: Slice, context: Context, walk: PortOptions): Promise<ItemOutcome[]> | undefined {
+    const slices = slicesOf(whole);
+    if (!slices) return undefined;
+    const size = Math.max(...slices.map(({ items }) => items.length));
+    const lanes = Math.max(1, Math.floor((whole.node.concurrency ?? DEFAULTS.concurrency) / size));
+    const outcomes = runConcurrently(slices.length, lanes, context, (index, { cancellation }) =>
+      this.#run(slices[index] as Slice, cancellation, walk),
+    );
+    return outcomes.then((parts) => parts.flat());
+  }
+
+  async #run(slice: Slice, cancellation: Cancellation, walk: PortOptions): Promise<ItemOutcome[]> {
+    const key = `${slice.address}[${slice.from}]`;
+    const known = this.#shards.get(key);
+    const waits = known?.report && "questions" in known.report.ending;
+    const stands =
+      known?.report?.resumable === false ||
+      (waits && known.answers.length + known.retry.length === 0);
+    if (!stands) {
+      const work = (): Promise<void> => this.#walk(key, slice, cancellation, walk);
+      // A shard is lent all that is left of the budget, so nothing else may draw on it meanwhile.
+      await (Object.keys(walk.meter.budget).length > 0 ? this.pace.alone(work) : work());
+    }
+    const { ending, open } = (this.#shards.get(key) as Shard).report as ShardReport;
+    for (const event of open) walk.trace.show(event);
+    try {
+      const outcomes = unpack(ending);
+      for (const [offset, outcome] of outcomes.entries()) {
+        const ended =
+          outcome instanceof Failure
+            ? ({ status: "failed", error: outcome.info } as const)
+            : ({ status: "complete" } as const);
+        walk.trace.show({
+          type: "item.end",
+          address: slice.address,
+          node: slice.name,
+          index: slice.from + offset,
+          ...ended,
+        });
+      }
+      return outcomes;
+    } catch (thrown) {
+      throw thrown instanceof Escalated ? withWholeState(thrown, slice.state.toObject()) : thrown;
+    }
+  }
+
+  /** Has the shard walk its slice once, and leaves it with its report. */
+  async #walk(
+    key: string,
+    slice: Slice,
+    cancellation: Cancellation,
+    { meter, outside }: PortOptions,
+  ): Promise<void> {
+    cancellation.throwIfCancelled();
+    const { budget, usage: used } = meter;
+    let shard = this.#shards.get(key);
+    if (shard) await this.#resume(shard, { budget, used });
+    else shard = await this.#start(key, slice, { budget, used, answers: [], retry: [] });
+
+    const handle = getExternalWorkflowHandle(shard.workflowId);
+    const stops: Promise<void>[] = [];
+    // A shard that has just ended cannot be signalled, and needs no stopping.
+    const stop = (): number =>
+      stops.push(handle.signal(stopWalk, { wholeRun: outside.cancelled }).catch(() => {}));
+    const listeners = [cancellation.onCancel(stop), outside.onCancel(stop)];
+    await condition(() => shard.report !== undefined || shard.lost !== undefined);
+    for (const stopListening of listeners) stopListening();
+    // A stop that arrived late would hit the next walk.
+    await Promise.all(stops);
+    // Left to close by itself, it might be terminated along with its parent.
+    if (shard.report?.resumable === false) await shard.ended;
+
+    const message = `The Temporal workflow ${shard.workflowId}, which ran the items from ${slice.from}, has ended: ${shard.lost}`;
+    shard.report ??= {
+      ending: { error: { code: "shard_lost", message, address: "" }, fatal: true },
+      used,
+      open: [],
+      resumable: false,
+    };
+    meter.advance(used, shard.report.used);
+  }
+
+  async #start(key: string, slice: Slice, orders: Orders): Promise<Shard> {
+    const start: ShardStart = { setting: this.setting, orders, ...startOf(slice) };
+    await this.pace.send("A slice of the items, with the state that they read,", start);
+    const workflowId = `${workflowInfo().workflowId}/${uuid4().slice(0, 13)}`;
+    const shard: Shard = { workflowId, text: "", answers: [], retry: [] };
+    this.#shards.set(key, shard);
+    log({ type: "shard", workflowId });
+    const lose = (error: unknown): void => {
+      shard.lost = rootCause(error) ?? "no cause was given";
+    };
+    await startChild(SHARD_WORKFLOW, {
+      workflowId,
+      args: [start],
+      staticSummary: key.slice(-100),
+    }).then((child) => {
+      shard.ended = child.result().catch(lose);
+    }, lose);
+    return shard;
+  }
+
+  async #resume(shard: Shard, limits: Pick<Orders, "budget" | "used">): Promise<void> {
+    const { workflowId, answers, retry } = shard;
+    const orders = { ...limits, answers, retry };
+    await this.pace.send("The answers", orders);
+    Object.assign(shard, { report: undefined, answers: [], retry: [] });
+    log({ type: "shard", workflowId });
+    await getExternalWorkflowHandle(workflowId)
+      .signal(walkAgain, orders)
+      .catch((error) => {
+        shard.lost ??= rootCause(error) ?? "no cause was given";
+      });
+  }
+}

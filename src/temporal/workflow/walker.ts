@@ -1,0 +1,123 @@
+// The walks of one Temporal workflow, whether of a whole run or of a shard. Each has the same ports
+// as a local run, and the events of the walks before it serve as its journal.
+import type { Cancellation } from "../../engine/cancellation.js";
+import type { Port } from "../../engine/port.js";
+import type { ErrorInfo } from "../../language/errors.js";
+import type { LifeEvent, RunEvent } from "../../language/events.js";
+import { getOwn } from "../../language/json.js";
+import type { Outcome, RunResult, Usage } from "../../language/outcome.js";
+import { Meter } from "../../runtime/meter.js";
+import { Past, standingOf } from "../../runtime/past.js";
+import { createPort } from "../../runtime/port.js";
+import { withMemory } from "../../runtime/replay.js";
+import type { Responder } from "../../runtime/responder.js";
+import { Trace } from "../../runtime/trace.js";
+import { createScript } from "../../testing/script.js";
+import { LIMIT_CODE } from "../limits.js";
+import type { Catalogue } from "../protocol.js";
+import { log } from "./log.js";
+import type { Orders, Setting } from "./messages.js";
+import { Pace } from "./pace.js";
+import { createPlatform } from "./platform.js";
+import { Shards } from "./shards.js";
+
+function catalogueResponder({ tools, models }: Catalogue): Responder {
+  return {
+    check() {},
+    tool: (name) => getOwn(tools, name),
+    modelOf(call) {
+      if (call.kind !== "agent" && call.kind !== "judge") return undefined;
+      const { model } = call.request;
+      return (
+        models.find(({ kind, asked }) => kind === call.kind && asked === model)?.resolved ?? model
+      );
+    },
+    // Only questions are put to it, and those wait for a person.
+    respond: () => undefined,
+  };
+}
+
+export class Walker {
+  readonly trace: Trace;
+  readonly pace = new Pace();
+  readonly #events: RunEvent[] = [];
+  readonly #shards: Shards;
+  /** How many of a script's replies this walk has used under each key. */
+  readonly #taken = new Map<string, number>();
+  readonly #platform = createPlatform(this.pace, () => {
+    const { script } = this.setting;
+    return script && { script, taken: [...this.#taken] };
+  });
+  #walked = false;
+
+  constructor(
+    private readonly setting: Setting,
+    watch?: (event: RunEvent) => void,
+  ) {
+    const append = (event: RunEvent): void => this.#append(event);
+    // The history is what makes a reply durable, so there is nothing to flush.
+    this.trace = new Trace({ watch }, { append, flush: async () => {}, failure: undefined });
+    this.#shards = new Shards(setting, this.pace);
+  }
+
+  /** What has happened here, and what is still open in the shards. */
+  past(): Past {
+    return new Past([...this.#events, ...this.#shards.open()]);
+  }
+
+  /** The events of the calls that are not settled, here or in a shard. */
+  open(): RunEvent[] {
+    const unsettled = [...this.past().calls.values()].filter(
+      (call) => standingOf(call) !== "settled",
+    );
+    return unsettled.flatMap(({ start, end }) => (end ? [start, end] : [start]));
+  }
+
+  /** Whether another walk could end otherwise than one that ended so. */
+  canGoOn({ status, error }: Pick<RunResult, "status" | "error">): boolean {
+    return error ? this.#canMend(error) : status === "waiting" || status === "cancelled";
+  }
+
+  async walk<Ending extends Omit<Outcome, "state">>(
+    orders: Orders,
+    outside: Cancellation,
+    interpret: (port: Port) => Promise<Ending>,
+    start?: LifeEvent,
+  ): Promise<Ending & { usage: Usage }> {
+    const { runId, models, catalogue, script } = this.setting;
+    const { trace } = this;
+    const { answers, retry } = this.#shards.takeDecisions(orders);
+    const past = new Past([...this.#events, ...answers]);
+    if (start) trace.emit(start);
+    for (const answer of answers) this.#append(answer);
+    const meter = new Meter(orders.budget);
+    past.charge(meter);
+    meter.advance(meter.usage, orders.used);
+
+    this.#taken.clear();
+    const responder = script ? createScript(script, this.#taken) : catalogueResponder(catalogue);
+    const options = { platform: this.#platform, runId, responder, meter, models, trace, outside };
+    const live = createPort(options);
+    const given = new Map(answers.map((answer) => [answer.address, answer]));
+    const memory = { past, answers: given, retry: new Set(retry) };
+    const port = this.#walked ? withMemory(live, memory, options) : live;
+    this.#walked = true;
+    // A script's lists are used up in order, which shards could not keep.
+    if (!script)
+      port.takeItems = (whole, context) => this.#shards.takeItems(whole, context, options);
+    return { ...(await interpret(port)), usage: meter.usage };
+  }
+
+  #append(event: RunEvent): void {
+    this.#events.push(event);
+    log(event);
+  }
+
+  #canMend({ code, address }: ErrorInfo): boolean {
+    if (code === "budget_exhausted" || code === "unpriced_reply") return true;
+    if (code === LIMIT_CODE || code === "no_reply") return false;
+    return this.open().some(
+      (event) => event.type === "call.start" && event.call.nodeAddress === address,
+    );
+  }
+}
