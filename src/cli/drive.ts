@@ -7,6 +7,7 @@ import type { RunResult } from "../language/outcome.js";
 import { plural } from "../language/wording.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import { asksModel } from "../runtime/meter.js";
+import type { Decisions } from "../runtime/questions.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
@@ -69,13 +70,14 @@ function describeReuse(events: Iterable<RunEvent>, reuse: string): string {
   return `From ${reuse}: reused ${reused}, paid for ${paid}.`;
 }
 
-async function converse(
-  driven: Driven,
+type Options = Omit<WalkOptions, "host"> & OwnOptions;
+
+/** Sees a run to an ending that needs nobody at this terminal, and reports that. */
+export async function attend(
   flags: DriveFlags,
-  begin: Begin,
-  responder: () => Responder,
-): Promise<void> {
-  const { journal, runId, reuse } = driven;
+  begin: (options: Options) => Promise<RunResult>,
+  goOn: (runId: string, options: Options & Decisions) => Promise<RunResult>,
+): Promise<RunResult> {
   const controller = cancelOnSignals();
   const progress = startProgress({ quiet: flags.quiet || flags.step });
   const prompts = new Prompts(controller);
@@ -87,12 +89,12 @@ async function converse(
   const interactive = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
   let result: RunResult;
   try {
-    result = await begin(responder(), { ...options, budget: readBudget(flags.budget) });
+    result = await begin({ ...options, budget: readBudget(flags.budget) });
     while (interactive && result.questions) {
       progress.stop();
       const decisions = await prompts.decide(result.questions);
       if (!decisions) break;
-      result = await resumeWith(responder(), runId, { ...options, ...decisions, store: journal });
+      result = await goOn(result.runId, { ...options, ...decisions });
     }
   } finally {
     progress.stop();
@@ -100,9 +102,24 @@ async function converse(
   }
   reportResult(result, flags);
   if (result.questions && controller.signal.aborted) process.exitCode = EXIT.cancelled;
+  return result;
+}
+
+async function converse(
+  driven: Driven,
+  flags: DriveFlags,
+  begin: Begin,
+  responder: () => Responder,
+): Promise<void> {
+  const { journal, runId, reuse } = driven;
+  const result = await attend(
+    flags,
+    (options) => begin(responder(), options),
+    (_, options) => resumeWith(responder(), runId, { ...options, store: journal }),
+  );
   if (result.error?.code.startsWith("store_")) return;
   if (reuse !== undefined) inform(describeReuse(journal.reader(runId).events(), reuse));
-  for (const line of nextSteps(result, journal, driven.repeat)) inform(line);
+  for (const line of nextSteps(result, journal.reader(runId).events(), driven.repeat)) inform(line);
 }
 
 export async function scenarioOf(file: string, name?: string): Promise<Scenario | undefined> {

@@ -71,7 +71,7 @@ function report(evaluation: Evaluation, sitting: Sitting, flags: EvaluationFlags
   if (errors === 0 || error?.code.startsWith("store_")) return;
   // Cases with an error are asked again on resume, just as if they had been cancelled.
   const ending = { runId, status: error ? status : "cancelled", error, usage, state: {} };
-  for (const line of nextSteps(ending, journal, repeat)) inform(line);
+  for (const line of nextSteps(ending, journal.reader(ending.runId).events(), repeat)) inform(line);
 }
 
 export async function conduct(

@@ -1,15 +1,19 @@
 // The commands that take an unfinished run further. None is offered unless it can help.
-import type { Journal } from "../journal/store.js";
+import type { RunEvent } from "../language/events.js";
 import type { RunResult } from "../language/outcome.js";
 import { Past, standingOf } from "../runtime/past.js";
 
 const MOST_QUESTIONS = 5;
 
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   return /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export function nextSteps(result: RunResult, journal: Journal, repeat: string[] = []): string[] {
+export function nextSteps(
+  result: RunResult,
+  events: Iterable<RunEvent>,
+  repeat: string[] = [],
+): string[] {
   const { runId, status, error, questions } = result;
 
   function resume(...more: string[]): string {
@@ -34,7 +38,7 @@ export function nextSteps(result: RunResult, journal: Journal, repeat: string[] 
     const field = Object.keys(result.usage).find((name) => error.message.includes(name));
     return ["To go on with a higher limit:", resume("--budget", `${field}=LIMIT`)];
   }
-  for (const past of new Past(journal.reader(runId).events()).calls.values()) {
+  for (const past of new Past(events).calls.values()) {
     const { address, nodeAddress } = past.start.call;
     if (nodeAddress !== error.address) continue;
     const standing = standingOf(past);

@@ -3,16 +3,25 @@ import type { Command } from "commander";
 import { Journal } from "../journal/store.js";
 import type { RunRecord } from "../language/run-record.js";
 import { docketHome } from "./home.js";
+import { prepareTemporal, type TemporalFlags } from "./temporal.js";
 
-/** The flags that say where runs are kept. The local journal needs none. */
-export type RecordFlags = object;
+/** The flags that say where runs are kept. */
+export type RecordFlags = Pick<TemporalFlags, "temporal">;
 
 export function addRecordFlags(command: Command): Command {
-  return command;
+  return command.option("--temporal", "read the run from its history on Temporal");
+}
+
+async function readFromTemporal(name: string): Promise<RunRecord> {
+  prepareTemporal();
+  const { withClient } = await import("../temporal/connection.js");
+  const history = await import("../temporal/history.js");
+  return withClient(undefined, (client) => history.readRecord(client, name));
 }
 
 /** `name` is a run's id, the start of just one id, or `last`. */
-export async function readRecord(name: string, _flags: RecordFlags): Promise<RunRecord> {
+export async function readRecord(name: string, flags: RecordFlags): Promise<RunRecord> {
+  if (flags.temporal) return readFromTemporal(name);
   const journal = new Journal(docketHome());
   try {
     return journal.read(journal.find(name));

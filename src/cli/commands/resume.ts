@@ -12,8 +12,9 @@ import { modelsOf } from "../host.js";
 import { collect, splitAssignment } from "../input.js";
 import { reportResult } from "../result.js";
 import { absolutePaths, returnToDirectory, type Settings } from "../settings.js";
+import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
 
-interface Flags extends DriveFlags {
+interface Flags extends DriveFlags, TemporalFlags {
   answer?: string[];
   retry?: string[];
 }
@@ -71,14 +72,25 @@ async function resume(journal: Journal, runId: string, flags: Flags): Promise<vo
   );
 }
 
+async function attach(name: string, flags: Flags): Promise<void> {
+  checkTemporalFlags(flags, ["model", "judge"]);
+  const decisions = { answers: readAnswers(flags.answer), retry: flags.retry };
+  prepareTemporal();
+  const { resumeOnTemporal } = await import("../temporal-drive.js");
+  await resumeOnTemporal(name, decisions, flags);
+}
+
 export function register(program: Command): void {
   const command = program
     .command("resume")
     .description("go on with a run that stopped or is waiting")
     .argument("<run>", "its id, the start of its id, or last")
     .option("--answer <address=json>", "answer a question (repeatable)", collect)
-    .option("--retry <address>", "run again a tool whose outcome is unknown (repeatable)", collect);
+    .option("--retry <address>", "run again a tool whose outcome is unknown (repeatable)", collect)
+    .option("--temporal", "the run is on Temporal");
   addDriveFlags(command).action((name: string, flags: Flags) =>
-    withJournal((journal) => resume(journal, journal.find(name), flags)),
+    flags.temporal
+      ? attach(name, flags)
+      : withJournal((journal) => resume(journal, journal.find(name), flags)),
   );
 }

@@ -6,27 +6,37 @@ import { withJournal } from "../home.js";
 import { modelsOf } from "../host.js";
 import { collect, type InputFlags, readInput } from "../input.js";
 import { settingsOf } from "../settings.js";
+import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
 
-interface Flags extends DriveFlags, InputFlags {
+interface Flags extends DriveFlags, InputFlags, TemporalFlags {
   scenario?: string;
   runId?: string;
   reuse?: string;
 }
 
 async function run(file: string, flags: Flags): Promise<void> {
+  checkTemporalFlags(flags);
   const workflow = await load(file);
   const { definition } = workflow;
   const scenario = await scenarioOf(file, flags.scenario);
   const input = await readInput(flags, definition, scenario?.input);
   const { runId = newRunId() } = flags;
+  const models = { ...scenario?.models, ...modelsOf(flags) };
+  if (flags.temporal) {
+    prepareTemporal();
+    const { runOnTemporal } = await import("../temporal-drive.js");
+    const start = {
+      runId,
+      taskQueue: flags.taskQueue,
+      models,
+      budget: scenario?.budget,
+      script: scenario,
+    };
+    return runOnTemporal(workflow, input, start, flags);
+  }
   await withJournal((journal) => {
     const reuse = flags.reuse === undefined ? undefined : journal.find(flags.reuse);
-    const fixed = {
-      runId,
-      reuse,
-      models: { ...scenario?.models, ...modelsOf(flags) },
-      settings: settingsOf(flags),
-    };
+    const fixed = { runId, reuse, models, settings: settingsOf(flags) };
     return drive({ journal, runId, definition, scenario, reuse }, flags, (responder, options) =>
       runWith(responder, workflow, input, {
         ...options,
@@ -50,6 +60,8 @@ export function register(program: Command): void {
       "take the input and the replies from a scenario beside the workflow",
     )
     .option("--run-id <id>", "name the run")
-    .option("--reuse <run>", "take an earlier run's replies wherever the request is the same");
+    .option("--reuse <run>", "take an earlier run's replies wherever the request is the same")
+    .option("--temporal", "run it on Temporal, where `docket worker` makes the calls")
+    .option("--task-queue <name>", "the workers' task queue (default: docket)");
   addDriveFlags(command).action(run);
 }

@@ -7,8 +7,9 @@ import { withJournal } from "../home.js";
 import { addHostFlags, type HostFlags } from "../host.js";
 import { JournalSource } from "../journal-source.js";
 import { inform, print } from "../output.js";
+import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
 
-interface Flags extends HostFlags {
+interface Flags extends HostFlags, TemporalFlags {
   port?: string;
 }
 
@@ -33,7 +34,18 @@ async function serve(source: RunSource, place: string, flags: Flags): Promise<vo
   viewer.close();
 }
 
+async function viewTemporal(flags: Flags): Promise<void> {
+  checkTemporalFlags(flags, ["model", "judge"]);
+  prepareTemporal();
+  const { withClient } = await import("../../temporal/connection.js");
+  const { TemporalSource } = await import("../../temporal/source.js");
+  await withClient(undefined, (client) =>
+    serve(new TemporalSource(client), `Temporal's namespace ${client.options.namespace}`, flags),
+  );
+}
+
 function view(flags: Flags): Promise<void> {
+  if (flags.temporal) return viewTemporal(flags);
   return withJournal(async (journal) => {
     const source = new JournalSource(journal, flags);
     await serve(source, journal.directory, flags);
@@ -45,6 +57,7 @@ export function register(program: Command): void {
   const command = program
     .command("view")
     .description("watch runs and answer their questions in a browser")
-    .option("--port <number>", "the port on 127.0.0.1 (default: any that is free)");
+    .option("--port <number>", "the port on 127.0.0.1 (default: any that is free)")
+    .option("--temporal", "show the runs on Temporal");
   addHostFlags(command).action(view);
 }

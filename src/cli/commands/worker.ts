@@ -1,0 +1,52 @@
+import type { Command } from "commander";
+import { DocketError } from "../../language/errors.js";
+import { quote } from "../../language/wording.js";
+import { DEFAULT_TASK_QUEUE } from "../../temporal/protocol.js";
+import { workspaceOf } from "../home.js";
+import { addHostFlags, type HostFlags, openHost } from "../host.js";
+import { inform } from "../output.js";
+import { cancelOnSignals } from "../signals.js";
+import { prepareTemporal } from "../temporal.js";
+
+interface Flags extends HostFlags {
+  taskQueue: string;
+  concurrency?: number;
+}
+
+function readConcurrency(written: string): number {
+  if (/^[1-9]\d{0,5}$/.test(written)) return Number(written);
+  throw new DocketError(
+    "invalid_usage",
+    `--concurrency takes a whole number from 1, but got ${quote(written)}.`,
+  );
+}
+
+async function work(flags: Flags): Promise<void> {
+  const { taskQueue, concurrency } = flags;
+  prepareTemporal();
+  const { runWorker } = await import("../../temporal/worker.js");
+  const { host, close } = await openHost(flags, {
+    defaultWorkspace: workspaceOf(`worker-${taskQueue}`),
+  });
+  const { signal } = cancelOnSignals();
+  signal.addEventListener("abort", () => inform("Stopping once the calls in flight have ended."));
+  const onReady = (): void => inform(`Ready for runs on the task queue ${quote(taskQueue)}.`);
+  try {
+    await runWorker({ host, taskQueue, concurrency, signal, onReady });
+  } finally {
+    await close();
+  }
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("worker")
+    .description("make the calls of runs on Temporal")
+    .option("--task-queue <name>", "the task queue to serve", DEFAULT_TASK_QUEUE)
+    .option(
+      "--concurrency <calls>",
+      "the most calls to make at once (default: 100)",
+      readConcurrency,
+    );
+  addHostFlags(command).action(work);
+}

@@ -1,0 +1,77 @@
+// `run` and `resume` with --temporal. Import it only after `prepareTemporal`.
+import { DocketError } from "../language/errors.js";
+import type { RunEvent } from "../language/events.js";
+import type { RunResult } from "../language/outcome.js";
+import { quote } from "../language/wording.js";
+import type { Workflow } from "../language/workflow.js";
+import type { Decisions } from "../runtime/questions.js";
+import { type ResumeOptions, resume, runWith, type StartOptions } from "../temporal/client.js";
+import { withClient } from "../temporal/connection.js";
+import type { FollowOptions } from "../temporal/follow.js";
+import { findRun } from "../temporal/history.js";
+import { DEFAULT_TASK_QUEUE } from "../temporal/protocol.js";
+import { attend, type DriveFlags } from "./drive.js";
+import { nextSteps, shellWord } from "./next-steps.js";
+import { EXIT, inform, reportError } from "./output.js";
+
+type Options = ResumeOptions & FollowOptions;
+
+function onNoWorker(taskQueue: string): void {
+  const flag = taskQueue === DEFAULT_TASK_QUEUE ? "" : ` --task-queue ${shellWord(taskQueue)}`;
+  inform(
+    `Waiting for a worker on the task queue ${quote(taskQueue)}. To start one: docket worker${flag}`,
+  );
+}
+
+function drive(flags: DriveFlags, begin: (options: Options) => Promise<RunResult>): Promise<void> {
+  return withClient(undefined, async (client) => {
+    let calls: RunEvent[] = [];
+    const following = (options: Options): Options => ({
+      ...options,
+      client,
+      onNoWorker,
+      watch(event) {
+        if (event.type === "run.start") calls = [];
+        if (event.type.startsWith("call.")) calls.push(event);
+        options.watch?.(event);
+      },
+    });
+    try {
+      const result = await attend(
+        flags,
+        (options) => begin(following(options)),
+        (runId, options) => resume(runId, following(options)),
+      );
+      const { status } = await findRun(client, result.runId);
+      if (status.name === "RUNNING")
+        for (const line of nextSteps(result, calls, ["--temporal"])) inform(line);
+    } catch (error) {
+      if (!(error instanceof DocketError && error.code === "no_worker")) throw error;
+      reportError(error, flags.json === true);
+      process.exitCode = EXIT.cancelled;
+    }
+  });
+}
+
+export function runOnTemporal(
+  workflow: Workflow,
+  input: unknown,
+  start: StartOptions,
+  flags: DriveFlags,
+): Promise<void> {
+  return drive(flags, (options) =>
+    runWith(workflow, input, {
+      ...start,
+      ...options,
+      budget: { ...start.budget, ...options.budget },
+    }),
+  );
+}
+
+export function resumeOnTemporal(
+  name: string,
+  decisions: Decisions,
+  flags: DriveFlags,
+): Promise<void> {
+  return drive(flags, (options) => resume(name, { ...decisions, ...options }));
+}

@@ -1,0 +1,54 @@
+// The commands' way to Temporal, whose packages are optional and slow to load.
+import { createRequire } from "node:module";
+import { readEnvironment } from "../adapters/dotenv.js";
+import { DocketError } from "../language/errors.js";
+
+export interface TemporalFlags {
+  temporal?: boolean;
+  taskQueue?: string;
+}
+
+const require = createRequire(import.meta.url);
+
+function isInstalled(name: string): boolean {
+  try {
+    return Boolean(require.resolve(name));
+  } catch {
+    return false;
+  }
+}
+
+/** Must come before anything is imported from `temporal/`. */
+export function prepareTemporal(): void {
+  const { peerDependencies } = require("../../package.json");
+  const names = Object.keys(peerDependencies).filter((name) => name.startsWith("@temporalio/"));
+  if (!names.every(isInstalled)) {
+    throw new DocketError(
+      "missing_package",
+      `Temporal's packages are not installed. Add them beside docket with:\n  npm install ${names.join(" ")}`,
+    );
+  }
+  // A worker reads `.env` for its host, and the other commands must find the same server.
+  for (const [name, value] of Object.entries(readEnvironment(["."]))) {
+    if (name.startsWith("TEMPORAL_")) process.env[name] = value;
+  }
+}
+
+const WORKER_FLAGS = ["host", "config", "workspace"];
+const LOCAL_FLAGS = ["step", "reuse"];
+
+/** Refuses the flags that would be silently ignored. `fixed` cannot change once a run has started. */
+export function checkTemporalFlags(flags: TemporalFlags, fixed: string[] = []): void {
+  function refuse(names: string[], why: string): void {
+    const given = names.find((name) => name in flags);
+    if (given) throw new DocketError("invalid_usage", `--${given} ${why}`);
+  }
+
+  if (flags.temporal) {
+    refuse(WORKER_FLAGS, "has no effect with --temporal. Give it to `docket worker` instead.");
+    refuse(LOCAL_FLAGS, "cannot be used with --temporal.");
+    refuse(fixed, "has no effect here: a run keeps the models that it started with.");
+  } else if (flags.taskQueue !== undefined) {
+    throw new DocketError("invalid_usage", "--task-queue needs --temporal.");
+  }
+}

@@ -1,0 +1,127 @@
+// The commands on a real server, with workers in processes of their own.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { connect } from "../../src/temporal/connection.js";
+import { TemporalSource } from "../../src/temporal/source.js";
+import { docket, folder, ROOT } from "../support/cli.js";
+import { document } from "../support/workflows.js";
+import { startDocket, startTemporal } from "./temporal-server.js";
+
+const HOST = join(ROOT, "test/integration/temporal-host.mjs");
+const tool = (label, name, value) => ({ node: "tool", label, tool: name, args: { value } });
+const ask = { node: "ask", label: "sure", question: "Well?", out: { type: "boolean" } };
+
+let server;
+beforeAll(async () => {
+  server = await startTemporal();
+});
+afterAll(() => server?.stop());
+
+function start(args, cwd) {
+  const started = startDocket(args, { cwd });
+  onTestFinished(() => started.stop());
+  return started;
+}
+
+async function startWorker(queue, cwd) {
+  const worker = start(["worker", "--host", HOST, "--task-queue", queue], cwd);
+  await worker.says("Ready");
+  return worker;
+}
+
+/** Each call so far, as its address and its worker's pid. */
+function callsIn(cwd) {
+  const lines = readFileSync(join(cwd, "calls"), "utf8").split("\n");
+  return lines.filter(Boolean).map((line) => line.split(" "));
+}
+
+test("a run waits for a worker, takes an answer, and is shown and recorded with no worker", async () => {
+  const cwd = folder({ "flow.json": document([tool("first", "get", 1), ask]) });
+  const running = start("run flow.json --temporal --run-id one --task-queue late".split(" "), cwd);
+  await running.says('Waiting for a worker on the task queue "late"');
+  const worker = await startWorker("late", cwd);
+  expect(await running.ended).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining("docket resume one --temporal --answer sure=JSON"),
+  });
+
+  const answer = (json) =>
+    docket(["resume", "one", "--temporal", "--json", "--answer", `sure=${json}`], { cwd });
+  const refused = await answer("3");
+  expect([refused.code, refused.json().error.code]).toEqual([2, "invalid_answer"]);
+  expect((await answer("true")).json()).toMatchObject({ output: { first: 1, sure: true } });
+  expect((await worker.stop("SIGTERM")).code).toBe(0);
+
+  const shown = await docket("show last --temporal --json".split(" "), { cwd });
+  expect(shown.json()).toMatchObject({
+    runId: "one",
+    status: "complete",
+    nodes: [{ address: "first" }, { address: "sure" }],
+  });
+  await docket("record one --temporal -o flow.scenarios.yaml".split(" "), { cwd });
+  expect((await docket(["test"], { cwd })).stdout).toContain("1 passed");
+  const unknown = await docket("resume two --temporal".split(" "), { cwd });
+  expect([unknown.code, unknown.stderr]).toEqual([2, expect.stringContaining('no run "two"')]);
+});
+
+test("a run survives the SIGKILL of one of two workers, and repeats only what is repeatable", async () => {
+  const branches = [tool("read", "get", 1), tool("pay", "send", 2)];
+  const flow = document({ node: "parallel", label: "both", branches });
+  const cwd = folder({ "flow.json": flow, hang: "", calls: "" });
+  const doomed = await startWorker("pair", cwd);
+  const running = start(
+    "run flow.json --temporal --run-id kill --task-queue pair --json".split(" "),
+    cwd,
+  );
+  await vi.waitUntil(() => callsIn(cwd).length === 2, 60_000);
+  const survivor = await startWorker("pair", cwd);
+  rmSync(join(cwd, "hang"));
+  await doomed.stop("SIGKILL");
+
+  const { questions } = JSON.parse((await running.ended).stdout);
+  expect(questions).toMatchObject([{ address: "pay", tool: "send" }]);
+  expect(callsIn(cwd).slice(2)).toEqual([["read", String(survivor.pid)]]);
+  const resumed = await docket("resume kill --temporal --retry pay --json".split(" "), { cwd });
+  expect(resumed.json()).toMatchObject({ output: { read: 1, pay: 2 }, usage: { toolCalls: 2 } });
+  expect(callsIn(cwd)).toHaveLength(4);
+});
+
+test("Ctrl-C cancels a run, a scenario can stand in for the host, and the viewer answers", async () => {
+  const scenarios = [{ name: "yes", replies: { first: { value: 7 }, sure: { value: true } } }];
+  const cwd = folder({
+    "flow.json": document([tool("first", "get", 1), ask]),
+    "flow.scenarios.json": { workflow: "flow.json", scenarios },
+    calls: "",
+  });
+  await startWorker("docket", cwd);
+  const scripted = await docket("run flow.json --temporal --scenario yes".split(" "), { cwd });
+  expect(scripted.json()).toEqual({ first: 7, sure: true });
+
+  writeFileSync(join(cwd, "hang"), "");
+  const running = start("run flow.json --temporal --run-id seen".split(" "), cwd);
+  await vi.waitUntil(() => callsIn(cwd).length === 1, 60_000);
+  expect((await running.stop("SIGINT")).code).toBe(130);
+  rmSync(join(cwd, "hang"));
+  expect((await docket("resume seen --temporal".split(" "), { cwd })).code).toBe(4);
+
+  const client = await connect();
+  onTestFinished(() => client.connection.close());
+  const source = new TemporalSource(client);
+  const listed = async () => (await source.list()).find(({ runId }) => runId === "seen");
+  await expect
+    .poll(listed, { timeout: 30_000 })
+    .toMatchObject({ status: "waiting", questions: [{ address: "sure" }] });
+  const { cursor } = await source.read("seen", 0);
+  await source.answer({ runId: "seen", address: "sure", value: false });
+  await expect.poll(listed, { timeout: 30_000 }).toMatchObject({ status: "complete" });
+  const { events } = await source.read("seen", cursor);
+  expect([events[0], events.at(-1)]).toMatchObject([
+    { type: "run.start", resumed: true },
+    { output: { sure: false } },
+  ]);
+
+  const viewer = start(["view", "--temporal"], cwd);
+  await viewer.says("Showing the runs in Temporal");
+  expect((await viewer.stop("SIGINT")).code).toBe(0);
+});
