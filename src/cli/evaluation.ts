@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import { DocketError, messageOf } from "../language/errors.js";
+import type { RunEvent } from "../language/events.js";
 import type { RunHeader } from "../language/run-record.js";
 import { evaluationJunit } from "../report/evaluation/junit.js";
 import { evaluationPage } from "../report/evaluation/page.js";
@@ -29,7 +30,7 @@ export interface EvaluationFlags extends DriveFlags {
   html?: string;
 }
 
-export interface Sitting {
+export interface Evaluating {
   journal: Journal;
   runId: string;
   plan: Plan;
@@ -40,6 +41,14 @@ export interface Sitting {
 }
 
 type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<Evaluation>;
+
+/** The display remembers every call, so beyond this many it is told only of each case's end. */
+const MOST_CASES_IN_DETAIL = 10_000;
+
+function isShown({ cases, repeat, judge }: Plan, event: RunEvent): boolean {
+  if (cases.length * repeat <= MOST_CASES_IN_DETAIL) return true;
+  return "node" in event ? event.node !== judge.node.label : event.address === "";
+}
 
 function save(file: string | undefined, render: () => string): void {
   if (file === undefined) return;
@@ -56,9 +65,9 @@ function save(file: string | undefined, render: () => string): void {
   inform(`Wrote ${file}.`);
 }
 
-function report(evaluation: Evaluation, sitting: Sitting, flags: EvaluationFlags): void {
+function report(evaluation: Evaluation, evaluating: Evaluating, flags: EvaluationFlags): void {
   const { runId, status, error, errors, passed, usage } = evaluation;
-  const { journal, plan, repeat } = sitting;
+  const { journal, plan, repeat } = evaluating;
   const names = plan.cases.map(({ name }) => name);
   save(flags.junit, () => evaluationJunit(evaluation, names));
   save(flags.html, () => evaluationPage(evaluation));
@@ -75,24 +84,25 @@ function report(evaluation: Evaluation, sitting: Sitting, flags: EvaluationFlags
 }
 
 export async function conduct(
-  sitting: Sitting,
+  evaluating: Evaluating,
   flags: EvaluationFlags,
   begin: Begin,
 ): Promise<void> {
-  const { journal, runId, definition } = sitting;
+  const { journal, runId, plan, definition } = evaluating;
   const budget = readBudget(flags.budget);
   const defaultWorkspace = workspaceOf(runId, journal.directory);
   const { host, close } = await openHost(flags, { definition, defaultWorkspace });
   const { signal } = cancelOnSignals();
   const progress = startProgress({ quiet: flags.quiet });
+  const watch = (event: RunEvent): unknown => isShown(plan, event) && progress.onEvent(event);
   let evaluation: Evaluation;
   try {
-    evaluation = await begin(hostResponder(host), { signal, budget, watch: progress.onEvent });
+    evaluation = await begin(hostResponder(host), { signal, budget, watch });
   } finally {
     progress.stop();
     await close();
   }
-  report(evaluation, sitting, flags);
+  report(evaluation, evaluating, flags);
 }
 
 export async function resumeEvaluation(
@@ -103,11 +113,11 @@ export async function resumeEvaluation(
 ): Promise<void> {
   const { runId, definition } = header;
   const plan = planOf(header) as Plan;
-  const sitting = { journal, runId, plan, definition, repeat };
+  const evaluating = { journal, runId, plan, definition, repeat };
   const ended = journal.summary(runId).status === "complete";
   const stored = ended ? scoreStored(journal, runId, plan) : undefined;
-  if (stored?.errors === 0) return report(stored, sitting, flags);
-  await conduct(sitting, flags, (responder, options) =>
+  if (stored?.errors === 0) return report(stored, evaluating, flags);
+  await conduct(evaluating, flags, (responder, options) =>
     finishEvaluation(responder, journal, runId, plan, options),
   );
 }

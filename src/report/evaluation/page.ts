@@ -92,9 +92,10 @@ function questionParts(id: string, scores: QuestionScores): string[] {
     `${plural(wrong.length, "wrong answer")}, the most confident first`,
     table([["confidence", "case", "expected", "answered", "state"], ...wrong.map(wrongRow)]),
   );
-  const lists = caseLists(scores).map(([heading, cases]) =>
-    card(heading, table([["case"], ...cases.map((entry) => [caseName(entry)])])),
-  );
+  const lists = caseLists(scores).map(([heading, cases]) => {
+    const items = cases.map((entry) => `<li>${escapeMarkup(caseName(entry))}</li>`);
+    return card(heading, `<ul class="scroll" tabindex="0">${items.join("")}</ul>`);
+  });
   return [
     `<h2><span class="muted">Question</span> ${escapeMarkup(id)}</h2>`,
     headline(scores),

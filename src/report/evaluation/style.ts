@@ -1,7 +1,7 @@
 export const STYLE = `
 main { display: grid; gap: 16px; max-width: 1140px; margin: 0 auto; padding: 28px 20px 48px; }
 main > *, .pair > * { min-width: 0; }
-h1, h2, td, li, p { overflow-wrap: anywhere; }
+h1, h2, li, p, td:last-child:not(.figure) { overflow-wrap: anywhere; }
 h2 { margin-top: 12px; }
 h3 { margin-bottom: 10px; }
 p { margin: 0; }
@@ -20,9 +20,10 @@ table { width: 100%; }
 th { position: sticky; top: 0; background: var(--panel); }
 th, td { padding: 6px 10px; vertical-align: top; }
 tr:last-child td { border-bottom: 0; }
-td { min-width: 9em; }
-.figure { min-width: 0; text-align: right; white-space: nowrap; }
-ul { margin: 0; padding-left: 18px; }
+td { font-size: 13px; }
+.figure { text-align: right; white-space: nowrap; }
+ul { display: flex; flex-wrap: wrap; gap: 6px; margin: 0; padding: 0; list-style: none; }
+li { padding: 1px 8px; border-radius: 6px; background: var(--sunken); font-size: 12px; }
 svg { display: block; max-width: 100%; margin: 0 auto 8px; }
 svg text { fill: var(--muted); }
 .plot { font-size: 11px; }

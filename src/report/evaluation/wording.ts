@@ -108,12 +108,14 @@ export function verdictOn({ runId, paired, fixed, broken, pValue }: Comparison):
 
 /** The lists of cases that a question's repeats and comparison give, without the empty ones. */
 export function caseLists({ unstable, comparison }: QuestionScores): [string, CaseReference[]][] {
-  const lists: [string, CaseReference[] | undefined][] = [
-    ["Broken", comparison?.broken],
-    ["Fixed", comparison?.fixed],
-    ["Not the same in every repeat", unstable],
-  ];
-  return lists.filter((list): list is [string, CaseReference[]] => Boolean(list[1]?.length));
+  const lists = {
+    broken: comparison?.broken,
+    fixed: comparison?.fixed,
+    "not the same in every repeat": unstable,
+  };
+  return Object.entries(lists).flatMap(([name, cases = []]) =>
+    cases.length === 0 ? [] : [[`${cases.length} ${name}`, cases]],
+  );
 }
 
 const isFigure = (cell: string): boolean => /^(-|-?[\d.]+%?( to [\d.]+%)?)$/.test(cell);

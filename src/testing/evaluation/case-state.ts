@@ -23,7 +23,7 @@ function readCell(name: string, cell: string, { shape, optional }: Column): Json
   const untyped = may("unknown") || shape.every(isNothing);
   if (cell.trim() === "") {
     if (optional) return undefined;
-    if (may("string") || untyped) return cell;
+    if (untyped || (may("string") && (valuesOf(shape)?.includes("") ?? true))) return cell;
     return may("null") ? null : undefined;
   }
   if (untyped) return readStructure(cell) ?? cell;

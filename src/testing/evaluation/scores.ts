@@ -171,7 +171,9 @@ function scoreQuestion(marks: Mark[], labels: string[], plan: Plan): QuestionSco
     ...classify(pairs, labels),
     reliability: bins,
     thresholds: atLevels(curve),
-    ...(targetAccuracy !== undefined && { recommendation: recommend(curve, targetAccuracy) }),
+    ...(targetAccuracy !== undefined && {
+      recommendation: recommend(curve, targetAccuracy, marks.length),
+    }),
     ...(repeat > 1 && stability(marks, plan)),
     wrong: wrongAnswers(marks, plan),
   };

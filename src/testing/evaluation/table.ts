@@ -4,6 +4,7 @@ import { readText } from "../../language/files.js";
 import { LIMITS } from "../../language/limits.js";
 import { listOf, plural, quote } from "../../language/wording.js";
 import { type Row, refuseCases } from "./case-files.js";
+import { fold } from "./spelling.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** How far down a title and notes may have pushed the header. */
@@ -56,7 +57,8 @@ export function readTable(
     return refuseCases(`${file}, row ${Number(error.records) + 1}: ${cause}.`);
   }
   const header = (table[index] as string[]).map((name) => name.trim());
-  const twice = header.find((name, column) => name !== "" && header.indexOf(name) < column);
+  const folded = header.map(fold);
+  const twice = header.find((name, column) => name !== "" && folded.indexOf(fold(name)) < column);
   if (twice !== undefined)
     refuseCases(`${file}, row ${index + 1}: Two columns are named ${quote(twice)}.`);
 

@@ -51,12 +51,13 @@ export function atLevels(curve: Threshold[]): Threshold[] {
 }
 
 /** The threshold that decides the most cases while its interval lies at or above the target. */
-export function recommend(curve: Threshold[], target: number): Recommendation {
+export function recommend(curve: Threshold[], target: number, cases: number): Recommendation {
   const found = curve.find(({ interval }) => interval !== null && interval[0] >= target);
   if (found)
     return { target, outcome: "reached", ...found, below: found === curve[0] ? 0 : found.below };
   const ruledOut = curve.every(({ interval }) => interval !== null && interval[1] < target);
-  return ruledOut && curve.length > 0
+  const needed = casesNeeded(target);
+  return ruledOut && curve.length > 0 && cases >= needed
     ? { target, outcome: "out-of-reach", below: null }
-    : { target, outcome: "too-few-cases", below: null, needed: casesNeeded(target) };
+    : { target, outcome: "too-few-cases", below: null, needed };
 }
