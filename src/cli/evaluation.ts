@@ -1,6 +1,7 @@
 // What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import { DocketError, messageOf } from "../language/errors.js";
@@ -89,6 +90,8 @@ export async function conduct(
   begin: Begin,
 ): Promise<void> {
   const { journal, runId, plan, definition } = evaluating;
+  // Left alone, V8 lets garbage grow to four times what is in use, and all the cases are in use.
+  setFlagsFromString("--heap-growing-percent=40");
   const budget = readBudget(flags.budget);
   const defaultWorkspace = workspaceOf(runId, journal.directory);
   const { host, close } = await openHost(flags, { definition, defaultWorkspace });

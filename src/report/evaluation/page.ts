@@ -52,9 +52,10 @@ function table(whole: Table): string {
 }
 
 function headline(scores: QuestionScores): string {
-  const { accuracy, correct, total, interval } = scores;
+  const { accuracy, correct, total, interval, agreement } = scores;
   const detail = `<small>${correct} of ${total}, 95% interval ${span(interval)}</small>`;
   const entries = [["accuracy", `${percent(accuracy)} ${detail}`], ...figures(scores)];
+  if (agreement !== undefined) entries.push(["agreement between repeats", percent(agreement)]);
   const items = entries.map(([name, value]) => `<div><dt>${name}</dt><dd>${value}</dd></div>`);
   return `<dl class="card figures">${items.join("")}</dl>`;
 }

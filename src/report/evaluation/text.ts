@@ -1,7 +1,7 @@
 // An evaluation for the terminal. Long lists are cut: the JSON has them whole.
-import { getOwn, type JsonObject, toText } from "../../language/json.js";
+import { getOwn, toText } from "../../language/json.js";
 import { plural } from "../../language/wording.js";
-import type { Evaluation, QuestionScores } from "../../testing/evaluation/scores.js";
+import type { Evaluation, QuestionScores, WrongAnswer } from "../../testing/evaluation/scores.js";
 import {
   advice,
   caseLists,
@@ -21,7 +21,8 @@ import {
 
 const MOST_ROWS = 10;
 const MATRIX_LABELS = 8;
-const WIDTH = 80;
+/** With its indent, it fills 80 columns. */
+const EXCERPT = 72;
 
 const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
@@ -48,13 +49,16 @@ function firstOf<T>(list: T[], describe: (entry: T) => string | string[]): strin
   return [...list.slice(0, MOST_ROWS).flatMap(describe), ...(more > 0 ? [`and ${more} more`] : [])];
 }
 
-function excerpt(state: JsonObject): string {
+function wrongLines(entry: WrongAnswer): string[] {
+  const { confidence, expected, answer, state } = entry;
   const [only, ...others] = Object.values(state);
-  const characters = [...oneLine(toText(only !== undefined && others.length === 0 ? only : state))];
-  const room = WIDTH - 8;
-  return characters.length > room
-    ? `${characters.slice(0, room - 1).join("")}…`
-    : characters.join("");
+  const shown = toText(only !== undefined && others.length === 0 ? only : state);
+  const characters = [...oneLine(`${caseName(entry)}: ${shown}`)];
+  const cut = characters.length > EXCERPT ? [...characters.slice(0, EXCERPT - 1), "…"] : characters;
+  return [
+    `${decimal(confidence, 2)}  ${oneLine(`expected ${expected}, answered ${answer}`)}`,
+    `      ${cut.join("")}`,
+  ];
 }
 
 function labelSections(scores: QuestionScores): string[] {
@@ -80,21 +84,19 @@ function labelSections(scores: QuestionScores): string[] {
 }
 
 function questionLines(id: string, scores: QuestionScores): string[] {
-  const { accuracy, correct, total, interval, recommendation, comparison, wrong } = scores;
+  const { accuracy, correct, total, interval, agreement, recommendation, comparison, wrong } = scores;
   return [
     "",
     `${id}: accuracy ${percent(accuracy)} (${correct} of ${total}), 95% interval ${span(interval)}`,
     figures(scores)
       .map((figure) => figure.join(" "))
       .join(", "),
+    ...(agreement === undefined ? [] : [`agreement between repeats ${percent(agreement)}`]),
     ...labelSections(scores),
     ...section("Thresholds", columns(thresholdTable(scores.thresholds))),
     ...section(
       `${plural(wrong.length, "wrong answer")}, the most confident first`,
-      firstOf(wrong, (entry) => [
-        `${decimal(entry.confidence, 2)}  ${oneLine(`${caseName(entry)}: expected ${entry.expected}, answered ${entry.answer}`)}`,
-        `      ${excerpt(entry.state)}`,
-      ]),
+      firstOf(wrong, wrongLines),
     ),
     ...caseLists(scores).flatMap(([heading, cases]) =>
       section(

@@ -35,14 +35,13 @@ export function summary({ cases, repeat, errors }: Evaluation): string {
 }
 
 export function figures(scores: QuestionScores): [name: string, value: string][] {
-  const { macroF1, kappa, brier, calibrationError, agreement } = scores;
-  const always: [string, string][] = [
+  const { macroF1, kappa, brier, calibrationError } = scores;
+  return [
     ["macro F1", decimal(macroF1)],
     ["kappa", decimal(kappa)],
     ["Brier score", decimal(brier)],
     ["calibration error", decimal(calibrationError)],
   ];
-  return agreement === undefined ? always : [...always, ["repeat agreement", percent(agreement)]];
 }
 
 export function labelTable(labels: [string, QuestionScores["labels"][string]][]): Table {
@@ -111,7 +110,7 @@ export function caseLists({ unstable, comparison }: QuestionScores): [string, Ca
   const lists = {
     broken: comparison?.broken,
     fixed: comparison?.fixed,
-    "not the same in every repeat": unstable,
+    "unstable across repeats": unstable,
   };
   return Object.entries(lists).flatMap(([name, cases = []]) =>
     cases.length === 0 ? [] : [[`${cases.length} ${name}`, cases]],

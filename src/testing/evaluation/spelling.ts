@@ -27,10 +27,15 @@ export function readBoolean(written: string): boolean | undefined {
   return /^\s*(false|no|n|0)\s*$/i.test(written) ? false : undefined;
 }
 
-/** Takes a decimal comma, except where it could as well separate thousands. */
+/** Such as `1,234.5` or `1 234`: the separator of thousands is never also that of decimals. */
+const GROUPED = /^[-+]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?$/;
+
+/** Takes a decimal comma and grouped thousands, except in `1,234`, which could be either. */
 export function readNumber(written: string): number | undefined {
-  const text = written.trim();
+  let text = written.normalize("NFKC").trim();
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) return undefined;
+  const separator = GROUPED.exec(text)?.[1];
+  if (separator && Number.isNaN(Number(text))) text = text.replaceAll(separator, "");
   if (!/^[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text)) return undefined;
   const number = Number(text.replace(",", "."));
   return Number.isFinite(number) ? number : undefined;

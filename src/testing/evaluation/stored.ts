@@ -4,7 +4,7 @@ import type { EventOf } from "../../language/events.js";
 import type { RunResult } from "../../language/outcome.js";
 import type { Responder } from "../../runtime/responder.js";
 import { resumeWith } from "../../runtime/resume.js";
-import { timed } from "../../runtime/trace.js";
+import { Past } from "../../runtime/past.js";
 import { type OwnOptions, startOf, type WalkOptions } from "../../runtime/walk.js";
 import { readBaseline } from "./comparison.js";
 import { MarkSheet } from "./marks.js";
@@ -35,24 +35,12 @@ async function reopenFailedCalls(journal: Journal, runId: string): Promise<void>
   const writer = journal.claim(runId);
   try {
     const reader = journal.reader(runId);
-    const started = new Map<string, EventOf<"call.start">>();
-    const failed = new Set<string>();
-    let budget = {};
-    for (const event of reader.events()) {
-      if (event.type === "run.start") budget = event.budget;
-      if (event.type === "call.start") started.set(event.address, event);
-      if (event.type !== "call.start" && event.type !== "call.end") continue;
-      if (event.type === "call.end" && event.status === "failed") failed.add(event.address);
-      else failed.delete(event.address);
-      if (event.type === "call.end" && event.status === "complete") started.delete(event.address);
-    }
-    if (failed.size === 0) return;
+    const { calls, budget } = new Past(reader.events());
+    const failed = [...calls.values()].filter(({ end }) => end?.status === "failed");
+    if (failed.length === 0) return;
     writer.usage = () => usage;
     writer.append(startOf(reader.header(), budget, true));
-    for (const address of failed) {
-      const { time, ...start } = started.get(address) as EventOf<"call.start">;
-      writer.append(timed(start));
-    }
+    for (const { start } of failed) writer.append({ ...start, time: Date.now() });
     await writer.flush();
   } finally {
     writer.close();

@@ -159,6 +159,16 @@ describe("cells take their type from the schemas", () => {
     ]);
   });
 
+  test.each([
+    ["1,250.5", 1250.5],
+    ["1.250,5", 1250.5],
+    ["1\u202f250", 1250],
+    ["1.250", 1.25],
+    ["0,125", 0.125],
+  ])("and %s is the number %d", async (cell, number) => {
+    expect((await typed(`1;${cell};no;[];;;7`)).states[0].amount).toBe(number);
+  });
+
   test("and a blank takes the input's default", async () => {
     expect((await typed("1;1;no;[];n;;7")).states[0].plan).toBe("free");
   });

@@ -43,7 +43,7 @@ test("a wrong answer exits with 1, unless the minimum accuracy is met", async ()
   const strict = await evaluate("--target-accuracy 0.95");
   expect(strict.code).toBe(1);
   expect(strict.stdout).toContain("topic: accuracy 66.7% (2 of 3), 95% interval 20.8% to 93.9%");
-  expect(strict.stdout).toContain("row 4: expected refund, answered other");
+  expect(strict.stdout).toContain("expected refund, answered other\n        row 4: other c");
   expect(strict.stdout).toContain("Too few cases to tell");
 
   const lenient = await evaluate("--min-accuracy 0.6 --reuse last --against last --json");
