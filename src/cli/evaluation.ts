@@ -1,10 +1,7 @@
 // What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import { DocketError, messageOf } from "../language/errors.js";
 import type { RunEvent } from "../language/events.js";
 import type { RunHeader } from "../language/run-record.js";
 import { evaluationJunit } from "../report/evaluation/junit.js";
@@ -16,6 +13,7 @@ import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import { type Plan, planOf } from "../testing/evaluation/plan.js";
 import type { Evaluation } from "../testing/evaluation/scores.js";
 import { finishEvaluation, scoreStored } from "../testing/evaluation/stored.js";
+import { writeText } from "../testing/files.js";
 import { readBudget } from "./budget.js";
 import type { DriveFlags } from "./drive.js";
 import { workspaceOf } from "./home.js";
@@ -53,22 +51,16 @@ function isShown({ cases, repeat, judge }: Plan, event: RunEvent): boolean {
 
 function save(file: string | undefined, render: () => string): void {
   if (file === undefined) return;
-  const text = render();
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new DocketError(
-      "unwritable_file",
-      `Cannot write ${file}: ${messageOf(error)}. The replies are kept: add --reuse last.`,
-    );
-  }
+  writeText(file, render());
   inform(`Wrote ${file}.`);
 }
 
 function report(evaluation: Evaluation, evaluating: Evaluating, flags: EvaluationFlags): void {
   const { runId, status, error, errors, passed, usage } = evaluation;
   const { journal, plan, repeat } = evaluating;
+  // First, so that the run can be found and reused even if a file cannot be written.
+  if (error) inform(`${error.code}: ${error.message}`);
+  inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
   const names = plan.cases.map(({ name }) => name);
   save(flags.junit, () => evaluationJunit(evaluation, names));
   save(flags.html, () => evaluationPage(evaluation));
@@ -76,8 +68,6 @@ function report(evaluation: Evaluation, evaluating: Evaluating, flags: Evaluatio
   else if (status === "complete") print(evaluationText(evaluation, plan.minAccuracy));
   process.exitCode = status === "complete" && !passed ? EXIT.failed : EXIT[status];
 
-  if (error) inform(`${error.code}: ${error.message}`);
-  inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
   if (errors === 0 || error?.code.startsWith("store_")) return;
   // Cases with an error are asked again on resume, just as if they had been cancelled.
   const ending = { runId, status: error ? status : "cancelled", error, usage, state: {} };

@@ -53,11 +53,13 @@ function checkModels(flags: Flags, stored: Models): void {
 
 async function resume(journal: Journal, runId: string, flags: Flags): Promise<void> {
   const decided = { store: journal, answers: readAnswers(flags.answer), retry: flags.retry };
-  if (isFinished(journal.summary(runId).status)) {
+  const header = journal.reader(runId).header();
+  const isEvaluation = header.settings?.evaluation !== undefined;
+  if (!isEvaluation && isFinished(journal.summary(runId).status)) {
     // It makes no calls, so its host need not even exist any more.
     return reportResult(await resumeWith(hostResponder({}), runId, decided), flags);
   }
-  const { definition, file, models, reuse, ...header } = journal.reader(runId).header();
+  const { definition, file, models, reuse } = header;
   const settings: Settings = header.settings ?? {};
   checkModels(flags, models);
   const given = absolutePaths(flags);
@@ -65,9 +67,14 @@ async function resume(journal: Journal, runId: string, flags: Flags): Promise<vo
   const live = given.host ?? given.config;
   const scenario = file && !live ? await scenarioOf(file, settings.scenario) : undefined;
   const repeat = Object.entries(given).flatMap(([name, path]) => [`--${name}`, path]);
+  const merged = { ...flags, ...settings, ...given, model: models.agent, judge: models.judge };
+  if (isEvaluation) {
+    const { resumeEvaluation } = await import("../evaluation.js");
+    return resumeEvaluation(journal, header, merged, repeat);
+  }
   await drive(
     { journal, runId, definition, scenario, reuse, repeat },
-    { ...flags, ...settings, ...given, model: models.agent, judge: models.judge },
+    merged,
     (responder, options) => resumeWith(responder, runId, { ...options, ...decided }),
   );
 }

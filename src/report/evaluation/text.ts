@@ -84,7 +84,8 @@ function labelSections(scores: QuestionScores): string[] {
 }
 
 function questionLines(id: string, scores: QuestionScores): string[] {
-  const { accuracy, correct, total, interval, agreement, recommendation, comparison, wrong } = scores;
+  const { accuracy, correct, total, interval, agreement, recommendation, comparison, wrong } =
+    scores;
   return [
     "",
     `${id}: accuracy ${percent(accuracy)} (${correct} of ${total}), 95% interval ${span(interval)}`,

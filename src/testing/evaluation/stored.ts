@@ -2,9 +2,9 @@
 import type { Journal } from "../../journal/store.js";
 import type { EventOf } from "../../language/events.js";
 import type { RunResult } from "../../language/outcome.js";
+import { Past } from "../../runtime/past.js";
 import type { Responder } from "../../runtime/responder.js";
 import { resumeWith } from "../../runtime/resume.js";
-import { Past } from "../../runtime/past.js";
 import { type OwnOptions, startOf, type WalkOptions } from "../../runtime/walk.js";
 import { readBaseline } from "./comparison.js";
 import { MarkSheet } from "./marks.js";
