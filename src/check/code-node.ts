@@ -14,6 +14,7 @@ import {
   isAbsent,
   isOpen,
   keysOf,
+  listsKey,
   MISSING,
   type Shape,
   UNKNOWN,
@@ -55,7 +56,7 @@ function merge(
   for (const key of new Set([...keysOf(value), ...keysOf(literal)])) {
     const from = (shape: Shape) =>
       union(...shape.map((form) => (form.kind === "object" ? form.property(key) : MISSING)));
-    const isPromised = keysOf(objects).includes(key);
+    const isPromised = listsKey(objects, key);
     const isCertain = isKnown(literal) && !from(literal).some(isAbsent);
     const written = from(isPromised ? value : literal).filter(
       (form) => !(isCertain && isAbsent(form)),

@@ -98,7 +98,7 @@ export function returnedShape(code: Code, reads: CodeReads, merging: boolean): S
         const { length } = node.elements;
         if (node.elements.some((item) => !item || item.type === "SpreadElement"))
           return listShape(UNKNOWN);
-        const items = union(...node.elements.map((item) => shapeOf(item as AnyNode)));
+        const items = union(node.elements.flatMap((item) => shapeOf(item as AnyNode)));
         return listShape(items.length > 0 ? items : UNKNOWN, { min: length, max: length });
       }
       case "ConditionalExpression":
@@ -122,7 +122,7 @@ export function returnedShape(code: Code, reads: CodeReads, merging: boolean): S
   }
 
   const returned = returnedExpressions(code.root) ?? [];
-  return returned.length > 0 ? union(...returned.map((node) => shapeOf(node, merging))) : UNKNOWN;
+  return returned.length > 0 ? union(returned.flatMap((node) => shapeOf(node, merging))) : UNKNOWN;
 }
 
 /** The key's shape after a write that may turn out to be absent. */

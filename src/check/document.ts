@@ -15,6 +15,7 @@ import {
   keysOf,
   lengthOf,
   listShape,
+  listsKey,
   MISSING,
   objectShape,
   type Range,
@@ -39,7 +40,7 @@ const PRESUMED: Shape = [{ kind: "presumed" }];
 /** A key of the first state. `given` is what a parent passes, of which only lengths are relied on. */
 function initialShape(key: string, input: Shape | undefined, given: Shape): Shape {
   const objects = input?.filter(({ kind }) => kind === "object") ?? [];
-  const isListed = keysOf(objects).includes(key);
+  const isListed = listsKey(objects, key);
   const own =
     objects.length > 0 && (isListed || !objects.some(isOpen)) ? shapeAt(objects, [key]) : PRESUMED;
   const passed = shapeAt(given, [key]);

@@ -33,6 +33,9 @@ const UNUSUAL = words(`
   $id id $anchor $dynamicAnchor $dynamicRef $recursiveAnchor $recursiveRef $async $vocabulary nullable
   dependencies formatMinimum formatMaximum formatExclusiveMinimum formatExclusiveMaximum`);
 
+/** The compiler recurses along references, so a schema that reaches more than this may be too deep. */
+const MOST_UNCOMPILED = 50;
+
 export interface SchemaChecker {
   /** Reports what is wrong with a reference, the first time that it is asked about. */
   check(reference: SchemaReference, site: Site): void;
@@ -44,6 +47,7 @@ export interface SchemaChecker {
 export function checkSchemas(definition: Definition, report: Reporter): SchemaChecker {
   const { schemas } = definition;
   const names = Object.keys(schemas);
+  const asked = new Set<string>();
   const broken = new Set<Json | undefined>();
   const uses = new Map<Json | undefined, string[]>();
 
@@ -144,23 +148,35 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
     return isUnusual;
   }
 
-  function isSound(reference: SchemaReference, seen = new Set<SchemaReference>()): boolean {
-    if (seen.has(reference)) return true;
-    seen.add(reference);
-    const schema = typeof reference === "string" ? getOwn(schemas, reference) : reference;
-    if (schema === undefined || broken.has(schema)) return false;
-    return (uses.get(schema) ?? []).every((name) => isSound(name, seen));
+  const schemaAt = (reference: SchemaReference): Json | undefined =>
+    typeof reference === "string" ? getOwn(schemas, reference) : reference;
+
+  /** The reference, and the names of all that it refers to. */
+  function reachedFrom(reference: SchemaReference): SchemaReference[] {
+    const reached = new Set([reference]);
+    for (const next of reached)
+      for (const name of uses.get(schemaAt(next)) ?? []) reached.add(name);
+    return [...reached];
+  }
+
+  function isSound(reference: SchemaReference): boolean {
+    return reachedFrom(reference)
+      .map(schemaAt)
+      .every((schema) => schema !== undefined && !broken.has(schema));
   }
 
   function compile(reference: SchemaReference, site: Site): void {
     try {
       if (isSound(reference)) compileValidator(selfContained(reference, schemas));
     } catch (error) {
-      broken.add(typeof reference === "string" ? getOwn(schemas, reference) : reference);
-      report.error("invalid-schema", `This schema cannot be used: ${messageOf(error)}.`, site);
+      broken.add(schemaAt(reference));
+      const cause = error instanceof RangeError ? "its references go too deep" : messageOf(error);
+      report.error("invalid-schema", `This schema cannot be used: ${cause}.`, site);
     }
   }
 
+  const isFarReaching = (reference: SchemaReference): boolean =>
+    reachedFrom(reference).length > MOST_UNCOMPILED;
   const siteOf = (name: string) => at(definition, "schemas", name);
   for (const name of names.filter((name) => read(schemas[name] as Json, siteOf(name)))) {
     compile(name, siteOf(name));
@@ -170,8 +186,11 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
     isSound,
     check(reference, site) {
       if (typeof reference !== "string") {
-        if (read(reference, site)) compile(reference, site);
-      } else if (!Object.hasOwn(schemas, reference)) {
+        if (read(reference, site) || isFarReaching(reference)) compile(reference, site);
+      } else if (Object.hasOwn(schemas, reference)) {
+        if (!asked.has(reference) && isFarReaching(reference)) compile(reference, site);
+        asked.add(reference);
+      } else {
         const known = names.length > 0 ? ` There is ${listOf(names.map(quote), "and")}.` : "";
         const hint = didYouMean(reference, names) || known;
         report.error("unknown-schema", `No schema is named ${quote(reference)}.${hint}`, site);

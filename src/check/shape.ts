@@ -162,6 +162,10 @@ export function keysOf(shape: Shape): string[] {
   return [...new Set(shape.flatMap((form) => (form.kind === "object" ? form.keys : [])))];
 }
 
+export function listsKey(shape: Shape, key: string): boolean {
+  return shape.some((form) => form.kind === "object" && form.keys.includes(key));
+}
+
 /** Every value other than null that the shape allows, if they can be listed. */
 export function valuesOf(shape: Shape): Json[] | undefined {
   const forms = shape.filter((form) => form.kind !== "null" && form.kind !== "missing");

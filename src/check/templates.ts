@@ -111,7 +111,10 @@ export function checkTemplate(template: Json, site: Site, flow: Flow, lenient = 
   const check = (value: Json, step: string | number) =>
     checkTemplate(value, inside(site, step), flow, lenient);
   if (Array.isArray(template)) {
-    return listShape(union(...template.map(check)), { min: template.length, max: template.length });
+    return listShape(union(template.flatMap(check)), {
+      min: template.length,
+      max: template.length,
+    });
   }
   if (!isObject(template)) return constant(template);
   return objectShape(

@@ -1,7 +1,7 @@
 // A run's input from the command line: --input FILE and --set key=value.
-import { text } from "node:stream/consumers";
 import type { Definition } from "../language/definition.js";
 import { DocketError } from "../language/errors.js";
+import { readStandardInput } from "../language/files.js";
 import {
   copy,
   getOwn,
@@ -11,8 +11,9 @@ import {
   setOwn,
   valueAt,
 } from "../language/json.js";
+import { LIMITS } from "../language/limits.js";
 import { dereference, selfContained } from "../language/schemas.js";
-import { parseSource, readData, sourceOrThrow } from "../language/source.js";
+import { parseData, readData } from "../language/source.js";
 import { kindOf, quote } from "../language/wording.js";
 
 export interface InputFlags {
@@ -62,7 +63,7 @@ function assign(input: JsonObject, [key, ...rest]: string[], value: Json): void 
 async function readInputFile(file: string): Promise<JsonObject> {
   const value =
     file === "-"
-      ? sourceOrThrow(parseSource(await text(process.stdin), "<stdin>")).value
+      ? parseData(await readStandardInput(LIMITS.inputBytes), "<stdin>")
       : readData(file);
   if (isObject(value)) return value;
   throw new DocketError(

@@ -1,3 +1,4 @@
+import { LIMITS } from "../language/limits.js";
 import { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
 import { Cancelled, firstStop, isOwnOutcome, Waiting } from "./stops.js";
@@ -22,7 +23,7 @@ export async function runConcurrently<T>(
   const results = new Array<T>(count);
   const stops = new Map<number, unknown>();
   const lanes: Lane[] = Array.from(
-    { length: Math.min(count, context.port.serial ? 1 : limit) },
+    { length: Math.min(count, context.port.serial ? 1 : limit, LIMITS.concurrency) },
     () => ({
       index: -1,
       context: { ...context, cancellation: new Cancellation() },

@@ -8,6 +8,8 @@ export const LIMITS = {
   documentValues: 1_000_000,
   /** The nodes of a workflow together with its children. */
   nodes: 50_000,
+  /** The files that a workflow and its children name, each counted as often as it is named. */
+  includedBytes: 64 * MB,
   /** A JSON input file. */
   inputBytes: 128 * MB,
   /** The values in one input, reply, result of code or key of the state. */
@@ -20,6 +22,8 @@ export const LIMITS = {
   stateCharacters: 256 * MB,
   /** The time to check one value against a schema. */
   validationMs: 5_000,
+  /** The items, branches or batches of one node that are under way at once. */
+  concurrency: 10_000,
   /** The characters of one condition. */
   conditionLength: 4_000,
   /** The characters of one text that a template builds. */

@@ -40,7 +40,11 @@ export function resolveDocument(
 ): { located?: Located; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   const places = createPlaces();
+  /** By file, so that one which is named many times is parsed once. */
+  const children = new Map<string, Source | undefined>();
   let nodeCount = 0;
+  let depth = 0;
+  let included = 0;
   let isWhole = true;
 
   function accept(parsed: ParsedSource): Source | undefined {
@@ -48,16 +52,20 @@ export function resolveDocument(
     return parsed.source;
   }
 
-  /** `parents` are the files that are being loaded, outermost first. */
-  function resolveFile(written: Source, parents: string[]): Definition | undefined {
-    const source = options.convert ? accept(options.convert(written)) : written;
+  /** In our format and with a valid structure, if it can be made so. */
+  function toUsable(written: Source | undefined): Source | undefined {
+    const source = written && options.convert ? accept(options.convert(written)) : written;
     if (!source) return undefined;
     const problems = checkStructure(source, validate, { kinds: NODE_KINDS });
     accept({ diagnostics: problems });
-    const usable = problems.length > 0 ? repair(source) : source;
+    return problems.length > 0 ? repair(source) : source;
+  }
+
+  /** `parents` are the files that are being loaded, outermost first. */
+  function resolveFile(usable: Source | undefined, parents: string[]): Definition | undefined {
     if (!usable) return undefined;
     const document = usable.value as unknown as Written.WorkflowDocument;
-    return resolverFor(usable, [...parents, resolve(source.file)])(document, []);
+    return resolverFor(usable, [...parents, resolve(usable.file)])(document, []);
   }
 
   function resolverFor(source: Source, parents: string[]) {
@@ -80,8 +88,14 @@ export function resolveDocument(
 
     function readBeside(name: string, at: Path): { file: string; text: string } | undefined {
       const file = pathTo(name, at);
+      if (file === undefined || included > LIMITS.includedBytes) return undefined;
       try {
-        return file === undefined ? undefined : { file, text: readText(file) };
+        const text = readText(file);
+        included += text.length;
+        if (included <= LIMITS.includedBytes) return { file, text };
+        isWhole = false;
+        const message = `The files that a workflow names may hold ${LIMITS.includedBytes / 1024 / 1024} MB, each counted as often as it is named.`;
+        return report("too-large", message, at);
       } catch (error) {
         if (!(error instanceof DocketError)) throw error;
         return report("unreadable-file", error.message, at);
@@ -116,8 +130,10 @@ export function resolveDocument(
           at,
         );
       }
-      const childSource = read && accept(parseSource(read.text, read.file));
-      return childSource && resolveFile(childSource, parents);
+      if (!read) return undefined;
+      if (!children.has(read.file))
+        children.set(read.file, toUsable(accept(parseSource(read.text, read.file))));
+      return resolveFile(children.get(read.file), parents);
     }
 
     function part<T extends Check | Branch>(fields: object, at: Path): T {
@@ -130,9 +146,17 @@ export function resolveDocument(
     }
 
     function block(written: Written.Block, at: Path): Node[] {
-      return Array.isArray(written)
+      if (depth === LIMITS.nesting) {
+        isWhole = false;
+        report("too-large", `Nodes may nest ${LIMITS.nesting} deep, children included.`, at);
+        return [];
+      }
+      depth++;
+      const nodes = Array.isArray(written)
         ? written.map((item, index) => node(item, [...at, index]))
         : [node(written, at)];
+      depth--;
+      return nodes;
     }
 
     function checks(written: Written.Check[], at: Path): Check[] {
@@ -252,7 +276,7 @@ export function resolveDocument(
     return document;
   }
 
-  const definition = resolveFile(root, []);
+  const definition = resolveFile(toUsable(root), []);
   if (!definition || !isWhole || nodeCount > LIMITS.nodes) return { diagnostics };
   return { located: { definition, locate: places.locate }, diagnostics };
 }

@@ -6,6 +6,7 @@ import { readText } from "./files.js";
 import { type Json, NotJson, type Path, toJson } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { createOffsetFinder, type Within } from "./yaml-offsets.js";
+import { tooLargeToParse } from "./yaml-size.js";
 import { readYamlValue } from "./yaml-value.js";
 
 export type { Within };
@@ -44,10 +45,8 @@ export function parseSource(written: string, file: string): ParsedSource {
     return { file, line: Math.max(line, 1), column: Math.max(col, 1), sourceLine };
   }
 
-  if (text.length > LIMITS.documentBytes) {
-    const message = `The document is larger than the limit of ${LIMITS.documentBytes / 1024 / 1024} MB.`;
-    return { diagnostics: [diagnose("error", "too-large", message, startOf(file))] };
-  }
+  const tooLarge = tooLargeToParse(text);
+  if (tooLarge) return { diagnostics: [diagnose("error", "too-large", tooLarge, startOf(file))] };
   // The library's own search for duplicate keys is quadratic, so `readYamlValue` does it.
   const options = { lineCounter: lines, prettyErrors: false, uniqueKeys: false, schema: "core" };
   const document = parseDocument(text, options);
@@ -106,7 +105,10 @@ export function sourceOrThrow({ source, diagnostics }: ParsedSource): Source {
 
 /** A YAML or JSON file of data. JSON may be far larger than a document, as it needs no places. */
 export function readData(file: string): Json {
-  const text = readText(file, LIMITS.inputBytes);
+  return parseData(readText(file, LIMITS.inputBytes), file);
+}
+
+export function parseData(text: string, file: string): Json {
   try {
     return JSON.parse(text);
   } catch (error) {

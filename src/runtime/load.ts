@@ -2,15 +2,21 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { convertSource, isAgentRun, relaxForAgentRun } from "../agentrun/source.js";
 import { type Checked, checkWorkflow } from "../check/check.js";
-import { hasErrors, sortDiagnostics, WorkflowError } from "../language/diagnostic.js";
+import { diagnose, hasErrors, sortDiagnostics, WorkflowError } from "../language/diagnostic.js";
 import type { Json, JsonObject } from "../language/json.js";
 import { resolveDocument } from "../language/resolve.js";
-import { objectSource, type ParsedSource, parseSource, readSource } from "../language/source.js";
+import {
+  objectSource,
+  type ParsedSource,
+  parseSource,
+  readSource,
+  startOf,
+} from "../language/source.js";
 import type { Workflow } from "../language/workflow.js";
 
 const inputChecks = new WeakMap<object, Checked["checkInput"]>();
 
-function toWorkflow<Input, Output>(parsed: ParsedSource, file?: string): Workflow<Input, Output> {
+function checkSource<Input, Output>(parsed: ParsedSource, file?: string): Workflow<Input, Output> {
   const resolved =
     parsed.source &&
     resolveDocument(parsed.source, { files: file !== undefined, convert: convertSource });
@@ -31,6 +37,17 @@ function toWorkflow<Input, Output>(parsed: ParsedSource, file?: string): Workflo
   };
   inputChecks.set(workflow, checked.checkInput);
   return workflow;
+}
+
+function toWorkflow<Input, Output>(parsed: ParsedSource, file?: string): Workflow<Input, Output> {
+  try {
+    return checkSource(parsed, file);
+  } catch (error) {
+    // The checks recurse into code and along references, which no limit on nesting covers.
+    if (!(error instanceof RangeError) || !parsed.source) throw error;
+    const message = `The workflow's code or schemas are too large to check: ${error.message}.`;
+    throw new WorkflowError([diagnose("error", "too-large", message, startOf(parsed.source.file))]);
+  }
 }
 
 /** Reads and checks a workflow file. Throws `WorkflowError` with every diagnostic if it has errors. */
