@@ -72,7 +72,11 @@ function checkCatching(node: Node, flow: Flow): Shape | undefined {
   const cause = `${quote(node.label)} may fail`;
   const nothing: Shape = [{ kind: "null", cause }];
   const key = node.node === "code" && plainlyMerges(node, flow) ? undefined : valueKey(node);
-  if (key !== undefined) failed.write(key, nothing, at(node, "label"));
+  if (key !== undefined) {
+    failed.write(key, nothing, at(node, "label"));
+    const answers = `${key}$answers`;
+    if (scope.lookup(answers).site) failed.write(answers, nothing, at(node, "label"));
+  }
 
   // Each outcome is tied to what the other keys then hold, so that a test of one tells of the rest.
   const given: Fact[] = [];

@@ -7,6 +7,7 @@ import {
   type Definition,
   type MapNode,
   type Node,
+  type ParallelNode,
   type Review,
   type SiftNode,
 } from "../language/definition.js";
@@ -199,6 +200,17 @@ function map(node: MapNode, where: Where): Estimate {
   return { cost: forEach(item.cost, length), rows: scaled(item.rows, repeats) };
 }
 
+function parallel(node: ParallelNode, where: Where): Estimate {
+  let { inRounds } = where;
+  const branches = node.branches.map((body) => {
+    const branch = estimateBlock(body, { ...where, inRounds });
+    // A rejection that leaves this branch ends the kept sessions of those after it.
+    if ([...branch.cost.keys()].some((ending) => ending.startsWith("rejected:"))) inRounds = false;
+    return branch;
+  });
+  return inOrder(branches, together);
+}
+
 function running(node: Node, where: Where): Estimate {
   const request = { judgeRequests: exactly(1) };
   switch (node.node) {
@@ -238,10 +250,7 @@ function running(node: Node, where: Where): Estimate {
       return inOrder([choice, { cost: either(branches.map(({ cost }) => cost)), rows }]);
     }
     case "parallel":
-      return inOrder(
-        node.branches.map((branch) => estimateBlock(branch, where)),
-        together,
-      );
+      return parallel(node, where);
     case "map":
       return map(node, where);
     case "loop": {

@@ -38,6 +38,12 @@ function keyOnFailure(node: Node): string | undefined {
   return merges ? undefined : valueKey(node);
 }
 
+/** The answers behind an earlier value go with it, or they would pass for the failed node's. */
+function clearValue(frame: Frame, key: string, state: State): void {
+  frame.write(key, null, state);
+  if (state.get(`${key}$answers`) !== undefined) frame.write(`${key}$answers`, null, state);
+}
+
 export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
   const { label, node: kind, requires, failedAs } = node;
   const when = node.when === undefined ? undefined : compileCondition(node.when);
@@ -82,7 +88,7 @@ export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
         throw thrown;
       }
       frame.patch.length = 0;
-      if (nullKey !== undefined) frame.write(nullKey, null, state);
+      if (nullKey !== undefined) clearValue(frame, nullKey, state);
       frame.write(failedAs, { ...thrown.info }, state);
       frame.emit({ ...end, caught: true });
       return null;

@@ -209,3 +209,11 @@ test("__proto__ is an ordinary key in inputs, replies and writes", async () => {
   );
   expect({}.polluted).toBeUndefined();
 });
+
+test("a judge that fails does not leave the answers of an earlier round", async () => {
+  const judge = vi.fn().mockResolvedValueOnce({ value: { ok: true } });
+  const body = judgeNode({ failedAs: "error" });
+  const loop = { node: "loop", label: "l", maxIters: 2, until: "error != null", body };
+  const { state } = await runSteps(loop, { host: { judge } });
+  expect(state).toMatchObject({ check: null, check$answers: null });
+});

@@ -246,3 +246,26 @@ test("a crash after a tool's failed attempt leaves its outcome unknown", async (
   expect((await resume({}, "crashed")).questions).toMatchObject([{ address: "t", tool: "pay" }]);
   expect(calls).toHaveLength(2);
 });
+
+test.each([0, 30])(
+  "a kept session does not outlive a sibling that fails after %i ms, so the run replays",
+  async (delay) => {
+    const { run, resume } = journaled({
+      agent: ({ history }) => setTimeout(5, { value: `after ${history.length}` }),
+      tools: { pay: { run: () => setTimeout(delay).then(() => Promise.reject(new Error("No."))) } },
+    });
+    const kept = (label) => agentNode(label, { lifetime: "workflow" });
+    const branches = [
+      kept("earlier"),
+      toolNode("pay", { when: "round == 0" }),
+      [agentNode("first"), kept("later")],
+    ];
+    const body = { node: "parallel", label: "all", failedAs: "error", branches };
+    const loop = { node: "loop", label: "l", indexAs: "round", maxIters: 2, until: "round == 1" };
+    await run([{ ...loop, body }, askNode("ok")]);
+    expect(await resume({ answers: { ok: true } })).toMatchObject({
+      status: "complete",
+      state: { earlier: "after 1", later: "after 0" },
+    });
+  },
+);

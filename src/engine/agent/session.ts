@@ -1,4 +1,4 @@
-import type { AgentNode } from "../../language/definition.js";
+import type { AgentNode, Node } from "../../language/definition.js";
 import type { ToolResult, Turn } from "../../language/host.js";
 import type { Json } from "../../language/json.js";
 import type { ScriptSession } from "../../language/sandbox-contract.js";
@@ -27,6 +27,7 @@ export class Session {
 /** The sessions of the `lifetime: workflow` agents in one loop or verify. */
 export class KeptSessions {
   readonly #sessions = new Map<AgentNode, Session>();
+  readonly #branches = new Map<Node[], KeptSessions>();
 
   /** The node's session, told of the new round's state. One that broke off starts afresh. */
   next(node: AgentNode, state: Json): Session {
@@ -41,8 +42,16 @@ export class KeptSessions {
     return session;
   }
 
+  /** The sessions in one branch of a parallel, which can be closed without the others. */
+  within(branch: Node[]): KeptSessions {
+    const sessions = this.#branches.get(branch) ?? new KeptSessions();
+    this.#branches.set(branch, sessions);
+    return sessions;
+  }
+
   close(): void {
-    for (const session of this.#sessions.values()) session.close();
+    for (const kept of [...this.#sessions.values(), ...this.#branches.values()]) kept.close();
+    this.#sessions.clear();
   }
 }
 

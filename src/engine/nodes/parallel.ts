@@ -23,16 +23,25 @@ function checkDisjoint(scopes: readonly State[]): void {
 export function parallel(node: ParallelNode, compiler: Compiler): Behaviour {
   const branches = node.branches.map((branch) => compiler.block(branch));
   return async (frame) => {
-    const scopes = await runConcurrently(
-      branches.length,
-      branches.length,
-      frame.context,
-      async (index, context) => {
-        const scope = frame.state.fork();
-        await (branches[index] as Step)(scope, context);
-        return scope;
-      },
-    );
+    const scopes = branches.map(() => frame.state.fork());
+    const sessions = node.branches.map((branch) => frame.context.sessions?.within(branch));
+    const finished = branches.map(() => false);
+    try {
+      await runConcurrently(
+        branches.length,
+        branches.length,
+        frame.context,
+        async (index, lane) => {
+          const context = { ...lane, sessions: sessions[index] };
+          await (branches[index] as Step)(scopes[index] as State, context);
+          finished[index] = true;
+        },
+      );
+    } catch (thrown) {
+      // How far the later branches got is a matter of timing, so no later round may build on it.
+      for (const kept of sessions.slice(finished.indexOf(false) + 1)) kept?.close();
+      throw thrown;
+    }
     checkDisjoint(scopes);
     for (const scope of scopes) scope.commit();
     return undefined;
