@@ -53,6 +53,7 @@
 
 - name: a missing path fails the node
   workflow:
+    input: { type: object }
     steps: { node: tool, label: find, tool: search, args: { query: "{ticket.text}" } }
   input: { ticket: {} }
   expect: { error: { code: missing_path, address: find } }

@@ -24,7 +24,7 @@
   expect: { state: { each: [], errors: [] } }
 
 - name: a missing list fails
-  workflow: { steps: *fetchAll }
+  workflow: { input: { type: object }, steps: *fetchAll }
   input: { job: {} }
   expect: { error: { code: missing_path, address: each } }
 

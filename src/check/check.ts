@@ -1,6 +1,7 @@
 // Everything that can be found wrong with a workflow without running any of it.
 import { type Diagnostic, diagnose, hasErrors } from "../language/diagnostic.js";
-import type { JsonObject } from "../language/json.js";
+import { getOwn, type JsonObject, valueAt } from "../language/json.js";
+import { explainMissing } from "../language/state-paths.js";
 import { nearMiss, quote } from "../language/wording.js";
 import type { Located } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
@@ -17,13 +18,20 @@ export interface Checked {
 
 function unmet({ path, site, certain }: Need, input: JsonObject, report: Reporter): Diagnostic[] {
   const key = path[0] as string;
-  if (Object.hasOwn(input, key)) return [];
+  const refuse = (message: string): Diagnostic[] => [
+    diagnose("error", "missing-input", message, report.placeOf(site)),
+  ];
+  if (Object.hasOwn(input, key)) {
+    // Within a value that is there, `requires` is the author's own test, and fails its node.
+    if (!certain || site.path[0] === "requires" || valueAt(input, path) !== undefined) return [];
+    const state = { get: (name: string) => getOwn(input, name), toObject: () => input };
+    return refuse(`The input has no ${quote(path.join("."))}: ${explainMissing(state, path)}`);
+  }
   const near = nearMiss(key, Object.keys(input));
   // A read on a path that the run may not take stops it only when it is plainly a slip.
   if (!certain && (near === undefined || areRelated(key, near))) return [];
   const hint = near === undefined ? "" : ` It has ${quote(near)}.`;
-  const message = `The input has no ${quote(key)}, and no node sets it.${hint}`;
-  return [diagnose("error", "missing-input", message, report.placeOf(site))];
+  return refuse(`The input has no ${quote(key)}, and no node sets it.${hint}`);
 }
 
 export function checkWorkflow({ definition, locate }: Located): Checked {

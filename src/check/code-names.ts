@@ -142,6 +142,8 @@ export function checkNames(code: Code, site: Site, { report, scope }: Flow): voi
     if (scope.lookup(name).shape.some(({ kind }) => kind !== "missing" && kind !== "presumed")) {
       return ` The state is the function's argument, as in s => s.${name}.`;
     }
+    if (/^(s|state|input)$/.test(name))
+      return ` The state is the function's argument, as in ${name} => ${name}.key.`;
     const declared = code.all.flatMap(({ node }) =>
       node.type === "Identifier" ? [node.name] : [],
     );

@@ -1,10 +1,11 @@
 // The state paths that a code node reads, through its parameter, destructuring and simple aliases.
-import type { AnyNode } from "acorn";
+import type { AnyNode, Literal } from "acorn";
 import { fixedName, isFunction } from "../language/code.js";
+import { didYouMean, listOf, quote } from "../language/wording.js";
 import type { Code } from "./code-names.js";
 import { type Flow, readEverything, readPath } from "./reads.js";
-import type { Site } from "./reporter.js";
-import { type Shape, UNKNOWN } from "./shape.js";
+import { character, type Site } from "./reporter.js";
+import { isIncidental, type Shape, shapeAt, UNKNOWN, valuesOf } from "./shape.js";
 
 /** A path, with the offset in the code of each step. */
 type Steps = { name: string; offset: number }[];
@@ -17,6 +18,8 @@ interface CodeRead {
   isNeeded?: boolean;
   /** Something that the code tested earlier may keep it from being read. */
   isConditional?: boolean;
+  /** The texts that it is compared with. */
+  comparedWith?: Literal[];
 }
 
 export interface CodeReads {
@@ -26,7 +29,12 @@ export interface CodeReads {
   whole: Set<AnyNode>;
 }
 
-const ITEM_METHODS = /^(map|filter|some|every|find|findLast|findIndex|flatMap|forEach)$/;
+/** The methods of a list that take a callback, and which of its parameters are items. */
+const ITEM_PARAMETERS: [RegExp, number[]][] = [
+  [/^(map|filter|some|every|find(Last)?(Index)?|flatMap|forEach)$/, [0]],
+  [/^reduce(Right)?$/, [1]],
+  [/^(sort|toSorted)$/, [0, 1]],
+];
 const CHANGING_METHODS = /^(push|unshift|splice|pop|shift|fill|assign|defineProperty)$/;
 const BRANCHING = /^(If|Switch|Try|While|For\w*)Statement$/;
 const ADVICE = 'Test it first, or use "?." or "??".';
@@ -40,6 +48,21 @@ export function methodOf(call: AnyNode): string | undefined {
 
 function isAssignedBy(parent: AnyNode | undefined, node: AnyNode): boolean {
   return parent?.type === "AssignmentExpression" && parent.left === node;
+}
+
+/** As by `Object.assign(node, ...)`, after which it may have any property. */
+function isAddedTo(parent: AnyNode | undefined, node: AnyNode): boolean {
+  if (parent?.type !== "CallExpression" || parent.arguments[0] !== node) return false;
+  return /^(assign|definePropert(y|ies))$/.test(methodOf(parent) ?? "");
+}
+
+/** The texts in an `===` or the like, or in the cases of a `switch`. */
+function textsCompared(parent: AnyNode | undefined): Literal[] {
+  const isEquality = parent?.type === "BinaryExpression" && /^[=!]=/.test(parent.operator);
+  const cases = parent?.type === "SwitchStatement" ? parent.cases.map(({ test }) => test) : [];
+  return (isEquality ? [parent.left, parent.right] : cases).filter(
+    (side): side is Literal => side?.type === "Literal" && typeof side.value === "string",
+  );
 }
 
 /** Whether the parent is written for a value that may be missing. */
@@ -129,7 +152,7 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
     if (doubts(parent, expression)) doubted.add(nameOf(steps));
     const sought = keySought(parent, grandparent);
     if (sought !== undefined) doubted.add(nameOf([...steps, { name: sought, offset: 0 }]));
-    if (isAssignedBy(parent, expression)) own.add(nameOf(steps));
+    if (isAssignedBy(parent, expression) || isAddedTo(parent, expression)) own.add(nameOf(steps));
     if (parent?.type === "VariableDeclarator") {
       bind(parent.id, steps, isConditional);
       if (steps.length === 0) return;
@@ -137,10 +160,13 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
       bind(parent.left.declarations[0]?.id, items, true);
     } else if (grandparent?.type === "CallExpression" && grandparent.callee === parent) {
       const [callback] = grandparent.arguments;
-      const takesItems = ITEM_METHODS.test(methodOf(grandparent) ?? "") && steps.length > 0;
-      if (takesItems && callback && isFunction(callback)) bind(callback.params[0], items, true);
+      const method = methodOf(grandparent) ?? "";
+      const [, places = []] = ITEM_PARAMETERS.find(([names]) => names.test(method)) ?? [];
+      if (steps.length > 0 && callback && isFunction(callback))
+        for (const place of places) bind(callback.params[place], items, true);
     }
-    reads.push({ steps, expression, isConditional, isNeeded: needs(parent, expression) });
+    const isNeeded = needs(parent, expression);
+    reads.push({ steps, expression, isConditional, isNeeded, comparedWith: textsCompared(parent) });
   }
 
   if (isFunction(code.root)) bind(code.root.params[0], [], false);
@@ -152,6 +178,19 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
   return { reads, doubted, own };
 }
 
+/** Code may well guard against a value that cannot come, so only a near miss is an error. */
+function checkComparisons(read: CodeRead, declared: Shape, site: Site, { report }: Flow): void {
+  const values = valuesOf(declared)?.map(String);
+  if (!values || isIncidental(declared)) return;
+  for (const { value, start } of read.comparedWith ?? []) {
+    if (values.includes(value as string)) continue;
+    const hint = didYouMean(value as string, values);
+    const subject = quote(read.steps.at(-1)?.name);
+    const message = `${subject} is never ${quote(value)}.${hint || ` It is ${listOf(values.map(quote))}.`}`;
+    report[hint ? "error" : "warning"]("impossible-comparison", message, character(site, start));
+  }
+}
+
 export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
   const { reads, doubted, own } = collectReads(code);
   const found: CodeReads = { shapes: new Map(), whole: new Set() };
@@ -160,7 +199,8 @@ export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
       CHANGING_METHODS.test(methodOf(node) ?? "") ||
       (node.type === "MemberExpression" && isAssignedBy(outer[0], node)),
   );
-  for (const { steps, expression, isNeeded, isConditional } of reads) {
+  for (const read of reads) {
+    const { steps, expression, isNeeded, isConditional } = read;
     const prefixes = steps.map((_, step) => nameOf(steps.slice(0, step + 1)));
     if (steps.length === 0) {
       readEverything(flow);
@@ -176,6 +216,9 @@ export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
       { path, offsets, site, needed, expected, refusesNull: true, advice: ADVICE },
       flow,
     );
+    const [key = "", ...rest] = path;
+    if (read.comparedWith?.length && !changesValues)
+      checkComparisons(read, shapeAt(flow.scope.lookup(key).shape, rest), site, flow);
     if (expression) found.shapes.set(expression, isConditional || changesValues ? UNKNOWN : shape);
   }
   return found;

@@ -1,7 +1,8 @@
 // What it tells about the state that a condition was true, or false.
 import type { Expression } from "../language/condition-syntax.js";
+import { sameJson } from "../language/json.js";
 import type { Scope } from "./scope.js";
-import type { Fact } from "./shape.js";
+import { type Fact, shapeAt, valuesOf } from "./shape.js";
 
 export interface WrittenPath {
   path: string[];
@@ -77,6 +78,41 @@ function comparisonFacts(
   return isThere ? [fact, ...presence(pathOf(tested)?.path ?? [], scope)] : [fact];
 }
 
+interface Choice {
+  path: string[];
+  values: unknown[];
+}
+
+/** The path and its values, if a test only asks whether one path has one of some values. */
+function choiceOf(node: Expression): Choice | undefined {
+  const among = (tested: Expression, options: Expression[]): Choice | undefined => {
+    const path = pathOf(tested)?.path;
+    const values = options.flatMap((option) => (option.kind === "literal" ? [option.value] : []));
+    return path && values.length === options.length ? { path, values } : undefined;
+  };
+  if (node.kind === "includes" && node.object.kind === "list")
+    return among(node.argument, node.object.items);
+  if (node.kind === "binary" && node.operator.startsWith("=="))
+    return among(node.left, [node.right]) ?? among(node.right, [node.left]);
+  if (node.kind !== "logical" || node.operator !== "||") return undefined;
+  const [left, right] = [choiceOf(node.left), choiceOf(node.right)];
+  if (!left || !right || !sameJson(left.path, right.path)) return undefined;
+  return { path: left.path, values: [...left.values, ...right.values] };
+}
+
+/** The values of an enum that `k == "a" || k == "b"` or `["a", "b"].includes(k)` rules out. */
+function choiceFacts(node: Expression, holds: boolean, scope: Scope): Fact[] {
+  const { path = [], values = [] } = choiceOf(node) ?? {};
+  const [key, ...rest] = path;
+  if (key === undefined) return [];
+  const subject = scope.subject(path);
+  const ruledOut = (valuesOf(shapeAt(scope.lookup(key).shape, rest)) ?? [])
+    .filter((value) => values.includes(value) !== holds)
+    .map((value) => ({ subject, value, holds: false }));
+  const isThere = holds && values.every((value) => value !== null && value !== undefined);
+  return isThere ? [...ruledOut, ...presence(path, scope)] : ruledOut;
+}
+
 export function factsOf(node: Expression, holds: boolean, scope: Scope): Fact[] {
   if (node.kind === "unary" && node.operator === "!") return factsOf(node.argument, !holds, scope);
   if (node.kind === "binary") return comparisonFacts(node, holds, scope);
@@ -86,11 +122,12 @@ export function factsOf(node: Expression, holds: boolean, scope: Scope): Fact[] 
     if (isFallback && Boolean((node.right as { value: unknown }).value) !== holds) {
       return [itself, ...factsOf(node.left, holds, scope)];
     }
-    if (node.operator !== (holds ? "&&" : "||")) return [itself];
+    if (node.operator !== (holds ? "&&" : "||"))
+      return [itself, ...choiceFacts(node, holds, scope)];
     return [itself, ...factsOf(node.left, holds, scope), ...factsOf(node.right, holds, scope)];
   }
   const path = pathOf(node)?.path;
-  if (!path) return [itself];
+  if (!path) return [itself, ...choiceFacts(node, holds, scope)];
   // Any value but true may be truthy, so this is a fact about the path's truth and not its value.
   const truth = { ...itself, subject: truthOf(itself.subject) };
   return holds ? [truth, ...presence(path, scope)] : [truth];

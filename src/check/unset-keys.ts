@@ -79,14 +79,22 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
     return near === undefined ? "" : ` Did you mean ${quote(near)}?`;
   }
 
+  const replaces = (key: string, trail?: Trail): boolean =>
+    findings.writers.get(key)?.some((other) => !other.only && other.trail.node === trail?.node) ??
+    false;
+  // A node that replaces a key which it reads takes the first value from the input, as others may.
+  const fromInput = new Set(
+    findings.unset
+      .filter(({ read, trail, presumed }) => presumed && replaces(read.path[0] as string, trail))
+      .map(({ read }) => read.path[0]),
+  );
+
   for (const { read, trail, presumed, mayBeLost } of findings.unset) {
     const key = read.path[0] as string;
     const site = siteOfStep(read, 0);
-    const writers = findings.writers.get(key) ?? [];
-    const [writer] = writers;
-    // A node that replaces a key which it reads takes the first value from the input.
-    const isUpdate = writers.some((other) => !other.only && other.trail.node === trail?.node);
-    if (isUpdate && (presumed || read.expected === 0)) continue;
+    const [writer] = findings.writers.get(key) ?? [];
+    const isUpdate = replaces(key, trail);
+    if (fromInput.has(key) || (isUpdate && read.expected === 0)) continue;
     if (!writer && mayBeLost && nearestTo(key) === undefined) continue;
     const isHarmless = read.expected === 0 || (isUpdate && read.needed === 0);
     const say = presumed || isHarmless ? report.warning : report.error;

@@ -1,9 +1,9 @@
 // Checks a file against the JSON Schema of its format.
 import type { ValidateFunction } from "ajv";
 import { type Diagnostic, diagnose, WorkflowError } from "./diagnostic.js";
-import { isObject, type Path, valueAt } from "./json.js";
+import { isObject, type Json, type Path, valueAt } from "./json.js";
 import type { Source } from "./source.js";
-import { violationsOf } from "./violations.js";
+import { type Violation, violationsOf } from "./violations.js";
 import { quote } from "./wording.js";
 
 function subject(source: Source, path: Path): string {
@@ -16,13 +16,30 @@ function subject(source: Source, path: Path): string {
     : quote(last);
 }
 
+/** A node written where its `body` should hold it is one mistake, and not one for each of its keys. */
+function withoutBareNodes(violations: Violation[], root: Json | undefined): Violation[] {
+  const isBare = (path: Path): boolean =>
+    path.at(-2) === "branches" &&
+    isObject(valueAt(root, path.slice(0, -1))) &&
+    valueAt(root, [...path, "node"]) !== undefined &&
+    valueAt(root, [...path, "body"]) === undefined;
+  return violations
+    .filter(({ code, path }) => code !== "unknown-key" || !isBare(path.slice(0, -1)))
+    .map((violation) =>
+      violation.meant === "body" && isBare(violation.path)
+        ? { ...violation, problem: `must be under "body" in its branch` }
+        : violation,
+    );
+}
+
 /** Every way in which the value at `at` breaks the schema. */
 export function checkStructure(
   source: Source,
   validate: ValidateFunction,
   { at = [], kinds }: { at?: Path; kinds?: readonly string[] } = {},
 ): Diagnostic[] {
-  return violationsOf(validate, valueAt(source.value, at), kinds).map(
+  const value = valueAt(source.value, at);
+  return withoutBareNodes(violationsOf(validate, value, kinds), value).map(
     ({ code, path, problem, hint }) => {
       const whole = [...at, ...path];
       const place = source.locate(whole, { key: code === "unknown-key" });

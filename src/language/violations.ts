@@ -62,7 +62,9 @@ function describe(error: ErrorObject, kinds: readonly string[]): Violation {
     case "type": {
       const wanted = listOf([params.type].flat().map(typeName));
       const found = typeof data === "number" ? `the number ${data}` : kindOf(data);
-      return { code: "wrong-type", path, problem: `must be ${wanted}, but is ${found}`, hint: "" };
+      const rule = parentSchema?.patternErrorMessage;
+      const hint = rule && typeof data === "number" ? ` It ${rule}.` : "";
+      return { code: "wrong-type", path, problem: `must be ${wanted}, but is ${found}`, hint };
     }
     case "discriminator": {
       const hint =

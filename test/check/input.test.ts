@@ -36,3 +36,11 @@ test("a slip is refused even on a path that might not be taken", async () => {
   const node = agentNode("a", { when: "deep == true", state: ["topci"] });
   await expect(attempt(node, { topic: "tea" }).result).rejects.toThrow('has no "topci"');
 });
+
+test("what is read inside an input's value is checked too", async () => {
+  const steps = [agentNode("a"), agentNode("b", { state: "{user.name}" })];
+  const { asked, result } = attempt(steps, { user: { nmae: "Ada" } });
+  await expect(result).rejects.toThrow(/has no "user.name".*Did you mean "nmae"/);
+  expect(asked).toEqual([]);
+  expect((await attempt(steps, { user: { name: null } }).result).status).toBe("complete");
+});

@@ -1,6 +1,7 @@
 version: 1
 name: no-input-schema
 steps:
+  - { node: agent, label: first-look, instructions: Go., state: [draft] }
   - { node: agent, label: improve, instructions: Go., state: [draft, items], as: draft }
   - { node: code, label: mode, code: "s => ({ mode: 'fast', count: s.count + 1 })" }
   - { node: tool, label: slow, tool: t, when: mode == "slow" || verbose == true }
