@@ -1,16 +1,13 @@
 // Marks each answer as the events of an evaluation go by, live or from the journal.
 import type { ErrorInfo } from "../../language/errors.js";
 import type { RunEvent } from "../../language/events.js";
-import { getOwn } from "../../language/json.js";
+import { getOwn, mapValues } from "../../language/json.js";
 import type { Case } from "./cases.js";
 import type { Plan } from "./plan.js";
 import { type Label, type Verdict, verdictsOf } from "./verdicts.js";
 
 /** An answer without its probabilities, which would fill the memory of a large evaluation. */
 export interface Given {
-  question: string;
-  /** Which item of a sift; otherwise 0. */
-  item: number;
   label: Label;
   confidence: number;
   /** What the judge gave to its own answer. */
@@ -22,6 +19,7 @@ export interface Given {
 export interface Mark {
   /** The index of its case. */
   index: number;
+  /** Which item of a sift; otherwise 0. */
   item: number;
   expected: Label;
   given: (Given | undefined)[];
@@ -35,43 +33,38 @@ function squaredErrorOf({ label, probabilities }: Verdict, expected: Label | und
   return squares - right ** 2 + (1 - right) ** 2;
 }
 
+function toGiven(verdict: Verdict, expected: Label | undefined): Given {
+  const { label, confidence, probabilities } = verdict;
+  const probability = getOwn(probabilities, String(label)) ?? 0;
+  return { label, confidence, probability, squaredError: squaredErrorOf(verdict, expected) };
+}
+
+/** A position is an item of the run's map: all the cases, once for each repeat. */
 export class MarkSheet {
-  /** By the map's item: all the cases, once for each repeat. */
-  readonly #outcomes: (Given[] | ErrorInfo | undefined)[];
+  /** By position, then as in `Expected`. */
+  readonly #answers = new Map<number, Record<string, Given>[]>();
+  readonly #errors = new Map<number, ErrorInfo>();
 
-  constructor(readonly plan: Plan) {
-    this.#outcomes = new Array(plan.cases.length * plan.repeat);
-  }
+  constructor(readonly plan: Plan) {}
 
-  /** A later ending of a case replaces an earlier one. */
   add(event: RunEvent): void {
     const { judge, cases } = this.plan;
     if (event.type !== "node.end" || event.node !== judge.node.label) return;
     const position = Number(/\[(\d+)\]/.exec(event.address)?.[1]);
-    if (event.status !== "complete") {
-      if (!Array.isArray(this.#outcomes[position])) this.#outcomes[position] = event.error;
-      return;
-    }
+    if (event.error) this.#errors.set(position, event.error);
+    if (event.status !== "complete") return;
     const { expected } = cases[position % cases.length] as Case;
-    this.#outcomes[position] = verdictsOf(judge.node, event).flatMap((verdicts, item) =>
-      Object.entries(verdicts).map(([question, verdict]) => ({
-        question,
-        item,
-        label: verdict.label,
-        confidence: verdict.confidence,
-        probability: getOwn(verdict.probabilities, String(verdict.label)) ?? 0,
-        squaredError: squaredErrorOf(verdict, getOwn(expected[item], question)),
-      })),
+    const answers = verdictsOf(judge.node, event).map((verdicts, item) =>
+      mapValues(verdicts, (verdict, question) =>
+        toGiven(verdict, getOwn(expected[item], question)),
+      ),
     );
+    this.#answers.set(position, answers);
   }
 
   /** What each repeat answered. */
   given(index: number, item: number, question: string): Mark["given"] {
-    return this.#repeats(index).map((outcome) =>
-      Array.isArray(outcome)
-        ? outcome.find((given) => given.item === item && given.question === question)
-        : undefined,
-    );
+    return this.#positions(index).map((at) => getOwn(this.#answers.get(at)?.[item], question));
   }
 
   marks(question: string): Mark[] {
@@ -84,18 +77,14 @@ export class MarkSheet {
     );
   }
 
-  /** The first error of a case's repeats. `unasked` stands in where the run never got that far. */
+  /** Why some repeat of a case has no answer. `unasked` stands in where the run never got that far. */
   errorOf(index: number, unasked: ErrorInfo): ErrorInfo | undefined {
-    return this.#repeats(index)
-      .map((outcome) => outcome ?? unasked)
-      .find((outcome): outcome is ErrorInfo => !Array.isArray(outcome));
+    const position = this.#positions(index).find((at) => !this.#answers.has(at));
+    return position === undefined ? undefined : (this.#errors.get(position) ?? unasked);
   }
 
-  #repeats(index: number): (Given[] | ErrorInfo | undefined)[] {
+  #positions(index: number): number[] {
     const { cases, repeat } = this.plan;
-    return Array.from(
-      { length: repeat },
-      (_, round) => this.#outcomes[round * cases.length + index],
-    );
+    return Array.from({ length: repeat }, (_, round) => round * cases.length + index);
   }
 }
