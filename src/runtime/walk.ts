@@ -1,4 +1,5 @@
 // One walk of a workflow from its start, which is what `run` and `resume` have in common.
+import { setMaxListeners } from "node:events";
 import { Cancellation } from "../engine/cancellation.js";
 import { interpret } from "../engine/interpret.js";
 import type { Writer } from "../journal/writer.js";
@@ -73,6 +74,8 @@ export async function walk(
   const outside = new Cancellation();
   const cancel = (): void => outside.cancel();
   if (signal?.aborted) cancel();
+  // A server gives one signal to all its runs, which Node would warn of as a leak from the eleventh.
+  if (signal) setMaxListeners(Number.POSITIVE_INFINITY, signal);
   signal?.addEventListener("abort", cancel);
   trace.show(start);
 
