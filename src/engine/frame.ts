@@ -81,8 +81,14 @@ export class Frame {
     return value;
   }
 
+  /** Takes the event over, and adds where it happened. */
   emit(event: Without<NodeEvent, "address" | "node">, address = this.address): void {
-    this.context.port.emit?.({ ...event, address, node: this.name });
+    const { port } = this.context;
+    if (!port.emit) return;
+    const placed = event as NodeEvent;
+    placed.address = address;
+    placed.node = this.name;
+    port.emit(placed);
   }
 
   /** Makes a call at the node's own address, unless `details` says otherwise. */

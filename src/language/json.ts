@@ -53,7 +53,12 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
 export function copy<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(copy) as T;
-  return mapValues(value as Record<string, unknown>, copy) as T;
+  // Spreading is far quicker than adding keys one by one, and keeps `__proto__` an ordinary key.
+  const copied = { ...value } as Record<string, unknown>;
+  for (const key of Object.keys(copied)) {
+    if (typeof copied[key] === "object") copied[key] = copy(copied[key]);
+  }
+  return copied as T;
 }
 
 /** A value as it appears inside text: a string as it is, anything else as JSON. */
@@ -77,41 +82,53 @@ export class NotJson extends Error {
  * silently corrupt (NaN, a Map, a function) throws `NotJson` instead.
  */
 export function toJson(value: unknown): Json {
-  const path: (string | number)[] = [];
-  let count = 0;
+  return convert(value, { path: [], count: 0 });
+}
 
-  function descend(child: unknown, key: string | number): Json {
-    path.push(key);
-    const converted = convert(child);
-    path.pop();
-    return converted;
+/** Where `toJson` is in its value, and how many values it has met. */
+interface Progress {
+  path: (string | number)[];
+  count: number;
+}
+
+function convertChild(child: unknown, key: string | number, progress: Progress): Json {
+  progress.path.push(key);
+  const converted = convert(child, progress);
+  progress.path.pop();
+  return converted;
+}
+
+function convert(value: unknown, progress: Progress): Json {
+  const { path } = progress;
+  if (++progress.count > LIMITS.values)
+    throw new NotJson([], `holds more than ${LIMITS.values} values`);
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  // Adding 0 turns -0 into 0, as storing it would.
+  if (typeof value === "number" && Number.isFinite(value)) return value + 0;
+  if (typeof value !== "object") {
+    const what = typeof value === "number" || value === undefined ? value : `a ${typeof value}`;
+    throw new NotJson(path, `is ${what}, which JSON cannot hold`);
   }
-
-  function convert(value: unknown): Json {
-    if (++count > LIMITS.values) throw new NotJson([], `holds more than ${LIMITS.values} values`);
-    if (value === null || typeof value === "string" || typeof value === "boolean") return value;
-    // Adding 0 turns -0 into 0, as storing it would.
-    if (typeof value === "number" && Number.isFinite(value)) return value + 0;
-    if (typeof value !== "object") {
-      const what = typeof value === "number" || value === undefined ? value : `a ${typeof value}`;
-      throw new NotJson(path, `is ${what}, which JSON cannot hold`);
-    }
-    if (path.length >= LIMITS.nesting) {
-      throw new NotJson(path, `contains itself or nests deeper than ${LIMITS.nesting} levels`);
-    }
-    if (Array.isArray(value))
-      return Array.from(value, (item, index) => descend(item ?? null, index));
-    if ("toJSON" in value && typeof value.toJSON === "function") return convert(value.toJSON());
-    const tag = Object.prototype.toString.call(value).slice(8, -1);
-    if (tag !== "Object") throw new NotJson(path, `is a ${tag}, which JSON cannot hold`);
-    const object: JsonObject = {};
-    for (const [key, child] of Object.entries(value)) {
-      if (child !== undefined) setOwn(object, key, descend(child, key));
-    }
-    return object;
+  if (path.length >= LIMITS.nesting) {
+    throw new NotJson(path, `contains itself or nests deeper than ${LIMITS.nesting} levels`);
   }
-
-  return convert(value);
+  if (Array.isArray(value)) {
+    const items: Json[] = [];
+    for (const item of value) items.push(convertChild(item ?? null, items.length, progress));
+    return items;
+  }
+  const given = value as Record<string, unknown>;
+  if (typeof given.toJSON === "function") return convert(given.toJSON(), progress);
+  const tag = Object.prototype.toString.call(given);
+  if (tag !== "[object Object]") {
+    throw new NotJson(path, `is a ${tag.slice(8, -1)}, which JSON cannot hold`);
+  }
+  const object: JsonObject = {};
+  for (const key of Object.keys(given)) {
+    const child = given[key];
+    if (child !== undefined) setOwn(object, key, convertChild(child, key, progress));
+  }
+  return object;
 }
 
 /** Equality of JSON values. The order of keys does not matter. */
