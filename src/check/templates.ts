@@ -20,9 +20,9 @@ import {
 } from "./shape.js";
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$.-]*\??`;
-/** Placeholders as other tools write them: `{{ a }}`, `${a}`, `{ a }` and `{a[0]}`. */
+/** Placeholders as other tools write them: `{{ a }}`, `${a}`, `{ a }`, `{a[0]}` and `{a?.b}`. */
 const FOREIGN = new RegExp(
-  String.raw`(?<!\\)(?:\$?\{\{\s*(${NAME})\s*\}\}|\$\{(${NAME})\}|\{ +(${NAME}) +\}|\{(${NAME}(?:\[\d+\][\p{L}\p{N}_.]*)+)\})`,
+  String.raw`(?<!\\)(?:\$?\{\{\s*(${NAME})\s*\}\}|\$\{(${NAME})\}|\{ +(${NAME}) +\}|\{(${NAME}(?:(?:\[\d+\]|\?\.)[\p{L}\p{N}_.]*)+)\})`,
   "gu",
 );
 
@@ -48,7 +48,8 @@ function checkSpelling(text: string, site: Site, flow: Flow): void {
     if (dollar && written !== text && isAmount(path, flow)) continue;
     const isFilled = !indexed && written.includes(`{${path}}`);
     const kept = dollar ? 'keeps the "$" as text' : "keeps the outer braces as text";
-    const right = quote(`{${path.replace(/\[(\d+)\]/g, ".$1")}}`);
+    const dotted = path.replace(/\[(\d+)\]/g, ".$1");
+    const right = quote(`{${dotted.includes("?.") ? `${dotted.replaceAll("?", "")}?` : dotted}}`);
     const message = `${quote(written)} ${isFilled ? kept : "is not filled in"}. A placeholder is written ${right}.`;
     flow.report.warning("placeholder-spelling", message, character(site, match.index));
   }

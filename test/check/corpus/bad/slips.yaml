@@ -26,6 +26,7 @@ steps:
         return state.total;
       }
   - { node: tool, label: slow, tool: t, timeout: 30 }
+  - { node: tool, label: first, tool: t, args: "{steps.0?.cost}" }
   - node: router
     label: route
     value: "{risk}"
