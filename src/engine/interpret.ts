@@ -27,6 +27,8 @@ export async function interpret(
     compiled.set(definition, run);
     cancellation.throwIfCancelled();
     const output = await run(state, { port, cancellation, prefix: "", caught: false });
+    // The last call may have answered its abort with a result that it cut short.
+    cancellation.throwIfCancelled();
     return { status: "complete", state: state.toObject(), output };
   } catch (thrown) {
     const { status, error } = endingOf(thrown);

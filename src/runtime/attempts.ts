@@ -4,6 +4,7 @@ import { Cancelled, FatalFailure } from "../engine/stops.js";
 import type { Call, Reply } from "../language/calls.js";
 import { milliseconds } from "../language/duration.js";
 import { CallError, messageOf } from "../language/errors.js";
+import type { Retry } from "../language/generated/workflow.js";
 import { readReply } from "./replies.js";
 import { type Attempt, type AttemptOptions, isRepeatable, UnknownOutcome } from "./responder.js";
 import { keysIn, redactMessage } from "./secrets.js";
@@ -81,9 +82,18 @@ function toCallError(call: Call, thrown: unknown): CallError {
   return new CallError(call.kind === "tool" ? "tool_error" : "adapter_error", message);
 }
 
+/** An agent's `retry` is written with its model in mind, so it repeats only a repeatable tool. */
+export function retryOf(call: Call, repeatable: boolean): Retry | undefined {
+  return repeatable || call.address === call.nodeAddress ? call.retry : undefined;
+}
+
 /** How long to wait before the next attempt, or undefined if there is none. */
-function waitBeforeRetry(call: Call, attempt: number, { options }: CallError): number | undefined {
-  const retry = call.retry ?? (options.retryable ? PASSING_FAULT_RETRY : undefined);
+function waitBeforeRetry(
+  given: Retry | undefined,
+  attempt: number,
+  { options }: CallError,
+): number | undefined {
+  const retry = given ?? (options.retryable ? PASSING_FAULT_RETRY : undefined);
   if (!retry || attempt >= retry.attempts || options.retryable === false) return undefined;
   if (options.retryAfterMs !== undefined) return options.retryAfterMs;
   const backoff = retry.backoff ?? (options.retryable ? PASSING_FAULT_RETRY.backoff : "0s");
@@ -93,22 +103,20 @@ function waitBeforeRetry(call: Call, attempt: number, { options }: CallError): n
 export async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
   const { responder, cancellation, outside } = options;
   const repeatable = isRepeatable(call, responder);
+  const aborting = repeatable ? cancellation : outside;
   for (let attempt = 1; ; attempt++) {
     cancellation.throwIfCancelled();
     try {
-      return readReply(
-        call,
-        await attemptOnce(call, options, repeatable ? cancellation : outside),
-        repeatable,
-      );
+      return readReply(call, await attemptOnce(call, options, aborting), repeatable);
     } catch (thrown) {
-      if (thrown instanceof Cancelled)
-        throw repeatable ? thrown : new UnknownOutcome("The run was cancelled.");
+      // An adapter that gives up when it is aborted may return anything, which is no error of its own.
+      if (thrown instanceof Cancelled || aborting.cancelled)
+        throw repeatable ? new Cancelled() : new UnknownOutcome("The run was cancelled.");
       if (thrown instanceof FatalFailure) throw thrown;
       const error = toCallError(call, thrown);
       if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
         throw new UnknownOutcome(error.message);
-      const waitMs = waitBeforeRetry(call, attempt, error);
+      const waitMs = waitBeforeRetry(retryOf(call, repeatable), attempt, error);
       if (waitMs === undefined) throw error;
       options.onRetry(attempt, error, waitMs);
       if (!responder.scripted) await sleep(waitMs, cancellation);

@@ -5,6 +5,7 @@ import { copy, type Json } from "../language/json.js";
 import type { RunResult } from "../language/outcome.js";
 import { hostResponder } from "./host-responder.js";
 import { Meter, mergeBudget } from "./meter.js";
+import { checkSignal } from "./options.js";
 import { Past } from "./past.js";
 import { type Decisions, readDecisions } from "./questions.js";
 import type { Responder } from "./responder.js";
@@ -71,6 +72,7 @@ export async function resumeWith(
   runId: string,
   options: Omit<ResumeOptions, "host"> & OwnOptions,
 ): Promise<RunResult> {
+  checkSignal(options.signal);
   const journal = journalOf(options.store);
   const finished = (): boolean => isFinished(journal.summary(runId).status);
   if (finished()) return finishedResult(journal, runId, options);

@@ -11,6 +11,7 @@ import type { Workflow } from "../language/workflow.js";
 import { hostResponder } from "./host-responder.js";
 import { checkReads } from "./load.js";
 import { Meter, mergeBudget } from "./meter.js";
+import { checkLoaded, checkModels, checkSignal } from "./options.js";
 import { Past } from "./past.js";
 import type { Memory } from "./replay.js";
 import type { Responder } from "./responder.js";
@@ -66,6 +67,9 @@ export async function runWith(
   given: unknown,
   options: Omit<RunOptions, "host"> & OwnOptions & Pick<RunHeader, "settings">,
 ): Promise<RunResult> {
+  checkLoaded(workflow);
+  checkSignal(options.signal);
+  checkModels(options.models);
   const { runId = newRunId(), store, reuse, settings } = options;
   const { definition, file } = workflow;
   checkRunId(runId);

@@ -217,3 +217,26 @@ test("a judge that fails does not leave the answers of an earlier round", async 
   const { state } = await runSteps(loop, { host: { judge } });
   expect(state).toMatchObject({ check: null, check$answers: null });
 });
+
+test.each([
+  [false, 1],
+  [true, 3],
+])(
+  "under an agent's retry, a failing tool with repeatable %s runs %i times",
+  async (repeatable, times) => {
+    const pay = { repeatable, run: vi.fn().mockRejectedValue(new Error("Declined.")) };
+    const agent = ({ history: [turn] }) =>
+      turn ? { value: turn.results[0].error } : { toolCalls: [{ id: "1", name: "pay", args: {} }] };
+    const node = agentNode("a", { tools: ["pay"], retry: { attempts: 3 } });
+    expect((await runSteps(node, { host: { agent, tools: { pay } } })).state.a).toBe("Declined.");
+    expect(pay.run).toHaveBeenCalledTimes(times);
+  },
+);
+
+test("a workflow that was not awaited, or an override that would not apply, is refused", async () => {
+  const loading = parse(document([]));
+  await expect(run(loading)).rejects.toThrow("await parse");
+  for (const models of ["large", { agents: "large" }]) {
+    await expect(run(await loading, {}, { models })).rejects.toThrow('"models" must name');
+  }
+});

@@ -269,3 +269,30 @@ test.each([0, 30])(
     });
   },
 );
+
+test.each([
+  ["nothing", undefined, 2],
+  ["a value", { value: "ok" }, 1],
+])("a run whose last call answers its abort with %s is cancelled", async (_, reply, turns) => {
+  const controller = new AbortController();
+  const { run, resume, calls } = journaled({
+    agent() {
+      if (controller.signal.aborted) return { value: "ok" };
+      controller.abort();
+      return reply;
+    },
+  });
+  const cancelled = await run(agentNode("a", { failedAs: "error" }), { signal: controller.signal });
+  expect(cancelled.status).toBe("cancelled");
+  expect((await resume()).output).toEqual({ a: "ok", error: null });
+  expect(calls).toHaveLength(turns);
+});
+
+test("an AbortController in its signal's place is refused, and leaves no claim", async () => {
+  const { run, resume } = journaled();
+  const wrong = { signal: new AbortController() };
+  await expect(run(askNode("ok"), wrong)).rejects.toMatchObject({ code: "invalid_argument" });
+  await run(askNode("ok"));
+  await expect(resume(wrong)).rejects.toMatchObject({ code: "invalid_argument" });
+  expect((await resume({ answers: { ok: true } })).status).toBe("complete");
+});

@@ -5,6 +5,7 @@ import type { EventOf, RunEvent } from "../../language/events.js";
 import type { ScriptedReply } from "../../language/generated/scenarios.js";
 import { getOwn, type JsonObject, setOwn } from "../../language/json.js";
 import { isHostTool } from "../../language/nodes.js";
+import { retryOf } from "../../runtime/attempts.js";
 import { type Past, type PastCall, standingOf } from "../../runtime/past.js";
 import { outcomeQuestion } from "../../runtime/questions.js";
 import type { Replies, Scenario } from "../scenario-file.js";
@@ -56,7 +57,8 @@ export function recordedReplies(events: readonly RunEvent[], past: Past): Replie
     const failed = retries.get(address) ?? [];
     const last = lastReply(recorded, failed.length + 1, past);
     if (!last) continue;
-    const retryable = recorded.start.call.retry ? undefined : true;
+    const { call, repeatable = true } = recorded.start;
+    const retryable = retryOf(call, repeatable) ? undefined : true;
     const earlier = failed.map((attempt) => errorReply(attempt, retryable));
     setOwn(replies, address, earlier.length > 0 ? [...earlier, last] : last);
   }

@@ -1,0 +1,28 @@
+// What plain JavaScript can get wrong in a call of `run` or `resume`, refused before anything starts.
+import { DocketError } from "../language/errors.js";
+import type { Models } from "../language/host.js";
+import { isObject } from "../language/json.js";
+import { quote } from "../language/wording.js";
+import type { Workflow } from "../language/workflow.js";
+
+function refuse(message: string): never {
+  throw new DocketError("invalid_argument", message);
+}
+
+export function checkLoaded(workflow: Workflow<unknown, unknown> | undefined): void {
+  if (!workflow?.definition)
+    refuse('The workflow must be what "await load(file)" or "await parse(document)" gives.');
+}
+
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal && typeof signal.addEventListener !== "function")
+    refuse('"signal" must be an AbortSignal, such as the "signal" of an AbortController.');
+}
+
+/** An override that silently did not apply would have the run pay for the wrong model. */
+export function checkModels(models: Models | undefined): void {
+  const isOverride = ([kind, model]: [string, unknown]): boolean =>
+    model === undefined || ((kind === "agent" || kind === "judge") && typeof model === "string");
+  if (models && !(isObject(models) && Object.entries(models).every(isOverride)))
+    refuse(`"models" must name a model for "agent", "judge" or both, but is ${quote(models)}.`);
+}
