@@ -9,6 +9,7 @@ import { explainViolations } from "../language/violations.js";
 import { kindOf, quote } from "../language/wording.js";
 import type { Compiler, Context } from "./frame.js";
 import { enforce, schemaOf } from "./schema.js";
+import { checkSize } from "./size.js";
 import { isEngineKey, type State, withoutEngineKeys } from "./state.js";
 
 const inputValidators = new WeakMap<Definition, Validator>();
@@ -47,6 +48,7 @@ export function compileDocument(compiler: Compiler): RunDocument {
   return async (state, context) => {
     await body(state, context);
     const value = render ? render(state) : withoutEngineKeys(state.toObject());
+    if (render) checkSize("result", value);
     return enforce(schema, value, "The workflow's output");
   };
 }

@@ -15,7 +15,7 @@ interface Size {
 const REMEMBERED_FROM = 64;
 const remembered = new WeakMap<object, Size>();
 
-function sizeOf(holder: object): Size {
+export function sizeOf(holder: object): Size {
   const known = remembered.get(holder);
   if (known) return known;
   const size = { values: 1, characters: 0, levels: 1 };

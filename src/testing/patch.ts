@@ -1,6 +1,8 @@
 // JSON Patch on a scenario, in which `__proto__` and `constructor` are keys like any other.
 import jsonPatch, { type Operation } from "fast-json-patch";
+import { sizeOf } from "../engine/size.js";
 import { copy, isObject, type Json } from "../language/json.js";
+import { LIMITS } from "../language/limits.js";
 
 /** A copy whose objects inherit nothing, so that a path can reach only the scenario's own keys. */
 function bare(value: Json): Json {
@@ -15,5 +17,10 @@ function bare(value: Json): Json {
 export function applyOperation(document: Json, operation: Operation): Json {
   const writes = operation.op === "add" || operation.op === "replace" || operation.op === "remove";
   const target = writes ? bare(document) : copy(document);
-  return copy(jsonPatch.applyOperation(target, copy(operation), true, true, !writes).newDocument);
+  const { newDocument } = jsonPatch.applyOperation(target, copy(operation), true, true, !writes);
+  // Each `copy` can double the scenario.
+  if (sizeOf([newDocument]).values > LIMITS.documentValues) {
+    throw new Error(`The scenario would hold more than ${LIMITS.documentValues} values`);
+  }
+  return copy(newDocument);
 }

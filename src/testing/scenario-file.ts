@@ -13,6 +13,7 @@ import { validate } from "../language/generated/scenarios-validator.cjs";
 import type { Budget } from "../language/generated/workflow.js";
 import type { Models } from "../language/host.js";
 import { type Json, type JsonObject, mapValues, member, type Path } from "../language/json.js";
+import { LIMITS } from "../language/limits.js";
 import { readSource, type Source, sourceOrThrow } from "../language/source.js";
 import { structured } from "../language/structure.js";
 import { validatorOf } from "../language/validation.js";
@@ -97,6 +98,10 @@ function resolveScenarios(source: Source, written: WrittenScenario[]): Resolved[
     }
     if (descendants.includes(parent)) {
       refuse(source, "invalid-value", `${quote(name)} would extend itself.`, at);
+    }
+    if (descendants.length > LIMITS.nesting) {
+      const message = `More than ${LIMITS.nesting} scenarios in a row extend a later one. Put ${quote(name)} first.`;
+      refuse(source, "too-large", message, at);
     }
     return resolved.get(parent) ?? resolve(parent, descendants);
   }

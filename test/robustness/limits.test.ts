@@ -2,7 +2,7 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { docket, folder, ROOT } from "../support/cli.js";
+import { docket, folder, MAIN, ROOT } from "../support/cli.js";
 import { agentNode, document, runSteps } from "../support/workflows.js";
 import { runCapped } from "./capped.js";
 
@@ -115,6 +115,11 @@ test.each([
     () => linked(3000, (next) => ({ properties: { a: next } })),
   ],
   ["state that doubles", /^too_large: "x" .* 10000000 values/, () => growing(["{x}", "{x}"])],
+  [
+    "a result that repeats one list",
+    /^too_large: "result" .* 10000000 values/,
+    () => flow(echo("a"), { result: times(5000, () => "{x}") }, { x: times(100_000) }),
+  ],
   ["state that deepens", /^too_large: "x" .* 400 levels/, () => growing(["{x}"])],
   [
     "texts that double in number",
@@ -214,6 +219,36 @@ test.each([
   truncateSync(join(cwd, name), size * MB + 1);
   const { code, stderr } = await docket(["run", "flow.yaml", "--input", name], { cwd });
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+const doubling = times(50, () => ({ op: "copy", from: "/input/x", path: "/input/x/-" }));
+
+test.each([
+  [
+    "more than 1000000 values",
+    [
+      { name: "a", input: { x: [1] } },
+      { name: "b", extends: "a", patch: doubling },
+    ],
+  ],
+  ["More than 200 scenarios", times(8000, (i) => ({ name: `s${i}`, extends: `s${i + 1}` }))],
+])("a scenario file is refused with: %s", async (message, scenarios) => {
+  const cwd = folder({
+    ...flow(echo("a")),
+    "a.scenarios.json": { workflow: "flow.yaml", scenarios },
+  });
+  const { code, stderr } = await runCapped([MAIN, "test"], { cwd, heapMB: 1024 });
+  expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test("what a script prints is cut at 20,000 characters", async () => {
+  const code = "console.log('x'.repeat(1e6))";
+  const agent = async ({ history }) =>
+    history.length === 0
+      ? { toolCalls: [{ id: "1", name: "eval", args: { code } }] }
+      : { value: history[0].results[0].value };
+  const { output } = await runSteps(agentNode("a", { tools: ["eval"] }), { host: { agent } });
+  expect(output.a).toMatch(/^x{20000}[^x].{0,200}$/s);
 });
 
 test("piped JSON may be as large as a file of it", async () => {
