@@ -5,6 +5,3 @@ export { chatAgent } from "./models/agent.js";
 export type { ChatSettings } from "./models/chat.js";
 export { chatJudge } from "./models/chat-judge.js";
 export { type SystemOneSettings, systemOneJudge } from "./models/system-one.js";
-export { commandTools } from "./tools/commands.js";
-export { mcpTools } from "./tools/mcp.js";
-export { workspaceTools } from "./tools/workspace.js";

@@ -2,11 +2,8 @@
 import type { Command } from "commander";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import type { RunEvent } from "../language/events.js";
 import type { RunResult } from "../language/outcome.js";
-import { plural } from "../language/wording.js";
 import { hostResponder } from "../runtime/host-responder.js";
-import { asksModel } from "../runtime/meter.js";
 import type { Decisions } from "../runtime/questions.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
@@ -20,6 +17,7 @@ import { EXIT, inform } from "./output.js";
 import { startProgress } from "./progress.js";
 import { Prompts } from "./prompts.js";
 import { reportResult } from "./result.js";
+import { describeReuse } from "./reuse.js";
 import { cancelOnSignals } from "./signals.js";
 
 export interface DriveFlags extends HostFlags {
@@ -51,25 +49,6 @@ export function addDriveFlags(command: Command): Command {
     .option("--quiet", "show no progress");
 }
 
-/** Which nodes' model calls were reused and which were paid for, over all of a run's resumes. */
-function describeReuse(events: Iterable<RunEvent>, reuse: string): string {
-  const nodes = new Map<string, string>();
-  const tallies = { reused: new Map<string, number>(), host: new Map<string, number>() };
-  for (const event of events) {
-    if (event.type === "call.start") nodes.set(event.address, event.call.node);
-    if (event.type !== "call.end" || event.status !== "complete" || !asksModel(event)) continue;
-    const tally = event.source === "reused" ? tallies.reused : tallies.host;
-    const node = nodes.get(event.address) as string;
-    tally.set(node, (tally.get(node) ?? 0) + 1);
-  }
-  const [reused, paid] = [tallies.reused, tallies.host].map((tally) => {
-    const total = [...tally.values()].reduce((sum, count) => sum + count, 0);
-    const parts = [...tally].map(([node, count]) => (count > 1 ? `${node} ×${count}` : node));
-    return plural(total, "model call") + (total > 0 ? ` (${parts.join(", ")})` : "");
-  });
-  return `From ${reuse}: reused ${reused}, paid for ${paid}.`;
-}
-
 type Options = Omit<WalkOptions, "host"> & OwnOptions;
 
 /** Sees a run to an ending that needs nobody at this terminal, and reports that. */
@@ -77,9 +56,10 @@ export async function attend(
   flags: DriveFlags,
   begin: (options: Options) => Promise<RunResult>,
   goOn: (runId: string, options: Options & Decisions) => Promise<RunResult>,
+  definition?: Definition,
 ): Promise<RunResult> {
   const controller = cancelOnSignals();
-  const progress = startProgress({ quiet: flags.quiet || flags.step });
+  const progress = startProgress({ quiet: flags.quiet || flags.step, definition });
   const prompts = new Prompts(controller);
   const options = {
     signal: controller.signal,
@@ -111,11 +91,12 @@ async function converse(
   begin: Begin,
   responder: () => Responder,
 ): Promise<void> {
-  const { journal, runId, reuse } = driven;
+  const { journal, runId, definition, reuse } = driven;
   const result = await attend(
     flags,
     (options) => begin(responder(), options),
     (_, options) => resumeWith(responder(), runId, { ...options, store: journal }),
+    definition,
   );
   if (result.error?.code.startsWith("store_")) return;
   if (reuse !== undefined) inform(describeReuse(journal.reader(runId).events(), reuse));

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { EXIT, reportError, reserveStdout } from "./output.js";
+import { EXIT, printJson, reportError, reserveStdout } from "./output.js";
 
 /** In the order of the help. Each has a file in commands/ that exports `register(program)`. */
 const COMMANDS = [
@@ -44,9 +44,13 @@ try {
   }
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError)
-    process.exitCode = error.exitCode === 0 ? EXIT.complete : EXIT.invalid;
-  else reportError(error, json);
+  if (!(error instanceof CommanderError)) reportError(error, json);
+  else if (error.exitCode !== 0) {
+    // Commander has already told stderr.
+    const message = error.message.replace(/^error: /, "");
+    if (json) printJson({ error: { code: "invalid_usage", message } });
+    process.exitCode = EXIT.invalid;
+  }
 }
 
 // A host module may leave sockets or timers open. The command is over once its output has drained.

@@ -1,8 +1,7 @@
 // Where the commands that look at a stored run get it from.
 import type { Command } from "commander";
-import { Journal } from "../journal/store.js";
 import type { RunRecord } from "../language/run-record.js";
-import { docketHome } from "./home.js";
+import { withJournal } from "./home.js";
 import { prepareTemporal, type TemporalFlags } from "./temporal.js";
 
 /** The flags that say where runs are kept. */
@@ -22,10 +21,5 @@ async function readFromTemporal(name: string): Promise<RunRecord> {
 /** `name` is a run's id, the start of just one id, or `last`. */
 export async function readRecord(name: string, flags: RecordFlags): Promise<RunRecord> {
   if (flags.temporal) return readFromTemporal(name);
-  const journal = new Journal(docketHome());
-  try {
-    return journal.read(journal.find(name));
-  } finally {
-    journal.close();
-  }
+  return withJournal((journal) => journal.read(journal.find(name)));
 }

@@ -1,18 +1,31 @@
 // How the commands that run a workflow report its ending.
 import type { OpenQuestion, RunResult, Usage } from "../language/outcome.js";
 import { plural } from "../language/wording.js";
+import { formatCost, formatTokens } from "../report/describe.js";
 import { EXIT, inform, print, printJson } from "./output.js";
 
 export function formatUsage(usage: Usage): string {
-  const tokens = usage.inputTokens + usage.outputTokens;
   return [
     plural(usage.agentSessions, "agent session"),
     plural(usage.judgeRequests, "judge request"),
     plural(usage.reviews, "review"),
-    ...(usage.toolCalls > 0 ? [plural(usage.toolCalls, "tool call")] : []),
-    ...(tokens > 0 ? [plural(tokens, "token")] : []),
-    ...(usage.costUsd ? [`$${usage.costUsd.toFixed(4)}`] : []),
-  ].join(", ");
+    usage.toolCalls > 0 ? plural(usage.toolCalls, "tool call") : "",
+    formatTokens(usage),
+    formatCost(usage),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function describeError({ code, address, message }: NonNullable<RunResult["error"]>): string {
+  return `${code}${address && ` at ${address}`}: ${message}`;
+}
+
+export function describeEscalation({
+  address,
+  reason,
+}: NonNullable<RunResult["escalation"]>): string {
+  return `Escalated at ${address}: ${reason}`;
 }
 
 export function describeQuestion({ address, question, state, out }: OpenQuestion): string {
@@ -30,8 +43,8 @@ export function reportResult(result: RunResult, { json }: { json?: boolean }): v
   }
   if (typeof output === "string") print(output);
   else if (output !== undefined) printJson(output);
-  if (error) inform(`${error.code}${error.address && ` at ${error.address}`}: ${error.message}`);
-  if (escalation) print(`Escalated at ${escalation.address}: ${escalation.reason}`);
+  if (error) inform(describeError(error));
+  if (escalation) print(describeEscalation(escalation));
   for (const question of questions) print(describeQuestion(question));
   inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
 }

@@ -23,7 +23,11 @@ function onNoWorker(taskQueue: string): void {
   );
 }
 
-function drive(flags: DriveFlags, begin: (options: Options) => Promise<RunResult>): Promise<void> {
+function drive(
+  flags: DriveFlags,
+  begin: (options: Options) => Promise<RunResult>,
+  workflow?: Workflow,
+): Promise<void> {
   return withClient(undefined, async (client) => {
     let calls: RunEvent[] = [];
     const following = (options: Options): Options => ({
@@ -41,6 +45,7 @@ function drive(flags: DriveFlags, begin: (options: Options) => Promise<RunResult
         flags,
         (options) => begin(following(options)),
         (runId, options) => resume(runId, following(options)),
+        workflow?.definition,
       );
       const { status } = await findRun(client, result.runId);
       if (status.name === "RUNNING")
@@ -59,12 +64,15 @@ export function runOnTemporal(
   start: StartOptions,
   flags: DriveFlags,
 ): Promise<void> {
-  return drive(flags, (options) =>
-    runWith(workflow, input, {
-      ...start,
-      ...options,
-      budget: { ...start.budget, ...options.budget },
-    }),
+  return drive(
+    flags,
+    (options) =>
+      runWith(workflow, input, {
+        ...start,
+        ...options,
+        budget: { ...start.budget, ...options.budget },
+      }),
+    workflow,
   );
 }
 

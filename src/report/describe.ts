@@ -66,7 +66,8 @@ function describeRoute({
 }: NonNullable<Entry["route"]>): string {
   const sure = confidence === undefined ? "" : `confidence ${confidence.toFixed(2)}`;
   if (!fallback) return `→ ${taken}${sure && ` (${sure})`}`;
-  return `→ ${taken} (${sure ? `unsure of ${chosen}, ${sure}` : `no branch for ${quote(chosen)}`})`;
+  if (!sure) return `→ ${taken} (no branch for ${quote(chosen)})`;
+  return `→ ${taken} (${chosen === taken ? "unsure" : `unsure of ${chosen}`}, ${sure})`;
 }
 
 export function describeItems(entry: Entry): string {

@@ -35,7 +35,7 @@ export function findScenarioFiles(paths: readonly string[]): string[] {
 }
 
 /** The workflow file that a scenario file names, even if the rest of it is invalid. */
-export function workflowNamedBy(file: string): string | undefined {
+function workflowNamedBy(file: string): string | undefined {
   const named = member(readSource(file).source?.value, "workflow");
   return typeof named === "string" ? pathFrom(file, named) : undefined;
 }

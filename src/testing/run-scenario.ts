@@ -45,6 +45,9 @@ function endingProblem(expect: Expectation, result: RunResult): string | undefin
   if (result.error?.code === "no_reply") return result.error.message;
   const expected = expectedStatus(expect);
   if (result.status === expected) return undefined;
+  if (result.error?.code === "unpriced_reply") {
+    return `The reply at ${result.error.address} has no price, and there is a costUsd budget. Add usage: { costUsd: 0 } to each model's reply, or budget: { costUsd: null } to the scenario.`;
+  }
   return `status: expected ${expected}, got ${describeEnding(result)}`;
 }
 

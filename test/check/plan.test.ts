@@ -42,6 +42,7 @@ test("the table names what leaves a bound open, and a budget that is too small i
   expect(code).toBe(0);
   expect(stdout).toMatch(/whole run .* 1 or more\n/);
   expect(stdout).toMatch(/flow\.json:\d+:\d+ The map "each" has no "maxItems"/);
+  expect(stdout).toContain("the budget, which may stop a run sooner: toolCalls 0.");
   expect(stderr).toContain("over-budget: Every run needs at least 1 toolCalls");
 });
 

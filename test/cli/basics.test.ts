@@ -100,3 +100,9 @@ test("run --scenario applies the scenario's models and budget", async () => {
   expect((await docket(["run", "flow.json", "--scenario", "lifted"], { cwd })).code).toBe(0);
   expect((await docket(["show", "last", "--jsonl"], { cwd })).stdout).toContain('"model":"big"');
 });
+
+test("with --json, a command that is used wrongly still prints one JSON value", async () => {
+  const { code, json } = await docket(["run", "--json"]);
+  const error = { code: "invalid_usage", message: "missing required argument 'file'" };
+  expect([code, json()]).toEqual([2, { error }]);
+});

@@ -144,3 +144,12 @@ test("any nesting of nodes can be laid out", () => {
     { seed: 1, numRuns: 25 },
   );
 });
+
+test("the file's name decides what -o writes, and one that would mislead is refused", async () => {
+  const cwd = project(DESK);
+  const [, picture] = await Promise.all(
+    ["flow.mmd", "flow.png"].map((file) => docket(["graph", "flow.json", "-o", file], { cwd })),
+  );
+  expect(readFileSync(join(cwd, "flow.mmd"), "utf8")).toMatch(/^flowchart TD/);
+  expect([picture.code, picture.stderr]).toEqual([2, expect.stringContaining("name a .svg file")]);
+});

@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { expect, test, vi } from "vitest";
 import { load, run } from "../../src/index.js";
-import { formatDuration } from "../../src/report/describe.js";
+import { formatDuration, outcomeOf } from "../../src/report/describe.js";
 import { frame } from "../../src/report/terminal/frame.js";
 import { LiveDisplay } from "../../src/report/terminal/live.js";
 import { RunTree } from "../../src/report/tree.js";
@@ -114,4 +114,12 @@ test("a delegate that runs out of turns has failed, even if the script that star
     status: "complete",
     children: [{ label: "scout", status: "failed" }],
   });
+});
+
+test.each([
+  ["refund", "→ other (unsure of refund, confidence 0.20)"],
+  ["other", "→ other (unsure, confidence 0.20)"],
+])("an unsure router that chose %s reads %s", (chosen, words) => {
+  const route = { chosen, taken: "other", fallback: true, confidence: 0.2 };
+  expect(outcomeOf({ status: "complete", children: [], route })).toBe(words);
 });

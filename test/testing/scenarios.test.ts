@@ -268,3 +268,12 @@ test.each([
   expect(error.message).toMatch(/flow\.scenarios\.json:\d+:\d+ error/);
   expect(error.message).toContain(message);
 });
+
+test("a scenario under a cost budget is told how to price its replies or lift the budget", async () => {
+  const cases = [
+    ["unpriced", { replies: { a: say("x") } }, "or budget: { costUsd: null } to the scenario"],
+    ["priced", { replies: { a: { value: "x", usage: { costUsd: 0 } } } }],
+    ["lifted", { replies: { a: say("x") }, budget: { costUsd: null } }],
+  ];
+  await expectProblems(agentNode("a", { state: {} }), cases, { rest: { budget: { costUsd: 1 } } });
+});

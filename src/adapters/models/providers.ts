@@ -64,7 +64,7 @@ export function builtInOf(name: string, provider: Provider = {}): BuiltIn | unde
 }
 
 /** A name with its aliases followed. In a circle of them, the result is still an alias. */
-export function withoutAliases(name: string, { aliases }: Config): string {
+function withoutAliases(name: string, { aliases }: Config): string {
   const seen = new Set<string>();
   let current = name;
   while (!seen.has(current)) {

@@ -1,5 +1,5 @@
 // Keeps the paths that a model gives inside the workspace, and away from its keys.
-import { lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { quote } from "../../language/wording.js";
 
@@ -21,7 +21,19 @@ const PRIVATE = [
   /^(docket\.config\.\w+|\.mcp\.json)$/i,
 ];
 
-const isPrivate = (name: string): boolean => PRIVATE.some((pattern) => pattern.test(name));
+/** What Docket keeps in a journal's folder, which can have any name and hold other files too. */
+const JOURNAL_PART = /^(journal\.db(-\w+)?|claims|workspaces)$/i;
+
+const holdsJournal = (folder: string): boolean =>
+  ["journal.db", "claims"].every((name) => existsSync(join(folder, name)));
+
+function isPrivate(folder: string, name: string): boolean {
+  if (PRIVATE.some((pattern) => pattern.test(name))) return true;
+  return JOURNAL_PART.test(name) && holdsJournal(folder);
+}
+
+const passesPrivate = (root: string, steps: string[]): boolean =>
+  steps.some((name, depth) => isPrivate(join(root, ...steps.slice(0, depth)), name));
 
 /** The steps from a folder down to a path, if it is inside. */
 function stepsTo(folder: string, path: string): string[] | undefined {
@@ -55,7 +67,7 @@ export function confine(workspace: string, path: string): WorkspacePath {
   const steps = stepsTo(root, asked) ?? stepsTo(workspace, asked) ?? refuse(outside);
   const real = followLinks(join(root, ...steps)) ?? refuse("goes through a link to nothing");
   const realSteps = stepsTo(root, real) ?? refuse(outside);
-  if ([...steps, ...realSteps].some(isPrivate)) {
+  if (passesPrivate(root, steps) || passesPrivate(root, realSteps)) {
     refuse("may hold keys, so the workspace tools leave it alone");
   }
   return { real, shown: steps.join("/") };
@@ -64,7 +76,7 @@ export function confine(workspace: string, path: string): WorkspacePath {
 /** What a folder holds, by name. A link is never a "file" or a "folder", so no search follows one. */
 export function entriesOf(folder: WorkspacePath): Entry[] {
   return readdirSync(folder.real, { withFileTypes: true })
-    .filter(({ name }) => !isPrivate(name))
+    .filter(({ name }) => !isPrivate(folder.real, name))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map((entry) => ({
       real: join(folder.real, entry.name),

@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import { COUNTS, type Count } from "../../check/cost.js";
 import { type Bounds, type Plan, plan } from "../../check/plan.js";
 import { formatDiagnostic, formatPosition } from "../../language/diagnostic.js";
+import type { Budget } from "../../language/generated/workflow.js";
 import { load } from "../../runtime/load.js";
 import { inform, print, printJson } from "../output.js";
+import { formatTable } from "../table.js";
 
 const HEADINGS: Record<Count, string> = {
   agentSessions: "sessions",
@@ -18,30 +20,24 @@ function formatRange({ min, max }: Bounds[Count]): string {
   return min === max ? String(min) : `${min} to ${max}`;
 }
 
-function formatTable(bounds: Plan): string {
+function formatBounds(bounds: Plan): string {
   const row = (name: string, made: Bounds) => [
     name,
     ...COUNTS.map((count) => formatRange(made[count])),
   ];
-  const rows = [
+  return formatTable([
     ["node", ...COUNTS.map((count) => HEADINGS[count])],
     ...bounds.nodes.map((node) =>
       row(node.label, node).map((cell, column) => (column > 0 && cell === "0" ? "-" : cell)),
     ),
     row("whole run", bounds),
-  ];
-  const widths = rows.reduce(
-    (most, cells) => cells.map(({ length }, column) => Math.max(length, most[column] ?? 0)),
-    [0],
-  );
-  return rows
-    .map((cells) =>
-      cells
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
+  ]);
+}
+
+function formatBudget(budget: Budget = {}): string {
+  return Object.entries(budget)
+    .map(([field, limit]) => `${field} ${limit}`)
+    .join(", ");
 }
 
 async function printPlan(file: string, { json }: { json?: boolean }): Promise<void> {
@@ -50,7 +46,9 @@ async function printPlan(file: string, { json }: { json?: boolean }): Promise<vo
   const bounds = plan(workflow);
   for (const diagnostic of diagnostics) inform(formatDiagnostic(diagnostic));
   if (json) return printJson({ ...bounds, diagnostics });
-  print(formatTable(bounds));
+  print(formatBounds(bounds));
+  const budget = formatBudget(workflow.definition.budget);
+  if (budget) print(`\nThe table leaves out the budget, which may stop a run sooner: ${budget}.`);
   if (bounds.unbounded.length > 0) print("\nUnbounded:");
   for (const open of bounds.unbounded) print(`  ${formatPosition(open)} ${open.message}`);
 }

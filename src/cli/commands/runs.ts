@@ -4,6 +4,7 @@ import { plural } from "../../language/wording.js";
 import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
 import { formatUsage } from "../result.js";
+import { formatTable } from "../table.js";
 
 /** The Swedish locale writes local time as `2030-01-31 18:05`. */
 const TIME = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
@@ -22,15 +23,6 @@ function cellsOf({
   return [runId, workflow, ending, TIME.format(startedAt), formatUsage(usage)];
 }
 
-function table(rows: string[][]): string {
-  const widths = rows.reduce<number[]>(
-    (widest, row) => row.map((cell, column) => Math.max(cell.length, widest[column] ?? 0)),
-    [],
-  );
-  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
-  return lines.map((cells) => cells.join("  ").replaceAll("\n", " ").trimEnd()).join("\n");
-}
-
 export function register(program: Command): void {
   program
     .command("runs")
@@ -42,7 +34,9 @@ export function register(program: Command): void {
         if (json) printJson(runs);
         else if (runs.length === 0) inform(`There are no runs in ${journal.directory}.`);
         else
-          print(table([["RUN", "WORKFLOW", "STATUS", "STARTED", "USAGE"], ...runs.map(cellsOf)]));
+          print(
+            formatTable([["RUN", "WORKFLOW", "STATUS", "STARTED", "USAGE"], ...runs.map(cellsOf)]),
+          );
       }),
     );
 }

@@ -10,7 +10,7 @@ import { writeText } from "../../testing/files.js";
 import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
 import { addRecordFlags, type RecordFlags, readRecord } from "../records.js";
-import { formatUsage } from "../result.js";
+import { describeError, describeEscalation, formatUsage } from "../result.js";
 
 type Flags = RecordFlags & { json?: boolean; jsonl?: boolean; html?: string };
 
@@ -37,8 +37,8 @@ function printTree({ runId }: RunRecord, tree: RunTree): void {
   const colour = process.stdout.isTTY === true && process.stdout.hasColors();
   print(`${root.label} (run ${runId}): ${root.status}, ${formatDuration(now)}`);
   for (const line of outline(tree, { colour })) process.stdout.write(`${line}\n`);
-  if (error) print(`${error.code}${error.address && ` at ${error.address}`}: ${error.message}`);
-  if (escalation) print(`Escalated at ${escalation.address}: ${escalation.reason}`);
+  if (error) print(describeError(error));
+  if (escalation) print(describeEscalation(escalation));
   for (const { address, question } of questions) print(`Waiting at ${address}: ${question}`);
   const totals = usage ? formatUsage(usage) : formatTokens(root.spent);
   if (totals) print(totals);

@@ -67,6 +67,12 @@ function textOf(document: Json, file: string): string {
 /** Throws unless the text, read back, passes on the workflow that the run started with. */
 export async function recordRun(record: RunRecord, options: RecordingOptions): Promise<Recording> {
   const { file, workflowFile = record.file, name = record.runId, pins = true, redact } = options;
+  if (record.settings?.evaluation !== undefined) {
+    throw cannotRecord(
+      record,
+      "it is an evaluation, and no run of its workflow. Name another run.",
+    );
+  }
   if (workflowFile === undefined) {
     throw cannotRecord(record, "its workflow did not come from a file. Name one with --workflow.");
   }

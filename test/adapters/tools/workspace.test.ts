@@ -10,6 +10,7 @@ import {
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { workspaceTools } from "../../../src/adapters/tools/workspace.js";
+import { openStore, parse, run } from "../../../src/index.js";
 import { call, scratchFolder } from "./calling.js";
 
 function workspace(files = {}) {
@@ -91,6 +92,21 @@ describe("the workspace", () => {
     expect(await use("ls")).toBe(".env.example\nalias\napi/\nnode_modules/");
     expect(await use("grep", { pattern: "KEY" })).toBe(".env.example:1:KEY=");
     expect(await use("find", { path: "node_modules" })).toBe("node_modules/a/index.js");
+  });
+
+  it("hides a journal whatever its folder is called, and nothing beside it", async () => {
+    const { root, use } = workspace({
+      "runs/notes": "",
+      "runs/workspaces/a/b": "",
+      "claims/c": "",
+    });
+    const store = openStore(join(root, "runs"));
+    await run(await parse({ version: 1, name: "empty", steps: [] }), {}, { store });
+    expect(await use("find")).toBe("claims/c\nruns/notes");
+    for (const path of ["runs/journal.db", "runs/journal.db-wal", "runs/workspaces/a/b"]) {
+      await expect(use("write", { path, content: "" })).rejects.toThrow("leave it alone");
+    }
+    store.close();
   });
 
   it("says what is wrong with a file, without its own location", async () => {

@@ -121,3 +121,10 @@ test("the page of an evaluation that has only errors lists them", async () => {
   expect(read("page.html")).toContain("HTTP 500");
   expect(read("page.html")).not.toMatch(/NaN|undefined|Infinity/);
 });
+
+test("an evaluation is not recorded as a scenario, which could never pass", async () => {
+  const { evaluate, command } = project();
+  await evaluate("");
+  const { code, stdout, stderr } = await command("record last");
+  expect([code, stdout, stderr]).toEqual([2, "", expect.stringContaining("it is an evaluation")]);
+});
