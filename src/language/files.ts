@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { DocketError, messageOf } from "./errors.js";
 import { LIMITS } from "./limits.js";
 
@@ -49,5 +50,15 @@ export async function readStandardInput(maxBytes: number): Promise<string> {
     return decode(Buffer.concat(chunks));
   } catch (error) {
     throw unreadable("the standard input", error);
+  }
+}
+
+/** Writes a file, and makes its folder if need be. */
+export function writeText(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new DocketError("unwritable_file", `Cannot write ${file}: ${messageOf(error)}.`);
   }
 }

@@ -5,8 +5,9 @@ export type JsonSchema = JsonObject | boolean;
 
 /** Adapters keep no state and are not trusted: they get copies, and every reply is validated. */
 export interface Host {
-  judge?(request: JudgeRequest): Promise<JudgeReply>;
-  agent?(request: AgentRequest): Promise<AgentReply>;
+  // `unknown`, because TypeScript takes no value of an interface type as `Json`.
+  judge?(request: JudgeRequest): Promise<JudgeReply<unknown>>;
+  agent?(request: AgentRequest): Promise<AgentReply<unknown>>;
   tools?: Record<string, Tool>;
   /**
    * The model that a request naming `model` (or none) would go to, after defaults and aliases.
@@ -60,7 +61,8 @@ export interface JudgeRequest extends Request {
 }
 
 /** `value` holds plain answers by question id, taken as certain. */
-export type JudgeReply = ReplyDetails & ({ answers: Record<string, Answer> } | { value: Json });
+export type JudgeReply<Value = Json> = ReplyDetails &
+  ({ answers: Record<string, Answer> } | { value: Value });
 
 export interface ToolDefinition {
   name: string;
@@ -96,7 +98,8 @@ export interface AgentRequest extends Request {
   history: Turn[];
 }
 
-export type AgentReply = ReplyDetails & ({ value: Json } | { toolCalls: ToolCall[] });
+export type AgentReply<Value = Json> = ReplyDetails &
+  ({ value: Value } | { toolCalls: ToolCall[] });
 
 export interface ToolContext {
   address: string;

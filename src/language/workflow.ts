@@ -1,6 +1,6 @@
 import type { Assertion, Branch, Definition, Node } from "./definition.js";
 import type { Diagnostic, Place } from "./diagnostic.js";
-import type { Json, JsonObject, Path } from "./json.js";
+import type { Json, Path } from "./json.js";
 import type { Within } from "./source.js";
 
 /** The parts of a definition that know where they were written. */
@@ -18,7 +18,7 @@ export interface Located {
 declare const types: unique symbol;
 
 /** A workflow that loaded without errors. `docket types` writes its type arguments. */
-export interface Workflow<Input = JsonObject, Output = Json> {
+export interface Workflow<Input = object, Output = Json> {
   readonly name: string;
   readonly description?: string;
   /** The absolute path of its file, if it has one. */

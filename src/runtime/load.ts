@@ -51,7 +51,7 @@ function toWorkflow<Input, Output>(parsed: ParsedSource, file?: string): Workflo
 }
 
 /** Reads and checks a workflow file. Throws `WorkflowError` with every diagnostic if it has errors. */
-export async function load<Input = JsonObject, Output = Json>(
+export async function load<Input = object, Output = Json>(
   file: string | URL,
 ): Promise<Workflow<Input, Output>> {
   const path = file instanceof URL ? fileURLToPath(file) : file;
@@ -59,7 +59,7 @@ export async function load<Input = JsonObject, Output = Json>(
 }
 
 /** As `load`, for YAML or JSON text or an object. It may not refer to files. */
-export async function parse<Input = JsonObject, Output = Json>(
+export async function parse<Input = object, Output = Json>(
   document: string | object,
 ): Promise<Workflow<Input, Output>> {
   const name = "<workflow>";

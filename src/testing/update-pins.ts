@@ -15,10 +15,10 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { DocketError } from "../language/errors.js";
+import { writeText } from "../language/files.js";
 import { type Json, type JsonObject, sameJson, valueAt } from "../language/json.js";
 import { parseSource, sourceOrThrow } from "../language/source.js";
 import { keyName, start } from "../language/yaml-value.js";
-import { writeText } from "./files.js";
 import type { Pins } from "./pins.js";
 import { YamlWriter, yamlText } from "./yaml-writer.js";
 

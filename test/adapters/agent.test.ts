@@ -1,6 +1,7 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { describe, expect, it } from "vitest";
 import { chatAgent } from "../../src/adapters/index.js";
+import { agentNode, runSteps } from "../support/workflows.js";
 import {
   agentRequest,
   completion,
@@ -293,10 +294,11 @@ describe("an agent's tools", () => {
   });
 
   it("have a 5 MB result capped, with a note", async () => {
-    const { agent, requests } = await hostOn("vllm/m", [completion("Done.")]);
-    const reply = { toolCalls: [{ id: "c1", name: "search", args: {} }] };
-    await agent({ tools: [search], history: [searched(reply, "x".repeat(5_000_000))] });
-    const { content } = requests[0].body.messages.at(-1);
+    const calling = completion({ tool_calls: [toolCall("c1", "search", "{}")] });
+    const { agent, requests } = await hostOn("vllm/m", [calling, completion("Done.")]);
+    const host = { agent, tools: { search: { run: () => "x".repeat(5_000_000) } } };
+    await runSteps([agentNode("ask", { state: {}, tools: ["search"] })], { host });
+    const { content } = requests[1].body.messages.at(-1);
     expect(content.length).toBeLessThan(101_000);
     expect(content).toContain("the first 100000 of 5000000 characters");
   });

@@ -72,6 +72,10 @@ const workflow = await load<Input, Output>("flow.json");
 const { output } = await run(workflow, { text: "Hi", tree: { children: [{ children: [] }] } }, { host });
 export const message: string | undefined = output?.message;
 
+interface Ticket { text: string }
+const ticket: Ticket = { text: "Hi" };
+await run(await load("flow.json"), ticket, { host: { agent: async () => ({ value: ticket }) } });
+
 // @ts-expect-error
 await run(workflow, { txet: "Hi" });
 // @ts-expect-error

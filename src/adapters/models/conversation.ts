@@ -27,9 +27,6 @@ export interface Wire {
   valueText(value: Json): string;
 }
 
-/** The characters of one tool result that a model is shown. The journal keeps all of it. */
-const LONGEST_RESULT = 100_000;
-
 /** Gemini's signatures arrive under the provider's name, but are only sent from under "google". */
 function optionsFrom(metadata: ProviderOptions): ProviderOptions {
   const google = Object.values(metadata ?? {}).find((entry) => entry.thoughtSignature);
@@ -77,13 +74,6 @@ function assistantMessage({ reply }: Turn, { toolNames, valueText }: Wire): Mess
   };
 }
 
-function capped(text: string): string {
-  if (text.length <= LONGEST_RESULT) return text;
-  // Half of a surrogate pair would make the whole request invalid.
-  const start = text.slice(0, LONGEST_RESULT).replace(/[\uD800-\uDBFF]$/, "");
-  return `${start}\n[Truncated: these are the first ${start.length} of ${text.length} characters. Ask for a smaller part to see more.]`;
-}
-
 function resultsMessage(results: ToolResult[], { toolNames }: Wire): Message {
   return {
     role: "tool",
@@ -93,8 +83,8 @@ function resultsMessage(results: ToolResult[], { toolNames }: Wire): Message {
       toolName: toolNames.get(result.name) ?? result.name,
       output:
         "error" in result
-          ? { type: "error-text", value: capped(`Error: ${result.error}`) }
-          : { type: "text", value: capped(toText(result.value)) },
+          ? { type: "error-text", value: `Error: ${result.error}` }
+          : { type: "text", value: toText(result.value) },
     })),
   };
 }

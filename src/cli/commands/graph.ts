@@ -1,11 +1,11 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
 import { DocketError } from "../../language/errors.js";
+import { writeText } from "../../language/files.js";
 import { type Graph, graphOf } from "../../report/graph/graph.js";
 import { toMermaid } from "../../report/graph/mermaid.js";
 import { toSvg } from "../../report/graph/svg.js";
 import { load } from "../../runtime/load.js";
-import { writeText } from "../../testing/files.js";
 import { inform, print } from "../output.js";
 
 async function contentOf(file: string, graph: Graph): Promise<string> {

@@ -4,10 +4,10 @@ import { STRICTER_THAN_V2 } from "../../agentrun/source.js";
 import { toYaml } from "../../agentrun/yaml.js";
 import { formatDiagnostic } from "../../language/diagnostic.js";
 import { DocketError } from "../../language/errors.js";
+import { writeText } from "../../language/files.js";
 import { readSource, sourceOrThrow } from "../../language/source.js";
 import { listOf } from "../../language/wording.js";
 import { load } from "../../runtime/load.js";
-import { writeText } from "../../testing/files.js";
 import { inform, print } from "../output.js";
 
 /** Through links and other spellings too. */

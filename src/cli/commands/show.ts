@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import type { RunSummary } from "../../journal/store.js";
+import { writeText } from "../../language/files.js";
 import type { RunRecord } from "../../language/run-record.js";
 import { formatDuration, formatTokens } from "../../report/describe.js";
 import { summarize } from "../../report/summary.js";
 import { outline } from "../../report/terminal/outline.js";
 import { RunTree } from "../../report/tree.js";
-import { writeText } from "../../testing/files.js";
 import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
 import { addRecordFlags, type RecordFlags, readRecord } from "../records.js";

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatPosition } from "../../language/diagnostic.js";
 import { DocketError } from "../../language/errors.js";
+import { writeText } from "../../language/files.js";
 import { plural, quote } from "../../language/wording.js";
 import { Coverage, type CoverageReport } from "../../testing/coverage.js";
-import { writeText } from "../../testing/files.js";
 import { findScenarioFiles } from "../../testing/find.js";
 import { type JunitCase, type JunitSuite, junitXml } from "../../testing/junit.js";
 import { type FileReport, testFile, type Verdict } from "../../testing/test-file.js";
