@@ -9,7 +9,7 @@ import { pointer } from "../language/schemas.js";
 import type { KeptSessions } from "./agent/session.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Port } from "./port.js";
-import { checkSize } from "./size.js";
+import { checkSize, sizeOf } from "./size.js";
 import type { State } from "./state.js";
 import { Escalated } from "./stops.js";
 
@@ -42,6 +42,9 @@ export interface Compiler {
 type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
 type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 
+/** A larger value is replaced whole, as its differences could take far more room than it does. */
+const MOST_COMPARED = 100_000;
+
 /** One execution of one node. */
 export class Frame {
   /** The node's own writes so far. Only kept when somebody listens. */
@@ -63,8 +66,8 @@ export class Frame {
   }
 
   #notePatch(path: string, before: Json | undefined, value: Json): void {
-    if (before === undefined) {
-      this.patch.push({ op: "add", path, value });
+    if (before === undefined || sizeOf([value]).values > MOST_COMPARED) {
+      this.patch.push({ op: before === undefined ? "add" : "replace", path, value });
       return;
     }
     for (const operation of jsonPatch.compare({ _: before }, { _: value })) {

@@ -134,8 +134,8 @@ export function readAgents(named: readonly { path: string; place: Place }[]): {
 
 function whyUnreadable(path: string, error: unknown): string {
   if (error instanceof DocketError) return error.message;
-  const { code, syscall } = error as NodeJS.ErrnoException;
-  if (!syscall) throw error;
+  const { code } = error as NodeJS.ErrnoException;
+  if (!code) throw error;
   const missing = code === "ENOENT" || code === "ENOTDIR";
   return `Cannot read ${path}: ${missing ? "there is no such file or folder" : messageOf(error)}.`;
 }

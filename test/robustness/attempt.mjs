@@ -10,7 +10,8 @@ const host = {
 try {
   const workflow = await load("flow.yaml");
   const input = JSON.parse(readFileSync("input.json", "utf8"));
-  const { status, error } = await run(workflow, input, { host });
+  // With an observer, as on the command line, every write is also turned into a patch.
+  const { status, error } = await run(workflow, input, { host, onEvent() {} });
   console.log(error ? `${error.code}: ${error.message}` : status);
 } catch (error) {
   if (!error.code) throw error;

@@ -1,6 +1,8 @@
 // Faults that end badly in similar tools, followed from their cause to the end of a run.
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openHost } from "../../src/adapters/index.js";
+import { load } from "../../src/index.js";
 import {
   addressesAt,
   completion,
@@ -10,7 +12,7 @@ import {
   toolCall,
 } from "../adapters/model-server.js";
 import { docket, folder } from "../support/cli.js";
-import { agentNode, runSteps } from "../support/workflows.js";
+import { agentNode, document, runSteps } from "../support/workflows.js";
 
 async function runAgainst(steps, script) {
   const { url, requests } = await modelServer(...script);
@@ -63,6 +65,15 @@ test.each([
   const verify = { node: "verify", label: "v", body, checks: [asking({ type: "boolean" })] };
   const { status, error, state, usage } = await runAgainst(verify, [response]);
   expect([status, error.address, state, usage.reviews]).toEqual(["failed", "v[0]/j", {}, 1]);
+});
+
+test.each([
+  { agents: "\0" },
+  { schemas: { A: { file: "\0" } } },
+  { steps: { node: "workflow", label: "c", workflow: "\0", input: {} } },
+])("a path that no file can have is a diagnostic: %j", async (fields) => {
+  const file = join(folder({ "flow.json": document(agentNode("a"), fields) }), "flow.json");
+  await expect(load(file)).rejects.toMatchObject({ diagnostics: [{ code: "unreadable-file" }] });
 });
 
 test.each(["nowhere", "empty"])("docket test %s finds nothing, and does not pass", async (path) => {
