@@ -28,6 +28,13 @@ function unusedKeys({ parentSchema, data }: ErrorObject): string[] {
   );
 }
 
+/** For a number where one of our own formats wants text: `label: 1`, or `timeout: 30`. */
+function hintForNumber(number: number, schema: ErrorObject["parentSchema"]): string {
+  const { pattern, patternErrorMessage: rule } = schema ?? {};
+  if (!rule) return "";
+  return new RegExp(pattern, "u").test(String(number)) ? ` Write "${number}".` : ` It ${rule}.`;
+}
+
 function describe(error: ErrorObject, kinds: readonly string[]): Violation {
   const { keyword, params, data, parentSchema } = error;
   const path = pathOf(error);
@@ -62,8 +69,7 @@ function describe(error: ErrorObject, kinds: readonly string[]): Violation {
     case "type": {
       const wanted = listOf([params.type].flat().map(typeName));
       const found = typeof data === "number" ? `the number ${data}` : kindOf(data);
-      const rule = parentSchema?.patternErrorMessage;
-      const hint = rule && typeof data === "number" ? ` It ${rule}.` : "";
+      const hint = typeof data === "number" ? hintForNumber(data, parentSchema) : "";
       return { code: "wrong-type", path, problem: `must be ${wanted}, but is ${found}`, hint };
     }
     case "discriminator": {

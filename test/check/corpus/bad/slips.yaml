@@ -33,3 +33,4 @@ steps:
     branches:
       low: { node: tool, label: ship, tool: t }
       high: { body: [] }
+  - { node: tool, label: 1, tool: t }
