@@ -17,7 +17,7 @@ import { nearMiss, quote } from "../language/wording.js";
 import { truthOf } from "./facts.js";
 import { checkFit } from "./fit.js";
 import { choiceQuestion, summaryShape, valuesShape } from "./judged-shapes.js";
-import { type Flow, writeKey } from "./reads.js";
+import { type Flow, readEverything, writeKey } from "./reads.js";
 import { at } from "./reporter.js";
 import {
   BOOLEAN,
@@ -155,9 +155,21 @@ export function escalate(node: EscalateNode, flow: Flow): undefined {
   if (!flow.rehearsal) flow.findings.mayHaveEnded = true;
 }
 
+/** What `input: "{$}"` passes on. It holds only until the scope next changes. */
+function wholeState(flow: Flow): Shape {
+  const { scope } = flow;
+  readEverything(flow);
+  const property = (key: string): Shape =>
+    scope
+      .narrow(scope.lookup(key).shape, scope.subject([key]))
+      .flatMap((form) => (form.kind === "presumed" ? UNKNOWN : [form]));
+  const keys = [...new Set(scope.keys())].filter((key) => !key.includes("$"));
+  return [{ kind: "object", keys, property }];
+}
+
 export function workflow(node: WorkflowNode, flow: Flow): Shape {
   const site = at(node, "input");
-  const given = checkProjection(node.input, site, flow);
+  const given = node.input === "{$}" ? wholeState(flow) : checkProjection(node.input, site, flow);
   if (flow.rehearsal) return keep(node, flow, UNKNOWN);
   const { input, output, needs } = flow.child(node.workflow, given);
   const subject = `The input of ${quote(node.workflow.name)}`;

@@ -123,15 +123,22 @@ export function checkTemplate(template: Json, site: Site, flow: Flow, lenient = 
   );
 }
 
+/** Only in a list of nothing but keys does a key's name stand for its value. */
+function checkBareKeys(projection: Json, site: Site, flow: Flow): void {
+  const isList = Array.isArray(projection);
+  for (const [index, text] of [projection].flat().entries()) {
+    if (typeof text !== "string" || !isKeyList([text]) || !isSet(firstKey(text), flow)) continue;
+    const right = isList ? quote(`{${text}}`) : `[${text}]`;
+    const message = `This is the text ${quote(text)} itself. For the value of that key, write ${right}.`;
+    flow.report.warning("placeholder-spelling", message, isList ? inside(site, index) : site);
+  }
+}
+
 /** A node's `state` or `input`: a template, or a list of keys. */
 export function checkProjection(projection: Json | undefined, site: Site, flow: Flow): Shape {
   if (projection === undefined) return UNKNOWN;
   if (!isKeyList(projection)) {
-    const isBareKey = typeof projection === "string" && isKeyList([projection]);
-    if (isBareKey && isSet(firstKey(projection), flow)) {
-      const message = `This is the text ${quote(projection)} itself. For the value of that key, write [${projection}].`;
-      flow.report.warning("placeholder-spelling", message, site);
-    }
+    checkBareKeys(projection, site, flow);
     return checkTemplate(projection, site, flow);
   }
   const entries = projection.map((key, index): [string, Shape] => {

@@ -16,6 +16,7 @@ steps:
     code: s => s.steps.sort((a, b) => a.cost - b.cots)
   - node: code
     label: gate
+    as: gate
     code: |
       ({ risk }) => {
         if (risk === "hihg") return 2;
@@ -33,4 +34,13 @@ steps:
     branches:
       low: { node: tool, label: ship, tool: t }
       high: { body: [] }
+  - { node: agent, label: mixed, instructions: Go., state: [risk, "{total}"] }
+  - node: workflow
+    label: child
+    input: "{$}"
+    workflow:
+      version: 1
+      name: child
+      input: { type: object, required: [risk, owner] }
+      steps: []
   - { node: tool, label: 1, tool: t }
