@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { Client, Connection } from "@temporalio/client";
 import { parse } from "../dist/index.js";
 import { run, runWorker } from "../dist/temporal/index.js";
+import { freePort } from "../test/support/free-port.mjs";
 
-const [count = 10_000, concurrency = 500] = process.argv.slice(2).map(Number);
+const [count = 10_000, concurrency = 100] = process.argv.slice(2).map(Number);
 
 const workflow = await parse({
   version: 1,
@@ -25,15 +25,8 @@ const workflow = await parse({
 const host = { tools: { double: { repeatable: true, run: ({ n }) => n * 2 } } };
 const numbers = Array.from({ length: count }, (_, index) => index);
 
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
-
 async function measure(client) {
+  const cpu = process.cpuUsage();
   const started = performance.now();
   const { output, error } = await run(workflow, { numbers }, { client });
   const seconds = (performance.now() - started) / 1000;
@@ -42,6 +35,7 @@ async function measure(client) {
     numbers.map((n) => n * 2),
   );
 
+  const { user, system } = process.cpuUsage(cpu);
   const histories = [];
   for await (const history of client.workflow.list()) histories.push(history);
   const most = (field) => Math.max(...histories.map((history) => history[field] ?? 0));
@@ -51,6 +45,7 @@ async function measure(client) {
   console.log(
     `${histories.length - 1} shards; at most ${most("historyLength")} events and ${(most("historySize") / 1e6).toFixed(2)} MB in a history`,
   );
+  console.log(`${((user + system) / 1e6).toFixed(1)} s of CPU in the worker and the client`);
 }
 
 const port = await freePort();

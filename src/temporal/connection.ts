@@ -2,7 +2,10 @@
 import { Client, Connection, NamespaceNotFoundError, ServiceError } from "@temporalio/client";
 import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/envconfig";
 import { DocketError, messageOf } from "../language/errors.js";
+import { quote } from "../language/wording.js";
 import { keysIn, redactMessage } from "../runtime/secrets.js";
+
+const causeOf = (error: unknown): string => redactMessage(messageOf(error), keysIn(process.env));
 
 /** Calls `open` with the environment's settings, and explains a failure to connect. */
 export async function reach<T>(open: (config: ClientConnectConfig) => Promise<T>): Promise<T> {
@@ -14,7 +17,7 @@ export async function reach<T>(open: (config: ClientConnectConfig) => Promise<T>
   } catch (error) {
     throw new DocketError(
       "temporal_unreachable",
-      `Cannot reach Temporal${place}: ${redactMessage(messageOf(error), keysIn(process.env))}. Set TEMPORAL_ADDRESS, or start a server with \`temporal server start-dev\`.`,
+      `Cannot reach Temporal${place}: ${causeOf(error)}. Set TEMPORAL_ADDRESS, or start a server with \`temporal server start-dev\`.`,
     );
   }
 }
@@ -33,7 +36,7 @@ export async function explained<T>(work: Promise<T>): Promise<T> {
     return await work;
   } catch (error) {
     if (!(error instanceof ServiceError || error instanceof NamespaceNotFoundError)) throw error;
-    const cause = redactMessage(messageOf(error.cause ?? error), keysIn(process.env));
+    const cause = causeOf(error.cause ?? error);
     throw new DocketError("temporal_error", `A request to Temporal failed: ${cause}`);
   }
 }
@@ -49,4 +52,14 @@ export async function withClient<T>(
   } finally {
     if (!given) await client.connection.close();
   }
+}
+
+export async function checkNamespace({ workflowService, options }: Client): Promise<void> {
+  const { namespace } = options;
+  await workflowService.describeNamespace({ namespace }).catch((error) => {
+    throw new DocketError(
+      "temporal_error",
+      `Cannot use the namespace ${quote(namespace)}: ${causeOf(error)}`,
+    );
+  });
 }

@@ -1,7 +1,7 @@
 import { NativeConnection, Worker } from "@temporalio/worker";
 import type { Host } from "../language/host.js";
 import { createActivities } from "./activities.js";
-import { reach } from "./connection.js";
+import { checkNamespace, reach, withClient } from "./connection.js";
 import { DEFAULT_TASK_QUEUE } from "./protocol.js";
 import { installRuntime, workflowBundle } from "./sdk.js";
 
@@ -20,6 +20,8 @@ export interface WorkerOptions {
 /** Serves runs until it is stopped. */
 export async function runWorker(options: WorkerOptions = {}): Promise<void> {
   const { host = {}, taskQueue = DEFAULT_TASK_QUEUE, concurrency = 100, signal } = options;
+  // The client explains a wrong address or namespace far better than the worker does.
+  await withClient(undefined, checkNamespace);
   installRuntime();
   const { connection, namespace } = await reach(async ({ connectionOptions, namespace }) => ({
     connection: await NativeConnection.connect(connectionOptions),

@@ -65,6 +65,11 @@ test("a run waits for a worker, takes an answer, and is shown and recorded with 
   expect([unknown.code, unknown.stderr]).toEqual([2, expect.stringContaining('no run "two"')]);
 });
 
+test("a worker names a namespace that does not exist", async () => {
+  const { code, stderr } = await docket(["worker"], { env: { TEMPORAL_NAMESPACE: "nope" } });
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Cannot use the namespace "nope"')]);
+});
+
 test("a run survives the SIGKILL of one of two workers, and repeats only what is repeatable", async () => {
   const branches = [tool("read", "get", 1), tool("pay", "send", 2)];
   const flow = document({ node: "parallel", label: "both", branches });

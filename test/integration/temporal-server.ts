@@ -1,17 +1,8 @@
 // A Temporal dev server from PATH on free loopback ports, and workers of it in other processes.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { vi } from "vitest";
 import { MAIN } from "../support/cli.js";
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
+import { freePort } from "../support/free-port.mjs";
 
 /** Starts a program. `says` waits until it has printed a text. */
 export function launch(program, args, options = {}) {
