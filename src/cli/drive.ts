@@ -116,10 +116,10 @@ export async function drive(driven: Driven, flags: DriveFlags, begin: Begin): Pr
     return converse(driven, flags, begin, () => createScript(scenario));
   }
   const defaultWorkspace = workspaceOf(runId, journal.directory);
-  const { host, close } = await openHost(flags, { definition, defaultWorkspace });
+  const host = await openHost(flags, { definition, defaultWorkspace });
   try {
     await converse(driven, flags, begin, () => hostResponder(host));
   } finally {
-    await close();
+    await host.close();
   }
 }

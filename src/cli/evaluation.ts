@@ -84,7 +84,7 @@ export async function conduct(
   setFlagsFromString("--heap-growing-percent=40");
   const budget = readBudget(flags.budget);
   const defaultWorkspace = workspaceOf(runId, journal.directory);
-  const { host, close } = await openHost(flags, { definition, defaultWorkspace });
+  const host = await openHost(flags, { definition, defaultWorkspace });
   const { signal } = cancelOnSignals();
   const progress = startProgress({ quiet: flags.quiet });
   const watch = (event: RunEvent): unknown => isShown(plan, event) && progress.onEvent(event);
@@ -93,7 +93,7 @@ export async function conduct(
     evaluation = await begin(hostResponder(host), { signal, budget, watch });
   } finally {
     progress.stop();
-    await close();
+    await host.close();
   }
   report(evaluation, evaluating, flags);
 }

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { readEnvironment } from "../adapters/dotenv.js";
-import { openHost as openConfiguredHost } from "../adapters/host.js";
+import { type OpenHost, openHost as openConfiguredHost } from "../adapters/host.js";
 import type { Definition } from "../language/definition.js";
 import { DocketError, messageOf } from "../language/errors.js";
 import type { Host, Models } from "../language/host.js";
@@ -16,12 +16,6 @@ export interface HostFlags {
   model?: string;
   judge?: string;
   workspace?: string;
-}
-
-export interface OpenHost {
-  host: Host;
-  /** Must be called on every way out. */
-  close(): Promise<void>;
 }
 
 export interface HostNeeds {
@@ -88,12 +82,13 @@ function loadDotenv(directories: readonly string[]): void {
   Object.assign(process.env, variables);
 }
 
+/** The host must be closed on every way out. */
 export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<OpenHost> {
   const { definition } = needs;
   const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
   const config = flags.config ?? findConfig([".", workflowFolder]);
   loadDotenv([dirname(config ?? "."), "."]);
-  const host = await openConfiguredHost({
+  return openConfiguredHost({
     config,
     env: process.env,
     workspace: workspaceFrom(flags, needs),
@@ -101,5 +96,4 @@ export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<Open
     overrides: flags.host === undefined ? undefined : await importHost(flags.host),
     workflows: definition && [{ definition }],
   });
-  return { host, close: host.close };
 }

@@ -1,10 +1,11 @@
 // The server's runs: starting one, answering one, and what the client is told of either.
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { OpenHost } from "../adapters/host.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import { DocketError } from "../language/errors.js";
 import type { Budget } from "../language/generated/workflow.js";
-import type { Host, Models } from "../language/host.js";
+import type { Models } from "../language/host.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../language/json.js";
 import type { RunResult } from "../language/outcome.js";
 import { mapSchema, selfContained } from "../language/schemas.js";
@@ -19,7 +20,7 @@ import type { Offer, Request } from "./offer.js";
 export interface Runner {
   journal: Journal;
   /** The host for one run, which is closed when the run stops. */
-  openHost(definition: Definition, runId: string): Promise<{ host: Host; close(): Promise<void> }>;
+  openHost(definition: Definition, runId: string): Promise<OpenHost>;
   models: Models;
   /** The most that any one run may use. A workflow's own budget can only lower it. */
   budget: Budget;
@@ -65,13 +66,13 @@ async function withHost(
   runId: string,
   work: (responder: Responder) => Promise<RunResult>,
 ): Promise<Reply> {
-  const { host, close } = await runner.openHost(definition, runId);
+  const host = await runner.openHost(definition, runId);
   try {
     // The state stays in the journal: keeping it out of the caller's context is the point.
     const { state, ...result } = await work(hostResponder(host));
     return { result, isError: result.status === "failed" || result.status === "cancelled" };
   } finally {
-    await close();
+    await host.close();
   }
 }
 

@@ -1,4 +1,5 @@
 // Workflow files as tools.
+import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DocketError } from "../language/errors.js";
@@ -38,10 +39,11 @@ export function loadWorkflows(paths: readonly string[]): Promise<Workflow[]> {
 
 /** A name that every model provider accepts for a tool. */
 function toolName(name: string): string {
-  return name
-    .replace(/[^\w-]+/g, "_")
-    .replace(/^(?![A-Za-z_])/, "_")
-    .slice(0, 64);
+  const plain = name.replace(/[^\w-]+/g, "_").replace(/^(?![A-Za-z_])/, "_");
+  if (plain.length <= 64 && !/(?!\w)[\p{L}\p{N}]/u.test(name)) return plain;
+  // Names that lose letters on the way must still differ.
+  const digest = createHash("sha256").update(name).digest("hex").slice(0, 8);
+  return `${/[a-z]/i.test(plain) ? plain.slice(0, 55) : "workflow"}_${digest}`;
 }
 
 export function workflowOffer(workflow: Workflow, runner: Runner): Offer {

@@ -24,5 +24,6 @@ test("it overwrites nothing", async () => {
   const { code, stdout } = await docket(["init", "app"], { cwd });
   expect(code).toBe(0);
   expect(stdout).toMatch(/kept +app.\.gitignore/);
+  expect(stdout).toContain("Next:\n  cd app\n  docket test");
   expect(readFileSync(join(cwd, "app/.gitignore"), "utf8")).toBe("mine\n");
 });

@@ -194,3 +194,14 @@ test.each([
   const { code, stderr } = await docket(["mcp", ...args]);
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
+
+test("workflows whose names have no Latin letters are separate tools", async () => {
+  const more = folder({
+    "a.json": { ...greet, name: "返金" },
+    "b.json": { ...greet, name: "注文" },
+  });
+  const { tools } = await connect(more);
+  expect(tools.slice(1, 3)).toMatchObject(
+    ["返金", "注文"].map((title) => ({ title, name: expect.stringMatching(/^workflow_\w{8}$/) })),
+  );
+});

@@ -3,14 +3,13 @@ import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { DocketError, messageOf } from "../../language/errors.js";
+import { shellWord } from "../next-steps.js";
 import { print } from "../output.js";
 
 const PACKAGE = fileURLToPath(new URL("../../..", import.meta.url));
 const TEMPLATES = join(PACKAGE, "templates/init");
 
-const NEXT_STEPS = `
-Next:
-  docket test
+const NEXT_STEPS = `  docket test
   docket run support.yaml --scenario "A refund"
   docket run support.yaml --set text="Where is my order?" --model anthropic/<id>
   docket eval support.yaml --node triage --cases triage.cases.csv --model anthropic/<id>`;
@@ -43,6 +42,8 @@ function init(directory: string): void {
   } catch (error) {
     throw new DocketError("unwritable_file", `Cannot write to ${directory}: ${messageOf(error)}.`);
   }
+  print("\nNext:");
+  if (relative(".", directory) !== "") print(`  cd ${shellWord(directory)}`);
   print(NEXT_STEPS);
 }
 

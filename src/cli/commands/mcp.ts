@@ -18,8 +18,8 @@ interface Flags extends HostFlags {
 }
 
 async function hostToolNames(flags: Flags): Promise<string[]> {
-  const { host, close } = await openHost(flags, { defaultWorkspace: workspaceOf("unused") });
-  await close();
+  const host = await openHost(flags, { defaultWorkspace: workspaceOf("unused") });
+  await host.close();
   return Object.keys(host.tools ?? {});
 }
 

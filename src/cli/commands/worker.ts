@@ -25,7 +25,7 @@ async function work(flags: Flags): Promise<void> {
   const { taskQueue, concurrency } = flags;
   prepareTemporal();
   const { runWorker } = await import("../../temporal/worker.js");
-  const { host, close } = await openHost(flags, {
+  const host = await openHost(flags, {
     defaultWorkspace: workspaceOf(`worker-${taskQueue}`),
   });
   const { signal } = cancelOnSignals();
@@ -34,7 +34,7 @@ async function work(flags: Flags): Promise<void> {
   try {
     await runWorker({ host, taskQueue, concurrency, signal, onReady });
   } finally {
-    await close();
+    await host.close();
   }
 }
 

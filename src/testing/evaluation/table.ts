@@ -40,6 +40,21 @@ function refuseHeader(file: string, text: string, expected: string): never {
   );
 }
 
+/**
+ * The row whose stray opening quote ran on into later rows, or -1. The parser gives such a cell
+ * with that quote still on it, and it differs from a proper cell in how the text spells it.
+ */
+function rowWithStrayQuote(table: string[][], text: string): number {
+  let offset = 0;
+  return table.findIndex((cells) =>
+    cells.some((cell) => {
+      if (!cell.startsWith('"') || !cell.includes("\n")) return false;
+      offset = text.indexOf(`"${cell.replaceAll('"', '""')}"`, offset);
+      return offset < 0;
+    }),
+  );
+}
+
 export function readTable(
   file: string,
   expected: string,
@@ -56,6 +71,8 @@ export function readTable(
     const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "A quote is never closed" : error.message;
     return refuseCases(`${file}, row ${Number(error.records) + 1}: ${cause}.`);
   }
+  const stray = rowWithStrayQuote(table, text);
+  if (stray >= 0) refuseCases(`${file}, row ${stray + 1}: A quote is never closed.`);
   const header = (table[index] as string[]).map((name) => name.trim());
   const folded = header.map(fold);
   const twice = header.find((name, column) => name !== "" && folded.indexOf(fold(name)) < column);

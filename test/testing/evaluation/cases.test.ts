@@ -62,6 +62,7 @@ test.each([
   ["a.csv", "txt,expected\na,refund", /row 2: .*"text" is not set/],
   ["a.csv", "text,expected\na, b,refund", /row 2: It has 3 cells, and the header 2/],
   ["a.csv", 'text,expected\na,refund\n"b,other\nc,other', /row 3: A quote is never closed/],
+  ["a.tsv", 'text\texpected\n"a\trefund\nb\tother\n5" disk\tother', /row 2: A quote is never/],
   ["a.csv", "text,Text ,expected\na,b,refund", /Two columns are named "Text"/],
   ["a.csv", "text,expected.topik\na,refund", /no question "topik"/],
   ["a.csv", "text,expected\n", /a.csv has no cases/],
@@ -191,4 +192,9 @@ describe("cells take their type from the schemas", () => {
     });
     expect(states).toEqual([{ size: 3 }]);
   });
+});
+
+test("a cell of several lines may start with a quotation", async () => {
+  const { states } = await read("a.csv", 'text,expected\n"""No"",\nshe said",other');
+  expect(states).toEqual([{ text: '"No",\nshe said' }]);
 });
