@@ -9,7 +9,7 @@ import { memoryTable, timesTable } from "./tables.mjs";
 import { REPEATED, WORKLOADS } from "./workloads.mjs";
 
 const NAMES = [...Object.keys(WORKLOADS), ...Object.keys(REPEATED)];
-const USAGE = `Usage: node bench/run.mjs [WORKLOAD...] [--engine ENGINE]... [--rounds 5] [--timeout 30]
+const USAGE = `Usage: node bench/run.mjs [WORKLOAD...] [--engine ENGINE]... [--rounds 5] [--timeout 20]
 Workloads: ${NAMES.join(", ")}
 Engines: ${Object.keys(ENGINES).join(", ")}`;
 
@@ -29,7 +29,7 @@ function readArguments() {
       options: {
         engine: { type: "string", multiple: true, default: Object.keys(ENGINES) },
         rounds: { type: "string", default: "5" },
-        timeout: { type: "string", default: "30" },
+        timeout: { type: "string", default: "20" },
       },
     });
     const [rounds, timeout] = [Number(values.rounds), Number(values.timeout)];

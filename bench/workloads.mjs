@@ -57,11 +57,11 @@ export const WORKLOADS = {
   "vendor-review": () => vendorReview({ times: 1_000 }),
   start: () => chain(1, { fromLaunch: true }),
 
-  // The same, where Docket's steps are code in the sandbox instead of calls to the host.
-  "chain-code": () => chain(1_000, { code: true }),
-  "start-code": () => chain(1, { code: true, fromLaunch: true }),
+  // Docket alone, with code in the sandbox for steps instead of calls to the host.
+  "chain-code": () => chain(1_000, { code: true, alone: true }),
+  "start-code": () => chain(1, { code: true, fromLaunch: true, alone: true }),
 
-  // How Docket's costs grow.
+  // Docket alone, to show how its costs grow.
   "chain-x10": () => chain(10_000, { alone: true }),
   "chain-durable-x10": () => chain(10_000, { durable: true, alone: true }),
   "fan-out-x10": () => fanOut(100_000, { alone: true }),
