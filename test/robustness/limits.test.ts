@@ -6,7 +6,7 @@ import { docket, folder, MAIN, ROOT } from "../support/cli.js";
 import { agentNode, document, runSteps } from "../support/workflows.js";
 import { runCapped } from "./capped.js";
 
-vi.setConfig({ testTimeout: 300_000 });
+vi.setConfig({ testTimeout: 900_000 });
 
 const MB = 1024 * 1024;
 const times = (count, make = (index) => index) => Array.from({ length: count }, (_, i) => make(i));

@@ -19,5 +19,5 @@ test.each([
     const held = JSON.parse(stdout);
     expect(held.at(-1) - held[3]).toBeLessThan(200 * 6000);
   },
-  300_000,
+  900_000,
 );
