@@ -1,5 +1,8 @@
 import { defineConfig } from "vitest/config";
 
+// These push the limits in child processes, and take minutes.
+const STRESS = "test/robustness/{limits,memory}.test.ts";
+
 export default defineConfig({
   test: {
     projects: [
@@ -7,11 +10,12 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/integration/**"],
+          exclude: ["test/integration/**", STRESS],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
       },
+      { test: { name: "stress", include: [STRESS], testTimeout: 240_000 } },
       {
         test: {
           name: "integration",
