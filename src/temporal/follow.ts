@@ -16,6 +16,7 @@ import { type Cursor, FEED_QUERY, type FeedLine, type FeedPage, STOP_SIGNAL } fr
 
 /** A worker that is there answers well within this. */
 export const PATIENCE_MS = 5_000;
+const SLOW_PAGE_MS = 1_000;
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 500;
 
@@ -84,6 +85,7 @@ export async function follow(
         if (!(error instanceof WorkflowNotFoundError)) throw error;
       });
     }
+    const askedAt = Date.now();
     const page = await readPage(client, runId, cursor);
     if (page) [cursor, heardAt, warned] = [page.next, Date.now(), false];
     const lines = (partial + (page?.text ?? "")).split("\n");
@@ -92,6 +94,10 @@ export async function follow(
       if (line.type === "result") return line.result;
       trace.show(line);
     }
+    // Each page of a closed workflow costs a worker a replay, which is not worth it for a long history.
+    const lags = partial !== "" && Date.now() - askedAt > SLOW_PAGE_MS;
+    if (lags && (await handle.describe()).status.name !== "RUNNING")
+      return closedResult(client, runId);
     if (!page?.text) {
       const { status, taskQueue } = await handle.describe();
       // What a workflow added to its feed just before it closed is still to be read.
