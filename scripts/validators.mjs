@@ -8,6 +8,22 @@ import { GENERATED, readSchemas } from "./schemas.mjs";
 const META_SCHEMA = "https://json-schema.org/draft/2020-12/schema";
 const DECLARATION = 'export const validate: import("ajv").ValidateFunction;\n';
 
+// Users' schemas need ajv itself, which is slow to load. Only CommonJS can put that off until the
+// first schema, without an `await`, in a way that Temporal's bundler follows.
+const LAZY_AJV = `exports.createAjv = (draft, options) => {
+  const Ajv = draft === 7 ? require("ajv") : require("ajv/dist/2020.js");
+  return require("ajv-formats")(new Ajv(options));
+};
+`;
+const LAZY_AJV_DECLARATION =
+  'export function createAjv(draft: 7 | 2020, options: import("ajv").Options): import("ajv").Ajv;\n';
+
+function writeModule(name, code, declaration) {
+  writeFileSync(`${GENERATED}/${name}.d.cts`, declaration);
+  writeFileSync(`${GENERATED}/${name}.cjs`, code);
+  return `${GENERATED}/${name}.cjs`;
+}
+
 function writeValidator(name, register) {
   const ajv = new Ajv2020({
     allErrors: true,
@@ -18,13 +34,11 @@ function writeValidator(name, register) {
     strict: false,
     code: { source: true },
   });
-  const file = `${GENERATED}/${name}-validator.cjs`;
-  writeFileSync(file, standaloneCode(ajv, { validate: register(ajv) }));
-  writeFileSync(file.replace(".cjs", ".d.cts"), DECLARATION);
-  return file;
+  const code = standaloneCode(ajv, { validate: register(ajv) });
+  return writeModule(`${name}-validator`, code, DECLARATION);
 }
 
-/** Writes a validator for each of our schemas, and one for JSON Schema itself. Returns the files. */
+/** Writes the validators of our schemas and of JSON Schema, and ajv's loader. Returns the files. */
 export function writeValidators() {
   const ours = readSchemas().map(([name, schema]) =>
     writeValidator(name, (ajv) => {
@@ -32,5 +46,6 @@ export function writeValidators() {
       return name;
     }),
   );
-  return [...ours, writeValidator("meta", () => META_SCHEMA)];
+  const meta = writeValidator("meta", () => META_SCHEMA);
+  return [...ours, meta, writeModule("lazy-ajv", LAZY_AJV, LAZY_AJV_DECLARATION)];
 }

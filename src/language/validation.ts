@@ -1,7 +1,6 @@
 // Validates values against users' schemas.
-import { Ajv, type Options } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
-import formats from "ajv-formats";
+import type { Options } from "ajv";
+import { createAjv } from "./generated/lazy-ajv.cjs";
 import type { JsonSchema } from "./host.js";
 import { isObject, type Json } from "./json.js";
 import { LIMITS } from "./limits.js";
@@ -42,10 +41,9 @@ function mayRunAway(schema: string): boolean {
 /** Throws if the schema does not compile. With `defaults`, validating fills them into the value. */
 export function compileValidator(schema: JsonSchema, { defaults = false } = {}): Validator {
   // Tools from MCP servers often describe themselves in draft 7, whose `items` differs.
-  const Draft = isObject(schema) && /draft-0[467]/.test(String(schema.$schema)) ? Ajv : Ajv2020;
+  const draft = isObject(schema) && /draft-0[467]/.test(String(schema.$schema)) ? 7 : 2020;
   // An instance keeps all that it ever compiled, so each schema gets its own to be freed with.
-  const ajv = new Draft({ ...OPTIONS, useDefaults: defaults });
-  formats.default(ajv);
+  const ajv = createAjv(draft, { ...OPTIONS, useDefaults: defaults });
   // `$async` would make the validator return a promise, which is truthy for any value.
   const validate = ajv.compile(isObject(schema) ? { ...schema, $async: false } : schema);
   const check: Validator = (value) => violationsOf(validate, value);
