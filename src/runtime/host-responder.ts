@@ -4,30 +4,42 @@ import { copy, getOwn } from "../language/json.js";
 import { checkHost } from "./requirements.js";
 import type { Attempt, Responder } from "./responder.js";
 
-/** A copy, so that no adapter can change the state or a later request. */
-function requestFor<Request>({ address, label, request }: Call, attempt: Attempt): Request {
-  const own = {
-    address,
-    label,
-    get signal() {
-      return attempt.signal;
+/**
+ * Few adapters read their `signal`, so it is made on demand. All instances share its getter: one
+ * written in an object literal would cost more than the rest of a call.
+ */
+class WithSignal {
+  static readonly #SIGNAL = {
+    enumerable: true,
+    configurable: true,
+    get(this: WithSignal): AbortSignal {
+      return this.#attempt.signal;
     },
   };
-  return Object.assign(own, copy(request)) as Request;
+
+  declare readonly signal: AbortSignal;
+  readonly #attempt: Attempt;
+
+  constructor(attempt: Attempt) {
+    this.#attempt = attempt;
+    // An own property, so that `{ ...request }` keeps it.
+    Object.defineProperty(this, "signal", WithSignal.#SIGNAL);
+  }
+}
+
+/** A copy, so that no adapter can change the state or a later request. */
+function requestFor<Request>({ address, label, request }: Call, attempt: Attempt): Request {
+  return Object.assign(new WithSignal(attempt), { address, label }, copy(request)) as Request;
 }
 
 async function runTool(
   host: Host,
-  call: Call & { kind: "tool" },
+  { address, request }: Call & { kind: "tool" },
   attempt: Attempt,
 ): Promise<unknown> {
-  const value = await getOwn(host.tools, call.request.tool)?.run(copy(call.request.args), {
-    address: call.address,
-    idempotencyKey: attempt.idempotencyKey,
-    get signal() {
-      return attempt.signal;
-    },
-  });
+  const { idempotencyKey } = attempt;
+  const context = Object.assign(new WithSignal(attempt), { address, idempotencyKey });
+  const value = await getOwn(host.tools, request.tool)?.run(copy(request.args), context);
   return { value: value ?? null };
 }
 
