@@ -49,6 +49,8 @@ async function vendorReview(options) {
 export const WORKLOADS = {
   chain: () => chain(1_000),
   "chain-durable": () => chain(1_000, { durable: true }),
+  loop: () => chain(1_000, { loop: true }),
+  "loop-durable": () => chain(1_000, { loop: true, durable: true }),
   "fan-out": () => fanOut(10_000),
   "fan-out-durable": () => fanOut(10_000, { durable: true }),
   "slow-calls": () =>

@@ -15,15 +15,24 @@ function hostFor({ call, repeatable = true }) {
   return { tools: { increment: { repeatable, run: ({ n }) => call(n) } } };
 }
 
-/** The YAML of a chain. Each code step is different, as each would be in a real workflow. */
-function chainText({ steps, code }) {
-  const nodes = Array.from({ length: steps }, (_, index) =>
-    code
-      ? `  - { node: code, label: step-${index}, code: "s${index} => s${index}.n + 1", as: n }`
-      : `  - { node: tool, label: step-${index}, tool: increment, args: { n: "{n}" }, as: n }`,
-  );
-  const result = 'result: { n: "{n}", documents: "{documents.length}" }';
-  return ["version: 1", "name: chain", "steps:", ...nodes, result].join("\n");
+function toolStep(index) {
+  return `{ node: tool, label: step-${index}, tool: increment, args: { n: "{n}" }, as: n }`;
+}
+
+/** Each has different code, as in a real workflow. */
+function codeStep(index) {
+  return `{ node: code, label: step-${index}, code: "s${index} => s${index}.n + 1", as: n }`;
+}
+
+function chainText({ steps, loop, code }) {
+  const step = code ? codeStep : toolStep;
+  const nodes = loop
+    ? [`{ node: loop, label: all, until: n == ${steps}, maxIters: ${steps}, body: ${step(0)} }`]
+    : Array.from({ length: steps }, (_, index) => step(index));
+  return `version: 1
+name: chain
+steps:${nodes.map((node) => `\n  - ${node}`).join("")}
+result: { n: "{n}", documents: "{documents.length}" }`;
 }
 
 export async function chain(workload) {

@@ -34,16 +34,16 @@ async function runner(workflow, directory) {
 }
 
 // The documents stay in the run's input, so that no step's output has to carry them.
-export function chain({ steps, call, directory }) {
+export function chain({ steps, loop, call, directory }) {
   const workflow = workflowOf("chain", directory);
-  for (let index = 1; index < steps; index++) {
-    workflow.then(stepOf(`step-${index}`, async ({ n }) => ({ n: await call(n) })));
-  }
   const execute = async ({ inputData, getInitData }) => ({
     n: await call(inputData.n),
     documents: getInitData().documents.length,
   });
-  return runner(workflow.then(createStep({ id: "last", ...SCHEMAS, execute })), directory);
+  const step = (index) => createStep({ id: `step-${index}`, ...SCHEMAS, execute });
+  if (loop) workflow.dountil(step(0), async ({ inputData }) => inputData.n === steps);
+  else for (let index = 0; index < steps; index++) workflow.then(step(index));
+  return runner(workflow, directory);
 }
 
 export async function fanOut({ concurrency, call, directory }) {
