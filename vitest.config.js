@@ -5,6 +5,8 @@ const STRESS = "test/robustness/{limits,memory}.test.ts";
 
 export default defineConfig({
   test: {
+    // Many tests only wait for a child process, so no core need be kept free.
+    maxWorkers: "100%",
     projects: [
       {
         test: {
