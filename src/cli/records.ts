@@ -1,5 +1,7 @@
 // Where the commands that look at a stored run get it from.
+import type { Client } from "@temporalio/client";
 import type { Command } from "commander";
+import type { RunSummary } from "../journal/store.js";
 import type { RunRecord } from "../language/run-record.js";
 import { withJournal } from "./home.js";
 import { prepareTemporal, type TemporalFlags } from "./temporal.js";
@@ -11,15 +13,33 @@ export function addRecordFlags(command: Command): Command {
   return command.option("--temporal", "read the run from its history on Temporal");
 }
 
-async function readFromTemporal(name: string): Promise<RunRecord> {
+type History = typeof import("../temporal/history.js");
+
+async function onTemporal<T>(read: (history: History, client: Client) => Promise<T>): Promise<T> {
   prepareTemporal();
   const { withClient } = await import("../temporal/connection.js");
   const history = await import("../temporal/history.js");
-  return withClient(undefined, (client) => history.readRecord(client, name));
+  return withClient(undefined, (client) => read(history, client));
 }
 
 /** `name` is a run's id, the start of just one id, or `last`. */
 export async function readRecord(name: string, flags: RecordFlags): Promise<RunRecord> {
-  if (flags.temporal) return readFromTemporal(name);
+  if (flags.temporal) return onTemporal((history, client) => history.readRecord(client, name));
   return withJournal((journal) => journal.read(journal.find(name)));
+}
+
+/** Events cannot tell a run that is going on from one that was cut off. Whatever keeps it can. */
+export async function statusOf(
+  { runId, events }: RunRecord,
+  flags: RecordFlags,
+): Promise<RunSummary["status"]> {
+  const last = events.at(-1);
+  if (last?.type === "run.end") return last.status;
+  const isCutOff = flags.temporal
+    ? (await onTemporal((history, client) => history.findRun(client, runId))).status.name !==
+      "RUNNING"
+    : await withJournal(
+        (journal) => journal.has(runId) && journal.summary(runId).status === "interrupted",
+      );
+  return isCutOff ? "interrupted" : "running";
 }

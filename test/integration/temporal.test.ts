@@ -10,7 +10,7 @@ import { resume, run, runWorker } from "../../src/temporal/index.js";
 import { runScenario } from "../../src/testing/run-scenario.js";
 import { readSuite } from "../../src/testing/scenario-file.js";
 import { cases, loadCase } from "../spec/cases.js";
-import { ROOT } from "../support/cli.js";
+import { docket, ROOT } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 import { startTemporal } from "./temporal-server.js";
 
@@ -187,6 +187,8 @@ describe("a run", () => {
       code: "run_closed",
       message: expect.stringContaining("Enough."),
     });
+    const shown = await docket(["show", "doomed", "--temporal", "--json"]);
+    expect(shown.json().status).toBe("interrupted");
   });
 });
 

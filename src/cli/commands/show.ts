@@ -1,26 +1,16 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import type { RunSummary } from "../../journal/store.js";
 import { writeText } from "../../language/files.js";
 import type { RunRecord } from "../../language/run-record.js";
 import { formatDuration, formatTokens } from "../../report/describe.js";
 import { summarize } from "../../report/summary.js";
 import { outline } from "../../report/terminal/outline.js";
 import { RunTree } from "../../report/tree.js";
-import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
-import { addRecordFlags, type RecordFlags, readRecord } from "../records.js";
+import { addRecordFlags, type RecordFlags, readRecord, statusOf } from "../records.js";
 import { describeError, describeEscalation, formatUsage } from "../result.js";
 
 type Flags = RecordFlags & { json?: boolean; jsonl?: boolean; html?: string };
-
-/** Events cannot tell a run that is going on from one whose process is gone. Its claim can. */
-async function statusOf({ runId, events }: RunRecord): Promise<RunSummary["status"]> {
-  const last = events.at(-1);
-  if (last?.type === "run.end") return last.status;
-  const stored = await withJournal((journal) => journal.has(runId) && journal.summary(runId));
-  return stored && stored.status === "interrupted" ? "interrupted" : "running";
-}
 
 async function printEvents({ events }: RunRecord): Promise<void> {
   for (const event of events) {
@@ -57,7 +47,7 @@ async function show(name: string, flags: Flags): Promise<void> {
   const record = await readRecord(name, flags);
   if (flags.jsonl) return printEvents(record);
   const { events, ...header } = record;
-  const status = await statusOf(record);
+  const status = await statusOf(record, flags);
   if (flags.html !== undefined) {
     const { runPage } = await import("../../report/viewer/document.js");
     writeText(flags.html, runPage({ header, events, status, cursor: 0 }));
