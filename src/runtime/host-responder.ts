@@ -15,6 +15,10 @@ class WithSignal {
     get(this: WithSignal): AbortSignal {
       return this.#attempt.signal;
     },
+    // An adapter that wraps another may put a signal of its own there.
+    set(this: WithSignal, value: AbortSignal): void {
+      Object.defineProperty(this, "signal", { value, writable: true });
+    },
   };
 
   declare readonly signal: AbortSignal;

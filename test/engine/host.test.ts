@@ -240,3 +240,11 @@ test("a workflow that was not awaited, or an override that would not apply, is r
     await expect(run(await loading, {}, { models })).rejects.toThrow('"models" must name');
   }
 });
+
+test("an adapter may replace the signal of its own request", async () => {
+  async function agent(request) {
+    request.signal = AbortSignal.abort();
+    return { value: `${{ ...request }.signal.aborted}` };
+  }
+  expect((await runSteps(agentNode("a"), { host: { agent } })).output).toEqual({ a: "true" });
+});
