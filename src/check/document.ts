@@ -90,8 +90,10 @@ export function checkDocument(
   }
 
   function child(inner: Definition, passed: Shape): DocumentFlow {
-    // A child's own file may also be run alone, and then its budget applies.
-    if (inner.budget && report.placeOf(at(inner)).file === report.placeOf(at(definition)).file) {
+    // A child's own file may also be run alone, and then its budget applies. That is a trap only
+    // when its parent sets no limits of its own.
+    const isInline = () => report.placeOf(at(inner)).file === report.placeOf(at(definition)).file;
+    if (inner.budget && (!definition.budget || isInline())) {
       const message = "A child's budget is not applied. Set the limits in the outermost workflow.";
       report.warning("ignored-budget", message, keyOf(at(inner, "budget")));
     }

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SANDBOX_GLOBALS } from "../../src/check/code-names.js";
-import { parse, run } from "../../src/index.js";
+import { load, parse, run } from "../../src/index.js";
+import { folder } from "../support/cli.js";
 import { document, runSteps } from "../support/workflows.js";
 
 test("a typeof test guards what follows it", async () => {
@@ -26,4 +28,17 @@ test("a v2 document may read a property that its schema leaves open", async () =
   });
   const host = { agent: async () => ({ value: { extra: 1 } }) };
   expect((await run(workflow, {}, { host })).output).toBe(1);
+});
+
+test("a child file's budget is warned of unless its parent has one too", async () => {
+  const budget = { toolCalls: 1 };
+  const child = { node: "workflow", label: "child", input: {}, workflow: "child.json" };
+  const directory = folder({
+    "child.json": document([], { budget }),
+    "open.json": document(child),
+    "bounded.json": document(child, { budget }),
+  });
+  const warnings = async (file) => (await load(join(directory, file))).diagnostics;
+  expect(await warnings("open.json")).toMatchObject([{ code: "ignored-budget" }]);
+  expect(await warnings("bounded.json")).toEqual([]);
 });
