@@ -1,15 +1,7 @@
 // Arithmetic on the calls that part of a workflow makes, kept apart by how that part ends.
+import { COUNTS, type Count } from "../language/usage.js";
 import type { Range } from "./shape.js";
 
-export const COUNTS = [
-  "agentSessions",
-  "agentTurns",
-  "judgeRequests",
-  "reviews",
-  "toolCalls",
-] as const;
-
-export type Count = (typeof COUNTS)[number];
 export type Calls = Record<Count, Range>;
 
 /** `rejected:LABEL` goes to the verify with that label. `failed` matters where it is caught. */

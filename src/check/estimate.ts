@@ -1,4 +1,5 @@
 // What each kind of node costs in calls.
+
 import {
   type AgentDefinition,
   type AgentNode,
@@ -14,11 +15,11 @@ import {
 import type { Position } from "../language/diagnostic.js";
 import { getOwn } from "../language/json.js";
 import { isAssertion, isHostTool, toolsOf } from "../language/nodes.js";
+import { COUNTS } from "../language/usage.js";
 import { quote } from "../language/wording.js";
 import {
   add,
   type Calls,
-  COUNTS,
   type Cost,
   calls,
   caught,

@@ -1,7 +1,9 @@
 // The fewest and the most calls of a run that does not fail, from the document alone.
+
 import type { Definition, Node } from "../language/definition.js";
+import { COUNTS, type Count } from "../language/usage.js";
 import type { Workflow } from "../language/workflow.js";
-import { add, type Calls, COUNTS, type Count, eachCount, NO_CALLS, span, without } from "./cost.js";
+import { add, type Calls, eachCount, NO_CALLS, span, without } from "./cost.js";
 import { checkDocument } from "./document.js";
 import { estimateBlock, type OpenBound, type Row } from "./estimate.js";
 import { SILENT } from "./reporter.js";

@@ -52,3 +52,10 @@ interface Replies {
 }
 
 export type Reply<C extends Call = Call> = Replies[C["kind"]];
+
+/** Whether a call, or the event of its end, is a judge's or an agent's. */
+export function asksModel<T extends Pick<Call, "kind">>(
+  call: T,
+): call is T & { kind: "agent" | "judge" } {
+  return call.kind === "agent" || call.kind === "judge";
+}

@@ -24,6 +24,11 @@ export function isAssertion(check: Check): check is Assertion {
   return !("node" in check);
 }
 
+export function asksJudge(node: Node): boolean {
+  if (node.node === "router") return node.value === undefined;
+  return node.node === "judge" || node.node === "pick" || node.node === "sift";
+}
+
 /** The checks of a verify node or of an agent's clause. */
 export function checksOf(node: Node): Check[] {
   if (node.node === "verify") return node.checks;

@@ -48,11 +48,16 @@ export function mapSchema(
 export function referencePath(reference: string): string[] | undefined {
   if (reference !== "#" && !reference.startsWith("#/")) return undefined;
   try {
-    const steps = decodeURIComponent(reference).split("/").slice(1);
-    return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+    return pointerSteps(decodeURIComponent(reference));
   } catch {
     return undefined;
   }
+}
+
+/** The steps of a JSON Pointer: the reverse of `pointer`. */
+export function pointerSteps(text: string): string[] {
+  const steps = text.split("/").slice(1);
+  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
 export function pointer(path: Path): string {

@@ -1,5 +1,16 @@
 import type { Usage } from "./outcome.js";
 
+/** The fields of `usage` that count calls and reviews, and so can be bounded before a run. */
+export const COUNTS = [
+  "agentSessions",
+  "agentTurns",
+  "judgeRequests",
+  "reviews",
+  "toolCalls",
+] as const;
+
+export type Count = (typeof COUNTS)[number];
+
 /** What a run has used before its first call. */
 export function noUsage(): Usage & { costUsd: number } {
   return {

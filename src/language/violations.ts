@@ -1,6 +1,8 @@
 // ajv's errors in plain words, for our own file formats and for users' schemas alike.
+
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { isObject, type Path } from "./json.js";
+import { pointerSteps } from "./schemas.js";
 import { didYouMean, kindOf, listOf, nearMiss, plural, quote, typeName } from "./wording.js";
 
 export interface Violation {
@@ -17,11 +19,6 @@ export interface Violation {
 
 const isUnion = ({ keyword }: ErrorObject) => keyword === "anyOf" || keyword === "oneOf";
 
-function pathOf(error: ErrorObject): string[] {
-  const steps = error.instancePath.split("/").slice(1);
-  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-}
-
 function unusedKeys({ parentSchema, data }: ErrorObject): string[] {
   return Object.keys(parentSchema?.properties ?? {}).filter(
     (key) => !Object.hasOwn(data as object, key),
@@ -37,7 +34,7 @@ function hintForNumber(number: number, schema: ErrorObject["parentSchema"]): str
 
 function describe(error: ErrorObject, kinds: readonly string[]): Violation {
   const { keyword, params, data, parentSchema } = error;
-  const path = pathOf(error);
+  const path = pointerSteps(error.instancePath);
   const invalid = (problem: string, hint = ""): Violation => ({
     code: "invalid-value",
     path,

@@ -1,5 +1,7 @@
 // Folds a run's events, live or stored, into a tree with one entry for each address.
+
 import type { Call } from "../language/calls.js";
+import { asksModel } from "../language/calls.js";
 import type { Definition, Node } from "../language/definition.js";
 import type { EventOf, NodeEvent, RunEvent } from "../language/events.js";
 import type { TokenUsage } from "../language/host.js";
@@ -156,8 +158,8 @@ export class RunTree {
   #endCall(event: EventOf<"call.end">): Entry {
     const entry = this.#reopen(this.#at(event.address));
     const { model, usage } = replyDetailsOf(event);
-    const asksModel = event.kind === "agent" || event.kind === "judge";
-    const paid = asksModel && event.source !== "reused" && (usage || event.status === "complete");
+    const paid =
+      asksModel(event) && event.source !== "reused" && (usage || event.status === "complete");
     if (paid) spend(entry, usage ?? {});
     for (const it of withOwner(entry)) {
       // A session is only reused or replayed if every one of its turns is.

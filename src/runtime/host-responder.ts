@@ -1,4 +1,5 @@
 import type { Call } from "../language/calls.js";
+import { asksModel } from "../language/calls.js";
 import type { AgentRequest, Host, JudgeRequest } from "../language/host.js";
 import { copy, getOwn } from "../language/json.js";
 import { checkHost } from "./requirements.js";
@@ -52,7 +53,7 @@ export function hostResponder(host: Host): Responder {
     check: (definition, models) => checkHost(host, definition, models),
     tool: (name) => getOwn(host.tools, name),
     modelOf(call) {
-      if (call.kind !== "agent" && call.kind !== "judge") return undefined;
+      if (!asksModel(call)) return undefined;
       return host.resolveModel?.(call.kind, call.request.model) ?? call.request.model;
     },
     respond(call, attempt) {

@@ -1,17 +1,16 @@
 // Counts what a run uses, and holds it to its budget.
+
 import { FatalFailure } from "../engine/stops.js";
 import type { Call } from "../language/calls.js";
+import { asksModel } from "../language/calls.js";
 import { DocketError } from "../language/errors.js";
 import type { Budget } from "../language/generated/workflow.js";
 import type { TokenUsage } from "../language/host.js";
 import type { Usage } from "../language/outcome.js";
-import { noUsage } from "../language/usage.js";
+import { COUNTS, type Count, noUsage } from "../language/usage.js";
 import { didYouMean, quote } from "../language/wording.js";
 
-const COUNTS = ["agentSessions", "agentTurns", "judgeRequests", "reviews", "toolCalls"] as const;
 const AMOUNTS = ["inputTokens", "outputTokens", "costUsd"] as const;
-
-type Count = (typeof COUNTS)[number];
 
 function countsOf(call: Call): Count[] {
   switch (call.kind) {
@@ -25,9 +24,6 @@ function countsOf(call: Call): Count[] {
       return [];
   }
 }
-
-export const asksModel = ({ kind }: Pick<Call, "kind">): boolean =>
-  kind === "agent" || kind === "judge";
 
 /** `limits` over `base`, field by field. Refuses a limit that would silently not apply. */
 export function mergeBudget(base: Budget = {}, limits: Budget = {}): Budget {

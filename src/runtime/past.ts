@@ -1,10 +1,12 @@
 // What a run's journal says has already happened, arranged for replaying it.
+
 import { misfit } from "../engine/schema.js";
 import type { Call } from "../language/calls.js";
+import { asksModel } from "../language/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../language/events.js";
 import type { Budget } from "../language/generated/workflow.js";
 import type { ReplyDetails, TokenUsage } from "../language/host.js";
-import { asksModel, type Meter } from "./meter.js";
+import type { Meter } from "./meter.js";
 
 export interface PastCall {
   /** The latest start: a call that is tried again has several. */

@@ -1,12 +1,14 @@
 // The engine's port for a live run. Every call that reaches it is really made.
+
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled, Waiting } from "../engine/stops.js";
 import type { AskCall, Call, HostToolCall, Reply } from "../language/calls.js";
+import { asksModel } from "../language/calls.js";
 import { CallError, Failure } from "../language/errors.js";
 import type { CallEvent } from "../language/events.js";
 import type { Models, ReplyDetails } from "../language/host.js";
-import { asksModel, type Meter } from "./meter.js";
+import type { Meter } from "./meter.js";
 import type { Platform } from "./platform.js";
 import { askQuestion, outcomeQuestion } from "./questions.js";
 import { readReply } from "./replies.js";

@@ -1,10 +1,11 @@
 // What a workflow needs of its host, on every branch, so that a run is refused before it spends.
+
 import type { Definition, Node } from "../language/definition.js";
 import { formatPosition } from "../language/diagnostic.js";
 import { DocketError, messageOf } from "../language/errors.js";
 import type { Host, Models } from "../language/host.js";
 import { getOwn } from "../language/json.js";
-import { allNodes, isHostTool, toolsOf } from "../language/nodes.js";
+import { allNodes, asksJudge, isHostTool, toolsOf } from "../language/nodes.js";
 import { validatorOf } from "../language/validation.js";
 import { didYouMean, quote } from "../language/wording.js";
 
@@ -34,13 +35,8 @@ export function requirementsOf(root: Definition): Requirements {
         ...delegates.flatMap((delegate) => delegate?.tools ?? []),
       ];
       for (const name of tools.filter(isHostTool)) need(needs.tools, name);
-    } else if (
-      node.node === "judge" ||
-      node.node === "pick" ||
-      node.node === "sift" ||
-      (node.node === "router" && node.value === undefined)
-    ) {
-      need(needs.judge, node.model);
+    } else if (asksJudge(node)) {
+      need(needs.judge, "model" in node ? node.model : undefined);
     }
   }
   known.set(root, needs);

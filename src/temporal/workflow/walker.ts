@@ -1,7 +1,9 @@
 // The walks of one Temporal workflow, whether of a whole run or of a shard. Each has the same ports
 // as a local run, and the events of the walks before it serve as its journal.
+
 import type { Cancellation } from "../../engine/cancellation.js";
 import type { Port } from "../../engine/port.js";
+import { asksModel } from "../../language/calls.js";
 import type { ErrorInfo } from "../../language/errors.js";
 import type { LifeEvent, RunEvent } from "../../language/events.js";
 import { getOwn } from "../../language/json.js";
@@ -26,7 +28,7 @@ function catalogueResponder({ tools, models }: Catalogue): Responder {
     check() {},
     tool: (name) => getOwn(tools, name),
     modelOf(call) {
-      if (call.kind !== "agent" && call.kind !== "judge") return undefined;
+      if (!asksModel(call)) return undefined;
       const { model } = call.request;
       return (
         models.find(({ kind, asked }) => kind === call.kind && asked === model)?.resolved ?? model

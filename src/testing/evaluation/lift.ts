@@ -1,15 +1,15 @@
 // Finding one judge in a workflow, and cutting it loose from everything around it.
+
 import type {
   Definition,
   JudgeNode,
-  Node,
   PickNode,
   RouterNode,
   SiftNode,
 } from "../../language/definition.js";
 import { DocketError } from "../../language/errors.js";
 import { mapValues } from "../../language/json.js";
-import { allNodes, type Visit } from "../../language/nodes.js";
+import { allNodes, asksJudge, type Visit } from "../../language/nodes.js";
 import { didYouMean, listOf, quote } from "../../language/wording.js";
 import type { Workflow } from "../../language/workflow.js";
 
@@ -17,11 +17,6 @@ import type { Workflow } from "../../language/workflow.js";
 export type Judging = JudgeNode | RouterNode | PickNode | SiftNode;
 
 export type Judge = Visit & { node: Judging };
-
-function asksJudge(node: Node): boolean {
-  if (node.node === "router") return node.value === undefined;
-  return node.node === "judge" || node.node === "pick" || node.node === "sift";
-}
 
 /** `label` may leave out the labels of parents (`find` for `child/find`) if only one judge fits. */
 export function findJudge(root: Definition, label: string): Judge {
