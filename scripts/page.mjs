@@ -11,11 +11,11 @@ const withoutNode = {
 };
 
 export async function bundlePage() {
-  const outdir = "dist/report/page";
+  const outdir = "dist/viewer/page";
   // What tsc wrote there while checking the types is of no use.
   rmSync(outdir, { recursive: true, force: true });
   await build({
-    entryPoints: ["src/report/page/main.tsx", "src/report/page/main.css"],
+    entryPoints: ["src/viewer/page/main.tsx", "src/viewer/page/main.css"],
     outdir,
     bundle: true,
     minify: true,

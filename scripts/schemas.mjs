@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-export const GENERATED = "src/language/generated";
+export const GENERATED = "src/generated";
 
 /** Every schema in schemas/, as [name, schema]. */
 export function readSchemas() {

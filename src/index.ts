@@ -1,10 +1,13 @@
 // Every export here is a promise to users: see docs/compatibility.md.
 import { openStore as openJournal, type Store } from "./journal/store.js";
 
+export { type Diagnostic, WorkflowError } from "./base/diagnostic.js";
+export { DocketError } from "./base/errors.js";
+export type { Json } from "./base/json.js";
 export type { RunSummary, Store } from "./journal/store.js";
-export { type Diagnostic, WorkflowError } from "./language/diagnostic.js";
-export { CallError, DocketError } from "./language/errors.js";
-export type { RunEvent } from "./language/events.js";
+export type { Workflow } from "./language/workflow.js";
+export { CallError } from "./protocol/call-error.js";
+export type { RunEvent } from "./protocol/events.js";
 export type {
   AgentReply,
   AgentRequest,
@@ -12,10 +15,8 @@ export type {
   JudgeReply,
   JudgeRequest,
   Tool,
-} from "./language/host.js";
-export type { Json } from "./language/json.js";
-export type { RunResult } from "./language/outcome.js";
-export type { Workflow } from "./language/workflow.js";
+} from "./protocol/host.js";
+export type { RunResult } from "./protocol/outcome.js";
 export { load, parse } from "./runtime/load.js";
 export { type ResumeOptions, resume } from "./runtime/resume.js";
 export { type RunOptions, run } from "./runtime/run.js";

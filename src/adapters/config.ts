@@ -1,11 +1,11 @@
 // Reads docket.config.yaml.
-import { type Diagnostic, diagnose, WorkflowError } from "../language/diagnostic.js";
-import type { Config } from "../language/generated/config.js";
-import { validate } from "../language/generated/config-validator.cjs";
-import { copy, isObject, type Path } from "../language/json.js";
-import { readSource, type Source, sourceOrThrow } from "../language/source.js";
-import { structured } from "../language/structure.js";
-import { quote } from "../language/wording.js";
+import { type Diagnostic, diagnose, WorkflowError } from "../base/diagnostic.js";
+import { copy, isObject, type Path } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import type { Config } from "../generated/config.js";
+import { validate } from "../generated/config-validator.cjs";
+import { readSource, type Source, sourceOrThrow } from "../load/source.js";
+import { structured } from "../load/structure.js";
 import { builtInOf, problemWithModel } from "./models/providers.js";
 
 /** The mistakes that the schema cannot see. */

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "../language/files.js";
-import type { Environment } from "../runtime/secrets.js";
+import { readText } from "../base/files.js";
+import type { Environment } from "../base/secrets.js";
 
 /** The process's variables, and under them those of each folder's `.env`, the first folder's on top. */
 export function readEnvironment(directories: readonly string[]): Environment {

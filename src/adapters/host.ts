@@ -1,10 +1,10 @@
 // A whole host from a config: its models, its commands, its MCP servers and the workspace's tools.
 import { dirname, resolve } from "node:path";
+import type { Environment } from "../base/secrets.js";
+import type { Config, McpServer } from "../generated/config.js";
 import type { Definition } from "../language/definition.js";
-import type { Config, McpServer } from "../language/generated/config.js";
-import type { Host, Models, Tool } from "../language/host.js";
+import type { Host, Models, Tool } from "../protocol/host.js";
 import { requirementsOf } from "../runtime/requirements.js";
-import type { Environment } from "../runtime/secrets.js";
 import { readEnvironment } from "./dotenv.js";
 import { configuredModels } from "./models/configured.js";
 import { commandTools } from "./tools/commands.js";

@@ -1,5 +1,5 @@
 // `docket/adapters`: the built-in parts of a host. Each loads its SDK when it is first called.
-export type { Config } from "../language/generated/config.js";
+export type { Config } from "../generated/config.js";
 export { type HostOptions, type OpenHost, openHost } from "./host.js";
 export { chatAgent } from "./models/agent.js";
 export type { ChatSettings } from "./models/chat.js";

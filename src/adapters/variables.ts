@@ -1,6 +1,6 @@
-import { DocketError } from "../language/errors.js";
-import { getOwn } from "../language/json.js";
-import type { Environment } from "../runtime/secrets.js";
+import { DocketError } from "../base/errors.js";
+import { getOwn } from "../base/json.js";
+import type { Environment } from "../base/secrets.js";
 
 /** Fills in `${VAR}` and `${VAR:-default}`, and notes in `used` what it took. */
 export function expand(text: string, env: Environment, owner: string, used: Environment): string {

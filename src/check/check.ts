@@ -1,14 +1,14 @@
 // Everything that can be found wrong with a workflow without running any of it.
-import { type Diagnostic, diagnose, hasErrors } from "../language/diagnostic.js";
-import { getOwn, type JsonObject, valueAt } from "../language/json.js";
+import { type Diagnostic, diagnose, hasErrors } from "../base/diagnostic.js";
+import { getOwn, type JsonObject, valueAt } from "../base/json.js";
+import { nearMiss, quote } from "../base/wording.js";
 import { explainMissing } from "../language/state-paths.js";
-import { nearMiss, quote } from "../language/wording.js";
 import type { Located } from "../language/workflow.js";
+import { overBudget, planOf } from "./bounds/plan.js";
 import { checkDocument } from "./document.js";
-import { overBudget, planOf } from "./plan.js";
-import type { Need } from "./reads.js";
+import type { Need } from "./flow/reads.js";
+import { areRelated } from "./flow/unset-keys.js";
 import { at, createReporter, type Reporter } from "./reporter.js";
-import { areRelated } from "./unset-keys.js";
 
 export interface Checked {
   diagnostics: Diagnostic[];

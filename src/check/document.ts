@@ -1,15 +1,18 @@
 // Checks one document from its input to its output, and each child where it is run.
-import type { Definition, Node, SchemaReference } from "../language/definition.js";
+import type { Definition, Node } from "../language/definition.js";
 import { type Questions, readQuestions } from "../language/questions.js";
-import { selfContained } from "../language/schemas.js";
-import { checkBlock } from "./block.js";
-import { checkFit } from "./fit.js";
+import type { SchemaReference } from "../schema/references.js";
+import { selfContained } from "../schema/references.js";
+import { checkBlock } from "./flow/block.js";
+import { checkFit } from "./flow/fit.js";
+import type { Flow, Need } from "./flow/reads.js";
+import { Scope } from "./flow/scope.js";
+import { checkTemplate } from "./flow/templates.js";
+import { reportUnsetKeys } from "./flow/unset-keys.js";
 import { checkNodes } from "./node-rules.js";
-import type { Flow, Need } from "./reads.js";
 import { at, keyOf, type Reporter } from "./reporter.js";
 import { checkSchemas } from "./schema-rules.js";
 import { createSchemaShapes } from "./schema-shape.js";
-import { Scope } from "./scope.js";
 import {
   isOpen,
   keysOf,
@@ -23,8 +26,6 @@ import {
   shapeAt,
   UNKNOWN,
 } from "./shape.js";
-import { checkTemplate } from "./templates.js";
-import { reportUnsetKeys } from "./unset-keys.js";
 
 export interface DocumentFlow {
   /** What a parent may pass. Absent without an `input` schema. */

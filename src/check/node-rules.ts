@@ -1,4 +1,7 @@
 // What each node must get right whatever the state holds: its names, and fields that go together.
+
+import { getOwn, isObject } from "../base/json.js";
+import { didYouMean, listOf, quote } from "../base/wording.js";
 import type {
   AgentNode,
   Check,
@@ -9,7 +12,6 @@ import type {
   RouterNode,
   SiftNode,
 } from "../language/definition.js";
-import { getOwn, isObject } from "../language/json.js";
 import {
   checksOf,
   innerNodes,
@@ -19,8 +21,7 @@ import {
   valueKey,
 } from "../language/nodes.js";
 import { type Questions, readQuestions } from "../language/questions.js";
-import { dereference, selfContained } from "../language/schemas.js";
-import { didYouMean, listOf, quote } from "../language/wording.js";
+import { dereference, selfContained } from "../schema/references.js";
 import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
 import type { SchemaChecker } from "./schema-rules.js";
 

@@ -1,8 +1,8 @@
 // Collects diagnostics at the places where the parts of a definition were written.
-import { type Diagnostic, diagnose, type Place } from "../language/diagnostic.js";
-import type { Path } from "../language/json.js";
-import { startOf, type Within } from "../language/source.js";
+import { type Diagnostic, diagnose, type Place, type Within } from "../base/diagnostic.js";
+import type { Path } from "../base/json.js";
 import type { Locate, Part } from "../language/workflow.js";
+import { startOf } from "../load/source.js";
 
 /** A field of a part, or one character of it. Finding its line is left until it is reported. */
 export interface Site extends Within {

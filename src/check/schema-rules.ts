@@ -1,20 +1,15 @@
 // Whether a workflow's own JSON Schemas can be used. Compiling one takes milliseconds, so the usual
 // faults are found by reading it, and only a schema with an unusual keyword is compiled.
-import type { Definition, SchemaReference } from "../language/definition.js";
-import { messageOf } from "../language/errors.js";
-import { validate as metaSchema } from "../language/generated/meta-validator.cjs";
-import {
-  getOwn,
-  isObject,
-  type Json,
-  type JsonObject,
-  type Path,
-  valueAt,
-} from "../language/json.js";
-import { mapSchema, referencePath, selfContained } from "../language/schemas.js";
-import { compileValidator } from "../language/validation.js";
-import { violationsOf } from "../language/violations.js";
-import { didYouMean, listOf, nearMiss, quote } from "../language/wording.js";
+
+import { messageOf } from "../base/errors.js";
+import { getOwn, isObject, type Json, type JsonObject, type Path, valueAt } from "../base/json.js";
+import { didYouMean, listOf, nearMiss, quote } from "../base/wording.js";
+import { validate as metaSchema } from "../generated/meta-validator.cjs";
+import type { Definition } from "../language/definition.js";
+import type { SchemaReference } from "../schema/references.js";
+import { mapSchema, referencePath, selfContained } from "../schema/references.js";
+import { compileValidator } from "../schema/validation.js";
+import { violationsOf } from "../schema/violations.js";
 import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
 import { followReference, type Subschema } from "./schema-shape.js";
 

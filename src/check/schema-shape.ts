@@ -1,8 +1,9 @@
 // The shape of the values that a JSON Schema accepts. Keywords that are not understood only make it
 // wider, so nothing valid is ever ruled out.
-import type { SchemaReference } from "../language/definition.js";
-import { getOwn, isObject, type Json, type JsonObject, valueAt } from "../language/json.js";
-import { referencePath, type Schemas } from "../language/schemas.js";
+
+import { getOwn, isObject, type Json, type JsonObject, valueAt } from "../base/json.js";
+import type { SchemaReference } from "../schema/references.js";
+import { referencePath, type Schemas } from "../schema/references.js";
 import { type Form, MISSING, oneOf, type Shape, UNKNOWN, union } from "./shape.js";
 
 /** A schema, and the named or inline schema that its `#` stands for. */

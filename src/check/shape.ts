@@ -1,6 +1,6 @@
 // What is known about a value before the run: the forms that it may take.
-import type { Json } from "../language/json.js";
-import { listOf, typeName } from "../language/wording.js";
+import type { Json } from "../base/json.js";
+import { listOf, typeName } from "../base/wording.js";
 
 /** That a path or a condition (`subject`) has some value, or has not. Null stands for missing too. */
 export interface Fact {

@@ -1,8 +1,10 @@
 // A workflow's schemas as TypeScript. They are written as type aliases over `Json`, because neither
 // an interface nor `unknown` can be passed where a host must return JSON.
-import type { Definition, SchemaReference } from "../language/definition.js";
-import { getOwn, isObject, type Json, type JsonObject } from "../language/json.js";
+
+import { getOwn, isObject, type Json, type JsonObject } from "../base/json.js";
+import type { Definition } from "../language/definition.js";
 import { allNodes } from "../language/nodes.js";
+import type { SchemaReference } from "../schema/references.js";
 import { followReference, type Subschema } from "./schema-shape.js";
 
 const ANY_OBJECT = "{ [key: string]: Json }";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { DocketError } from "../language/errors.js";
-import type { Budget } from "../language/generated/workflow.js";
-import { quote } from "../language/wording.js";
+import { DocketError } from "../base/errors.js";
+import { quote } from "../base/wording.js";
+import type { Budget } from "../generated/workflow.js";
 import { collect, splitAssignment } from "./input.js";
 
 export function addBudgetFlag(command: Command): Command {

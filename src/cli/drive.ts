@@ -2,13 +2,13 @@
 import type { Command } from "commander";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import type { RunResult } from "../language/outcome.js";
+import type { RunResult } from "../protocol/outcome.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import type { Decisions } from "../runtime/questions.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
-import type { Scenario } from "../testing/scenario-file.js";
+import type { Scenario } from "../scenarios/scenario-file.js";
 import { addBudgetFlag, readBudget } from "./budget.js";
 import { workspaceOf } from "./home.js";
 import { addHostFlags, type HostFlags, openHost } from "./host.js";
@@ -105,14 +105,14 @@ async function converse(
 
 export async function scenarioOf(file: string, name?: string): Promise<Scenario | undefined> {
   if (name === undefined) return undefined;
-  const { findScenario } = await import("../testing/find.js");
+  const { findScenario } = await import("../scenarios/find.js");
   return findScenario(file, name);
 }
 
 export async function drive(driven: Driven, flags: DriveFlags, begin: Begin): Promise<void> {
   const { journal, runId, definition, scenario } = driven;
   if (scenario) {
-    const { createScript } = await import("../testing/script.js");
+    const { createScript } = await import("../scenarios/script.js");
     return converse(driven, flags, begin, () => createScript(scenario));
   }
   const defaultWorkspace = workspaceOf(runId, journal.directory);

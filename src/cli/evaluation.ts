@@ -1,19 +1,19 @@
 // What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
 import { setFlagsFromString } from "node:v8";
+import { writeText } from "../base/files.js";
+import { type Plan, planOf } from "../evaluation/plan.js";
+import { evaluationJunit } from "../evaluation/report/junit.js";
+import { evaluationPage } from "../evaluation/report/page.js";
+import { evaluationText } from "../evaluation/report/text.js";
+import type { Evaluation } from "../evaluation/scores.js";
+import { finishEvaluation, scoreStored } from "../evaluation/stored.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import type { RunEvent } from "../language/events.js";
-import { writeText } from "../language/files.js";
-import type { RunHeader } from "../language/run-record.js";
-import { evaluationJunit } from "../report/evaluation/junit.js";
-import { evaluationPage } from "../report/evaluation/page.js";
-import { evaluationText } from "../report/evaluation/text.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunHeader } from "../protocol/run-record.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import type { Responder } from "../runtime/responder.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
-import { type Plan, planOf } from "../testing/evaluation/plan.js";
-import type { Evaluation } from "../testing/evaluation/scores.js";
-import { finishEvaluation, scoreStored } from "../testing/evaluation/stored.js";
 import { readBudget } from "./budget.js";
 import type { DriveFlags } from "./drive.js";
 import { workspaceOf } from "./home.js";

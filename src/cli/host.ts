@@ -5,10 +5,10 @@ import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { readEnvironment } from "../adapters/dotenv.js";
 import { type OpenHost, openHost as openConfiguredHost } from "../adapters/host.js";
+import { DocketError, messageOf } from "../base/errors.js";
+import { quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
-import { DocketError, messageOf } from "../language/errors.js";
-import type { Host, Models } from "../language/host.js";
-import { quote } from "../language/wording.js";
+import type { Host, Models } from "../protocol/host.js";
 
 export interface HostFlags {
   host?: string;

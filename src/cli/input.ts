@@ -1,7 +1,7 @@
 // A run's input from the command line: --input FILE and --set key=value.
-import type { Definition } from "../language/definition.js";
-import { DocketError } from "../language/errors.js";
-import { readStandardInput } from "../language/files.js";
+
+import { DocketError } from "../base/errors.js";
+import { readStandardInput } from "../base/files.js";
 import {
   copy,
   getOwn,
@@ -10,11 +10,12 @@ import {
   type JsonObject,
   setOwn,
   valueAt,
-} from "../language/json.js";
-import { LIMITS } from "../language/limits.js";
-import { dereference, selfContained } from "../language/schemas.js";
-import { parseData, readData } from "../language/source.js";
-import { kindOf, quote } from "../language/wording.js";
+} from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
+import { kindOf, quote } from "../base/wording.js";
+import type { Definition } from "../language/definition.js";
+import { parseData, readData } from "../load/source.js";
+import { dereference, selfContained } from "../schema/references.js";
 
 export interface InputFlags {
   input?: string;

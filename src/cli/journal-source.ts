@@ -4,12 +4,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { DocketError } from "../base/errors.js";
+import { sameJson } from "../base/json.js";
 import type { Journal, RunSummary } from "../journal/store.js";
-import { DocketError } from "../language/errors.js";
-import type { RunEvent } from "../language/events.js";
-import { sameJson } from "../language/json.js";
-import type { RunSlice } from "../report/viewer/run-data.js";
-import type { Decision, RunSource } from "../report/viewer/source.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunSlice } from "../viewer/run-data.js";
+import type { Decision, RunSource } from "../viewer/source.js";
 import type { HostFlags } from "./host.js";
 import { EXIT } from "./output.js";
 

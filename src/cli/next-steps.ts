@@ -1,6 +1,6 @@
 // The commands that take an unfinished run further. None is offered unless it can help.
-import type { RunEvent } from "../language/events.js";
-import type { RunResult } from "../language/outcome.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunResult } from "../protocol/outcome.js";
 import { Past, standingOf } from "../runtime/past.js";
 
 const MOST_QUESTIONS = 5;

@@ -1,7 +1,7 @@
 // What every command prints with: results to stdout, everything else to stderr.
-import { WorkflowError } from "../language/diagnostic.js";
-import { DocketError, messageOf } from "../language/errors.js";
-import { printable } from "../report/printable.js";
+import { WorkflowError } from "../base/diagnostic.js";
+import { DocketError, messageOf } from "../base/errors.js";
+import { printable } from "../base/printable.js";
 
 export const EXIT = {
   complete: 0,

@@ -1,9 +1,9 @@
 // What a person sees on stderr while a run goes on.
 import type { Definition } from "../language/definition.js";
-import type { RunEvent } from "../language/events.js";
-import { LiveDisplay } from "../report/terminal/live.js";
-import { createLog } from "../report/terminal/log.js";
-import { RunTree } from "../report/tree.js";
+import type { RunEvent } from "../protocol/events.js";
+import { RunTree } from "../runs/tree/tree.js";
+import { LiveDisplay } from "../terminal/live.js";
+import { createLog } from "../terminal/log.js";
 import { inform } from "./output.js";
 
 export interface Progress {

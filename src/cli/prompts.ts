@@ -1,10 +1,10 @@
 // Asking the person at the terminal: a run's open questions, and the pauses of --step.
 import { createInterface, type Interface } from "node:readline";
-import { misfit } from "../engine/schema.js";
-import type { Call } from "../language/calls.js";
-import type { Json } from "../language/json.js";
-import type { OpenQuestion } from "../language/outcome.js";
+import type { Json } from "../base/json.js";
+import type { Call } from "../protocol/calls.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
 import type { Decisions } from "../runtime/questions.js";
+import { misfit } from "../schema/fit.js";
 import { inform } from "./output.js";
 import { describeQuestion } from "./result.js";
 

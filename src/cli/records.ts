@@ -2,7 +2,7 @@
 import type { Client } from "@temporalio/client";
 import type { Command } from "commander";
 import type { RunSummary } from "../journal/store.js";
-import type { RunRecord } from "../language/run-record.js";
+import type { RunRecord } from "../protocol/run-record.js";
 import { withJournal } from "./home.js";
 import { prepareTemporal, type TemporalFlags } from "./temporal.js";
 

@@ -1,7 +1,8 @@
 // How the commands that run a workflow report its ending.
-import type { OpenQuestion, RunResult, Usage } from "../language/outcome.js";
-import { plural } from "../language/wording.js";
-import { formatCost, formatTokens } from "../report/describe.js";
+
+import { plural } from "../base/wording.js";
+import type { OpenQuestion, RunResult, Usage } from "../protocol/outcome.js";
+import { formatCost, formatTokens } from "../runs/tree/describe.js";
 import { EXIT, inform, print, printJson } from "./output.js";
 
 export function formatUsage(usage: Usage): string {

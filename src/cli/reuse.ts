@@ -1,6 +1,6 @@
-import { asksModel } from "../language/calls.js";
-import type { RunEvent } from "../language/events.js";
-import { plural } from "../language/wording.js";
+import { plural } from "../base/wording.js";
+import { asksModel } from "../protocol/calls.js";
+import type { RunEvent } from "../protocol/events.js";
 
 /** Which nodes' model calls were reused and which were paid for, over all of a run's resumes. */
 export function describeReuse(events: Iterable<RunEvent>, reuse: string): string {

@@ -1,9 +1,9 @@
 // `run` and `resume` with --temporal. Import it only after `prepareTemporal`.
-import { DocketError } from "../language/errors.js";
-import type { RunEvent } from "../language/events.js";
-import type { RunResult } from "../language/outcome.js";
-import { quote } from "../language/wording.js";
+import { DocketError } from "../base/errors.js";
+import { quote } from "../base/wording.js";
 import type { Workflow } from "../language/workflow.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunResult } from "../protocol/outcome.js";
 import type { Decisions } from "../runtime/questions.js";
 import { type ResumeOptions, resume, runWith, type StartOptions } from "../temporal/client.js";
 import { withClient } from "../temporal/connection.js";

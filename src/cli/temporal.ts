@@ -1,7 +1,7 @@
 // The commands' way to Temporal, whose packages are optional and slow to load.
 import { createRequire } from "node:module";
 import { readEnvironment } from "../adapters/dotenv.js";
-import { DocketError } from "../language/errors.js";
+import { DocketError } from "../base/errors.js";
 
 export interface TemporalFlags {
   temporal?: boolean;

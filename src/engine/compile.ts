@@ -1,6 +1,7 @@
 // A definition to the steps that run it. Templates, conditions and code are parsed once, here.
+
+import type { Json } from "../base/json.js";
 import type { Definition, Node } from "../language/definition.js";
-import type { Json } from "../language/json.js";
 import type { Behaviour, Compiler, Step } from "./frame.js";
 import { agent } from "./nodes/agent.js";
 import { ask } from "./nodes/ask.js";

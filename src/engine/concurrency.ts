@@ -1,4 +1,4 @@
-import { LIMITS } from "../language/limits.js";
+import { LIMITS } from "../base/limits.js";
 import { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
 import { Cancelled, firstStop, isOwnOutcome, Waiting } from "./stops.js";

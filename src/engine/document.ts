@@ -1,14 +1,16 @@
 // The edges of a workflow, the root's and a child's alike: its input and its output.
+
+import { Failure } from "../base/errors.js";
+import { copy, isObject, type Json, type JsonObject } from "../base/json.js";
+import { kindOf, quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
-import { Failure } from "../language/errors.js";
-import { copy, isObject, type Json, type JsonObject } from "../language/json.js";
-import { selfContained } from "../language/schemas.js";
 import { compileTemplate } from "../language/template.js";
-import { compileValidator, type Validator } from "../language/validation.js";
-import { explainViolations } from "../language/violations.js";
-import { kindOf, quote } from "../language/wording.js";
+import { enforce } from "../schema/fit.js";
+import { selfContained } from "../schema/references.js";
+import { compileValidator, type Validator } from "../schema/validation.js";
+import { explainViolations } from "../schema/violations.js";
 import type { Compiler, Context } from "./frame.js";
-import { enforce, schemaOf } from "./schema.js";
+import { schemaOf } from "./schema.js";
 import { checkSize } from "./size.js";
 import { isEngineKey, type State, withoutEngineKeys } from "./state.js";
 

@@ -1,11 +1,11 @@
 import jsonPatch from "fast-json-patch";
-import type { Call, Reply } from "../language/calls.js";
+import type { Json } from "../base/json.js";
+import type { Retry } from "../generated/workflow.js";
 import type { Definition, Node } from "../language/definition.js";
-import type { NodeEvent, PatchOperation } from "../language/events.js";
-import type { Retry } from "../language/generated/workflow.js";
-import type { Json } from "../language/json.js";
 import { valueKey } from "../language/nodes.js";
-import { pointer } from "../language/schemas.js";
+import type { Call, Reply } from "../protocol/calls.js";
+import type { NodeEvent, PatchOperation } from "../protocol/events.js";
+import { pointer } from "../schema/references.js";
 import type { KeptSessions } from "./agent/session.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Port } from "./port.js";

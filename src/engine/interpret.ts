@@ -1,6 +1,6 @@
+import type { JsonObject } from "../base/json.js";
 import type { Definition } from "../language/definition.js";
-import type { JsonObject } from "../language/json.js";
-import type { Outcome, Status } from "../language/outcome.js";
+import type { Outcome, Status } from "../protocol/outcome.js";
 import type { Cancellation } from "./cancellation.js";
 import { createCompiler } from "./compile.js";
 import { compileDocument, type RunDocument } from "./document.js";

@@ -1,7 +1,7 @@
-import { Failure } from "../language/errors.js";
-import type { Json } from "../language/json.js";
+import { Failure } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { kindOf, plural, quote } from "../base/wording.js";
 import { compileTemplate } from "../language/template.js";
-import { kindOf, plural, quote } from "../language/wording.js";
 import type { State } from "./state.js";
 
 /** The list of a map, a pick or a sift. */

@@ -1,5 +1,5 @@
+import type { Json } from "../base/json.js";
 import { type Answers, readAnswers } from "../language/answers.js";
-import type { Json } from "../language/json.js";
 import type { Questions } from "../language/questions.js";
 import type { Frame } from "./frame.js";
 

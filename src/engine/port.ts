@@ -1,10 +1,10 @@
-import type { Call, Reply } from "../language/calls.js";
+import type { Failure } from "../base/errors.js";
+import type { Json } from "../base/json.js";
 import type { Definition, MapNode } from "../language/definition.js";
-import type { Failure } from "../language/errors.js";
-import type { NodeEvent } from "../language/events.js";
-import type { Models, ToolDefinition } from "../language/host.js";
-import type { Json } from "../language/json.js";
-import type { CodeRequest, CodeResult, ScriptSession } from "../language/sandbox-contract.js";
+import type { Call, Reply } from "../protocol/calls.js";
+import type { NodeEvent } from "../protocol/events.js";
+import type { Models, ToolDefinition } from "../protocol/host.js";
+import type { CodeRequest, CodeResult, ScriptSession } from "../protocol/sandbox.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
 import type { State } from "./state.js";

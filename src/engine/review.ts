@@ -1,4 +1,8 @@
 // Rounds of checks, for the verify node and for an agent's verify clause.
+
+import { Failure } from "../base/errors.js";
+import { getOwn, toText } from "../base/json.js";
+import { plural } from "../base/wording.js";
 import type { AnswerSummary } from "../language/answers.js";
 import { compileCondition } from "../language/condition.js";
 import {
@@ -8,12 +12,9 @@ import {
   type JudgeNode,
   type Review,
 } from "../language/definition.js";
-import { Failure } from "../language/errors.js";
-import { getOwn, toText } from "../language/json.js";
 import { isAssertion, valueKey } from "../language/nodes.js";
 import { readQuestions } from "../language/questions.js";
 import { compileTemplate } from "../language/template.js";
-import { plural } from "../language/wording.js";
 import type { Compiler, Context, Frame } from "./frame.js";
 import { schemaOf } from "./schema.js";
 import type { State } from "./state.js";

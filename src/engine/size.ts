@@ -1,9 +1,9 @@
 // State shares its values, so a loop can double one in every round at no cost, until something copies
 // or prints it. Each write is therefore measured as the JSON that it stands for.
-import { Failure } from "../language/errors.js";
-import type { Json } from "../language/json.js";
-import { LIMITS } from "../language/limits.js";
-import { quote } from "../language/wording.js";
+import { Failure } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
+import { quote } from "../base/wording.js";
 
 interface Size {
   values: number;

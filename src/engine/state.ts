@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, setOwn } from "../language/json.js";
+import { type Json, type JsonObject, setOwn } from "../base/json.js";
 import type { StateView } from "../language/state-paths.js";
 
 /**

@@ -1,12 +1,13 @@
 // What every node does around its own behaviour: `when`, `requires`, `failedAs` and events.
+
+import { Failure } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { quote } from "../base/wording.js";
 import { parseCode, returnsObjects } from "../language/code.js";
 import { compileCondition } from "../language/condition.js";
 import type { Node } from "../language/definition.js";
-import { Failure } from "../language/errors.js";
-import type { Json } from "../language/json.js";
 import { valueKey } from "../language/nodes.js";
 import { explainMissing, readPath, splitPath } from "../language/state-paths.js";
-import { quote } from "../language/wording.js";
 import { type Behaviour, Frame, type Step } from "./frame.js";
 import type { State } from "./state.js";
 import { endingOf, isCatchable } from "./stops.js";

@@ -1,7 +1,7 @@
 // The ways in which a node ends other than by completing. Each is thrown, and unwinds the walk.
-import { type ErrorInfo, Failure, messageOf } from "../language/errors.js";
-import type { NodeStatus } from "../language/events.js";
-import type { Escalation, OpenQuestion } from "../language/outcome.js";
+import { type ErrorInfo, Failure, messageOf } from "../base/errors.js";
+import type { NodeStatus } from "../protocol/events.js";
+import type { Escalation, OpenQuestion } from "../protocol/outcome.js";
 
 /** A failure of the run itself, such as an exhausted budget. Nothing in a workflow catches it. */
 export class FatalFailure extends Failure {}

@@ -1,8 +1,8 @@
 // The SQLite file behind a store: its tables, its format version, and its errors in plain words.
 import { createRequire } from "node:module";
 import type Libsql from "libsql";
-import { DocketError, messageOf } from "../language/errors.js";
-import { mapValues } from "../language/json.js";
+import { DocketError, messageOf } from "../base/errors.js";
+import { mapValues } from "../base/json.js";
 
 /** Raise it with any change that an older Docket would misread. */
 const FORMAT = 1;

@@ -2,7 +2,7 @@
 // hash of its text. Long lists and objects are cut into a tree of pieces, so two that differ in one
 // entry, such as a session's history from one turn to the next, share nearly all of theirs.
 import { createHash } from "node:crypto";
-import { type Json, type JsonObject, setOwn } from "../language/json.js";
+import { type Json, type JsonObject, setOwn } from "../base/json.js";
 
 /** Starts every reference. Doubled where a text or key really starts with it. */
 const MARK = "\x7f";

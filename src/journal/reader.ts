@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
-import type { RunEvent } from "../language/events.js";
-import type { JsonObject } from "../language/json.js";
-import type { RunHeader } from "../language/run-record.js";
+import type { JsonObject } from "../base/json.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunHeader } from "../protocol/run-record.js";
 import { type Database, damaged, texts } from "./database.js";
 import { Decoder, hashOf } from "./pieces.js";
 

@@ -1,11 +1,11 @@
 // A store is a folder of runs, shared by any number of processes.
 import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DocketError, type ErrorInfo } from "../language/errors.js";
-import type { RunEvent } from "../language/events.js";
-import type { OpenQuestion, Status, Usage } from "../language/outcome.js";
-import type { RunHeader, RunRecord } from "../language/run-record.js";
-import { didYouMean, listOf, quote } from "../language/wording.js";
+import { DocketError, type ErrorInfo } from "../base/errors.js";
+import { didYouMean, listOf, quote } from "../base/wording.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { OpenQuestion, Status, Usage } from "../protocol/outcome.js";
+import type { RunHeader, RunRecord } from "../protocol/run-record.js";
 import { type Claim, discardClaim, isHeld, takeClaim } from "./claim.js";
 import { Database, damaged, storeError, texts } from "./database.js";
 import { Reader } from "./reader.js";

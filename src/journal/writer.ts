@@ -1,12 +1,12 @@
 // Appends to one run. Everything that is ready at one moment goes into one row and one commit.
 import { existsSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { DocketError } from "../language/errors.js";
-import type { RunEvent } from "../language/events.js";
-import type { JsonObject } from "../language/json.js";
-import type { Usage } from "../language/outcome.js";
-import type { RunHeader } from "../language/run-record.js";
-import { noUsage } from "../language/usage.js";
+import { DocketError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { Usage } from "../protocol/outcome.js";
+import type { RunHeader } from "../protocol/run-record.js";
+import { noUsage } from "../protocol/usage.js";
 import type { Claim } from "./claim.js";
 import { type Database, storeError } from "./database.js";
 import { Encoder } from "./pieces.js";

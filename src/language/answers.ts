@@ -1,9 +1,14 @@
 // A judge's answers: checking them, and the values and confidences that they come to.
-import { Failure } from "./errors.js";
-import type { Answer, JudgeReply, Question } from "./host.js";
-import { getOwn, isObject, type Json, mapValues } from "./json.js";
-import type { Questions } from "./questions.js";
-import { didYouMean, listOf, quote } from "./wording.js";
+import { Failure } from "../base/errors.js";
+import { getOwn, isObject, type Json, mapValues } from "../base/json.js";
+import { didYouMean, listOf, quote } from "../base/wording.js";
+import type { JudgeReply } from "../protocol/host.js";
+import type { Question, Questions } from "./questions.js";
+
+export type Answer =
+  | { type: "noul"; noul: number }
+  | { type: "choice"; choice: string; probabilities: Record<string, number>; confidence?: number }
+  | { type: "score"; score: number; probabilities: Record<string, number>; confidence?: number };
 
 export type Answers = Record<string, Answer>;
 

@@ -1,6 +1,6 @@
 // Parses a condition into the closed subset of JavaScript that the engine evaluates.
 import { type AnyNode, parseExpressionAt, tokenizer } from "acorn";
-import { LIMITS } from "./limits.js";
+import { LIMITS } from "../base/limits.js";
 
 const UNARY = ["!", "-", "+", "typeof"] as const;
 const BINARY = [

@@ -1,10 +1,11 @@
 // Evaluates conditions. Where one gives an answer it is JavaScript's own; where JavaScript would
 // quietly coerce (ordering text, adding a list), it fails instead.
+
+import { Failure } from "../base/errors.js";
+import { type Json, member } from "../base/json.js";
+import { kindOf } from "../base/wording.js";
 import { type BinaryOperator, type Expression, parseCondition } from "./condition-syntax.js";
-import { Failure } from "./errors.js";
-import { type Json, member } from "./json.js";
 import type { StateView } from "./state-paths.js";
-import { kindOf } from "./wording.js";
 
 type Value = Json | undefined;
 

@@ -1,12 +1,9 @@
 // A workflow once it is loaded: plain JSON that needs no file. Referenced files, children and agents
 // are inlined, and every block is a list. The journal stores this form, so it may only ever grow.
-import type { Position } from "./diagnostic.js";
-import type * as Written from "./generated/workflow.js";
-import type { JsonSchema } from "./host.js";
-import type { Json } from "./json.js";
-
-/** The name of one of the definition's `schemas`, or a schema that may refer to them. */
-export type SchemaReference = Written.SchemaReference;
+import type { Position } from "../base/diagnostic.js";
+import type { Json, JsonSchema } from "../base/json.js";
+import type * as Written from "../generated/workflow.js";
+import type { SchemaReference } from "../schema/references.js";
 
 export interface Definition {
   name: string;

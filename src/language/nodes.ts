@@ -1,6 +1,7 @@
 // The shape of the tree of nodes, for everything that walks a definition without running it.
+
+import { getOwn } from "../base/json.js";
 import type { AgentNode, Assertion, Check, Definition, Node } from "./definition.js";
-import { getOwn } from "./json.js";
 
 export const NODE_KINDS = [
   "code",

@@ -1,8 +1,13 @@
 // A judge's `out` schema as the questions that it stands for.
-import type { JsonSchema, Question } from "./host.js";
-import { getOwn, isObject, type Json, type JsonObject, type Path, setOwn } from "./json.js";
-import { dereference } from "./schemas.js";
-import { didYouMean, quote } from "./wording.js";
+import type { JsonSchema } from "../base/json.js";
+import { getOwn, isObject, type Json, type JsonObject, type Path, setOwn } from "../base/json.js";
+import { didYouMean, quote } from "../base/wording.js";
+import { dereference } from "../schema/references.js";
+
+export type Question =
+  | { type: "noul"; instructions: string; criteria?: { true?: string; false?: string } }
+  | { type: "choice"; instructions: string; criteria: Record<string, string | null> }
+  | { type: "score"; instructions: string; criteria: string[] };
 
 export type Questions = Record<string, Question>;
 

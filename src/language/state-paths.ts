@@ -1,6 +1,6 @@
 // Reading a dotted path, such as `review.issues.0`, from the state.
-import { isObject, type Json, type JsonObject, member, valueAt } from "./json.js";
-import { didYouMean, kindOf, quote } from "./wording.js";
+import { isObject, type Json, type JsonObject, member, valueAt } from "../base/json.js";
+import { didYouMean, kindOf, quote } from "../base/wording.js";
 
 /** What templates and conditions need of a state. */
 export interface StateView {

@@ -1,7 +1,7 @@
 // Templates: JSON values whose strings hold {path} placeholders.
-import { Failure } from "./errors.js";
-import { isObject, type Json, mapValues, toText } from "./json.js";
-import { LIMITS } from "./limits.js";
+import { Failure } from "../base/errors.js";
+import { isObject, type Json, mapValues, toText } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
 import { explainMissing, readPath, type StateView, splitPath } from "./state-paths.js";
 
 export interface Placeholder {

@@ -1,7 +1,6 @@
+import type { Diagnostic, Place, Within } from "../base/diagnostic.js";
+import type { Json, Path } from "../base/json.js";
 import type { Assertion, Branch, Definition, Node } from "./definition.js";
-import type { Diagnostic, Place } from "./diagnostic.js";
-import type { Json, Path } from "./json.js";
-import type { Within } from "./source.js";
 
 /** The parts of a definition that know where they were written. */
 export type Part = Definition | Node | Assertion | Branch;

@@ -1,8 +1,9 @@
 // Tools for workflows that the calling agent writes itself. `parse` lets them name no file.
-import { plan } from "../check/plan.js";
-import { WorkflowError } from "../language/diagnostic.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { JsonObject } from "../language/json.js";
+
+import { WorkflowError } from "../base/diagnostic.js";
+import type { JsonObject } from "../base/json.js";
+import { plan } from "../check/bounds/plan.js";
+import type { Budget } from "../generated/workflow.js";
 import type { Workflow } from "../language/workflow.js";
 import { parse } from "../runtime/load.js";
 import type { Offer } from "./offer.js";

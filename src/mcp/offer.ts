@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { RunEvent } from "../language/events.js";
-import type { JsonObject } from "../language/json.js";
+import type { JsonObject } from "../base/json.js";
+import type { RunEvent } from "../protocol/events.js";
 
 /** One call of a tool by the client. */
 export interface Request {

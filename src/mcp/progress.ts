@@ -1,4 +1,4 @@
-import type { RunEvent } from "../language/events.js";
+import type { RunEvent } from "../protocol/events.js";
 
 const SHORTEST_GAP_MS = 100;
 /** A client may give up on a call that has been silent, and one model turn can take minutes. */

@@ -1,20 +1,20 @@
 // The server's runs: starting one, answering one, and what the client is told of either.
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { OpenHost } from "../adapters/host.js";
+import { DocketError } from "../base/errors.js";
+import { isObject, type Json, type JsonObject, mapValues } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import type { Budget } from "../generated/workflow.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import { DocketError } from "../language/errors.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { Models } from "../language/host.js";
-import { isObject, type Json, type JsonObject, mapValues } from "../language/json.js";
-import type { RunResult } from "../language/outcome.js";
-import { mapSchema, selfContained } from "../language/schemas.js";
-import { quote } from "../language/wording.js";
 import type { Workflow } from "../language/workflow.js";
+import type { Models } from "../protocol/host.js";
+import type { RunResult } from "../protocol/outcome.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import { newRunId, runWith } from "../runtime/run.js";
+import { mapSchema, selfContained } from "../schema/references.js";
 import type { Offer, Request } from "./offer.js";
 
 export interface Runner {

@@ -11,10 +11,10 @@ import {
   McpError,
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { misfit } from "../engine/schema.js";
-import { DocketError } from "../language/errors.js";
-import type { JsonObject } from "../language/json.js";
-import { didYouMean, quote } from "../language/wording.js";
+import { DocketError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import { didYouMean, quote } from "../base/wording.js";
+import { misfit } from "../schema/fit.js";
 import type { Offer, Request } from "./offer.js";
 import { trackProgress } from "./progress.js";
 

@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DocketError } from "../language/errors.js";
-import { readText } from "../language/files.js";
-import { dereference, selfContained } from "../language/schemas.js";
+import { DocketError } from "../base/errors.js";
+import { readText } from "../base/files.js";
 import type { Workflow } from "../language/workflow.js";
 import { load } from "../runtime/load.js";
+import { dereference, selfContained } from "../schema/references.js";
 import type { Offer } from "./offer.js";
 import { type Runner, resultSchema, startRun } from "./runs.js";
 

@@ -1,13 +1,15 @@
 // Making one call: its attempts, their timeout, and their cancellation.
+
+import { milliseconds } from "../base/duration.js";
+import { messageOf } from "../base/errors.js";
+import { keysIn, redactMessage } from "../base/secrets.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import { Cancelled, FatalFailure } from "../engine/stops.js";
-import type { Call, Reply } from "../language/calls.js";
-import { milliseconds } from "../language/duration.js";
-import { CallError, messageOf } from "../language/errors.js";
-import type { Retry } from "../language/generated/workflow.js";
+import type { Retry } from "../generated/workflow.js";
+import { CallError } from "../protocol/call-error.js";
+import type { Call, Reply } from "../protocol/calls.js";
 import { readReply } from "./replies.js";
 import { type Attempt, type AttemptOptions, isRepeatable, UnknownOutcome } from "./responder.js";
-import { keysIn, redactMessage } from "./secrets.js";
 import { sleep } from "./timers.js";
 
 /** A cancelled call has this long to hand in a reply that is already paid for. */

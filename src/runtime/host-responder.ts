@@ -1,7 +1,7 @@
-import type { Call } from "../language/calls.js";
-import { asksModel } from "../language/calls.js";
-import type { AgentRequest, Host, JudgeRequest } from "../language/host.js";
-import { copy, getOwn } from "../language/json.js";
+import { copy, getOwn } from "../base/json.js";
+import type { Call } from "../protocol/calls.js";
+import { asksModel } from "../protocol/calls.js";
+import type { AgentRequest, Host, JudgeRequest } from "../protocol/host.js";
 import { checkHost } from "./requirements.js";
 import type { Attempt, Responder } from "./responder.js";
 

@@ -1,18 +1,18 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { convertSource, isAgentRun, relaxForAgentRun } from "../agentrun/source.js";
+import { diagnose, hasErrors, sortDiagnostics, WorkflowError } from "../base/diagnostic.js";
+import type { Json, JsonObject } from "../base/json.js";
 import { type Checked, checkWorkflow } from "../check/check.js";
-import { diagnose, hasErrors, sortDiagnostics, WorkflowError } from "../language/diagnostic.js";
-import type { Json, JsonObject } from "../language/json.js";
-import { resolveDocument } from "../language/resolve.js";
+import type { Workflow } from "../language/workflow.js";
+import { convertSource, isAgentRun, relaxForAgentRun } from "../load/agentrun/source.js";
+import { resolveDocument } from "../load/resolve.js";
 import {
   objectSource,
   type ParsedSource,
   parseSource,
   readSource,
   startOf,
-} from "../language/source.js";
-import type { Workflow } from "../language/workflow.js";
+} from "../load/source.js";
 
 const inputChecks = new WeakMap<object, Checked["checkInput"]>();
 

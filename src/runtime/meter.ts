@@ -1,14 +1,14 @@
 // Counts what a run uses, and holds it to its budget.
 
+import { DocketError } from "../base/errors.js";
+import { didYouMean, quote } from "../base/wording.js";
 import { FatalFailure } from "../engine/stops.js";
-import type { Call } from "../language/calls.js";
-import { asksModel } from "../language/calls.js";
-import { DocketError } from "../language/errors.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { TokenUsage } from "../language/host.js";
-import type { Usage } from "../language/outcome.js";
-import { COUNTS, type Count, noUsage } from "../language/usage.js";
-import { didYouMean, quote } from "../language/wording.js";
+import type { Budget } from "../generated/workflow.js";
+import type { Call } from "../protocol/calls.js";
+import { asksModel } from "../protocol/calls.js";
+import type { TokenUsage } from "../protocol/host.js";
+import type { Usage } from "../protocol/outcome.js";
+import { COUNTS, type Count, noUsage } from "../protocol/usage.js";
 
 const AMOUNTS = ["inputTokens", "outputTokens", "costUsd"] as const;
 

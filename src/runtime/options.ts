@@ -1,9 +1,9 @@
 // What plain JavaScript can get wrong in a call of `run` or `resume`, refused before anything starts.
-import { DocketError } from "../language/errors.js";
-import type { Models } from "../language/host.js";
-import { isObject } from "../language/json.js";
-import { quote } from "../language/wording.js";
+import { DocketError } from "../base/errors.js";
+import { isObject } from "../base/json.js";
+import { quote } from "../base/wording.js";
 import type { Workflow } from "../language/workflow.js";
+import type { Models } from "../protocol/host.js";
 
 function refuse(message: string): never {
   throw new DocketError("invalid_argument", message);

@@ -1,11 +1,11 @@
 // What a run's journal says has already happened, arranged for replaying it.
 
-import { misfit } from "../engine/schema.js";
-import type { Call } from "../language/calls.js";
-import { asksModel } from "../language/calls.js";
-import type { EventOf, NodeEvent, RunEvent } from "../language/events.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { ReplyDetails, TokenUsage } from "../language/host.js";
+import type { Budget } from "../generated/workflow.js";
+import type { Call } from "../protocol/calls.js";
+import { asksModel } from "../protocol/calls.js";
+import type { EventOf, NodeEvent, RunEvent } from "../protocol/events.js";
+import type { ReplyDetails, TokenUsage } from "../protocol/host.js";
+import { misfit } from "../schema/fit.js";
 import type { Meter } from "./meter.js";
 
 export interface PastCall {

@@ -1,6 +1,6 @@
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
-import type { Call, Reply } from "../language/calls.js";
+import type { Call, Reply } from "../protocol/calls.js";
 import type { AttemptOptions } from "./responder.js";
 
 /**

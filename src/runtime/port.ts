@@ -1,13 +1,14 @@
 // The engine's port for a live run. Every call that reaches it is really made.
 
+import { Failure } from "../base/errors.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled, Waiting } from "../engine/stops.js";
-import type { AskCall, Call, HostToolCall, Reply } from "../language/calls.js";
-import { asksModel } from "../language/calls.js";
-import { CallError, Failure } from "../language/errors.js";
-import type { CallEvent } from "../language/events.js";
-import type { Models, ReplyDetails } from "../language/host.js";
+import { CallError } from "../protocol/call-error.js";
+import type { AskCall, Call, HostToolCall, Reply } from "../protocol/calls.js";
+import { asksModel } from "../protocol/calls.js";
+import type { CallEvent } from "../protocol/events.js";
+import type { Models, ReplyDetails } from "../protocol/host.js";
 import type { Meter } from "./meter.js";
 import type { Platform } from "./platform.js";
 import { askQuestion, outcomeQuestion } from "./questions.js";

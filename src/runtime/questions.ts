@@ -1,11 +1,12 @@
 // What a run asks of people, and what they hand back when they resume it.
-import { misfit } from "../engine/schema.js";
-import type { AskCall, Call, HostToolCall } from "../language/calls.js";
-import { DocketError } from "../language/errors.js";
-import type { EventOf } from "../language/events.js";
-import { isObject, type Json, NotJson, toJson } from "../language/json.js";
-import type { OpenQuestion } from "../language/outcome.js";
-import { didYouMean, listOf, quote } from "../language/wording.js";
+
+import { DocketError } from "../base/errors.js";
+import { isObject, type Json, NotJson, toJson } from "../base/json.js";
+import { didYouMean, listOf, quote } from "../base/wording.js";
+import type { AskCall, Call, HostToolCall } from "../protocol/calls.js";
+import type { EventOf } from "../protocol/events.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
+import { misfit } from "../schema/fit.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
 
 export interface Decisions {

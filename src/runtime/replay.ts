@@ -1,15 +1,15 @@
 // A port that answers from the run's own journal, or from an earlier run's, before it goes live.
 
+import { Failure } from "../base/errors.js";
+import { getOwn, type JsonObject, sameJson } from "../base/json.js";
+import { listOf, quote } from "../base/wording.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { FatalFailure, Waiting } from "../engine/stops.js";
-import type { Call, HostToolCall, Reply } from "../language/calls.js";
-import { asksModel } from "../language/calls.js";
-import { Failure } from "../language/errors.js";
-import type { EventOf } from "../language/events.js";
-import { getOwn, type JsonObject, sameJson } from "../language/json.js";
-import type { OpenQuestion } from "../language/outcome.js";
-import { listOf, quote } from "../language/wording.js";
+import type { Call, HostToolCall, Reply } from "../protocol/calls.js";
+import { asksModel } from "../protocol/calls.js";
+import type { EventOf } from "../protocol/events.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
 import { Backlog } from "./backlog.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
 import type { PortOptions } from "./port.js";

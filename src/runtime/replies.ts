@@ -1,11 +1,13 @@
 // Adapters are not trusted: what one returns becomes a reply only here.
-import { misfit } from "../engine/schema.js";
+
+import { Failure } from "../base/errors.js";
+import { isObject, type Json, type JsonObject, NotJson, toJson } from "../base/json.js";
+import { quote } from "../base/wording.js";
 import { readAnswers } from "../language/answers.js";
-import type { Call, Reply } from "../language/calls.js";
-import { CallError, Failure } from "../language/errors.js";
-import type { JudgeReply, ReplyDetails, TokenUsage, ToolCall } from "../language/host.js";
-import { isObject, type Json, type JsonObject, NotJson, toJson } from "../language/json.js";
-import { quote } from "../language/wording.js";
+import { CallError } from "../protocol/call-error.js";
+import type { Call, Reply } from "../protocol/calls.js";
+import type { JudgeReply, ReplyDetails, TokenUsage, ToolCall } from "../protocol/host.js";
+import { misfit } from "../schema/fit.js";
 
 function invalid(call: Call, problem: string): never {
   throw new Failure("invalid_reply", `The ${call.kind}'s reply ${problem}.`);

@@ -1,13 +1,13 @@
 // What a workflow needs of its host, on every branch, so that a run is refused before it spends.
 
+import { formatPosition } from "../base/diagnostic.js";
+import { DocketError, messageOf } from "../base/errors.js";
+import { getOwn } from "../base/json.js";
+import { didYouMean, quote } from "../base/wording.js";
 import type { Definition, Node } from "../language/definition.js";
-import { formatPosition } from "../language/diagnostic.js";
-import { DocketError, messageOf } from "../language/errors.js";
-import type { Host, Models } from "../language/host.js";
-import { getOwn } from "../language/json.js";
 import { allNodes, asksJudge, isHostTool, toolsOf } from "../language/nodes.js";
-import { validatorOf } from "../language/validation.js";
-import { didYouMean, quote } from "../language/wording.js";
+import type { Host, Models } from "../protocol/host.js";
+import { validatorOf } from "../schema/validation.js";
 
 /** Each model (undefined is the host's default) and tool, with the first node that needs it. */
 export interface Requirements {

@@ -1,8 +1,8 @@
 import type { Cancellation } from "../engine/cancellation.js";
-import type { Call } from "../language/calls.js";
 import type { Definition } from "../language/definition.js";
-import type { CallError } from "../language/errors.js";
-import type { Models, Tool } from "../language/host.js";
+import type { CallError } from "../protocol/call-error.js";
+import type { Call } from "../protocol/calls.js";
+import type { Models, Tool } from "../protocol/host.js";
 
 /** What one attempt at a call is given. Making `signal` is costly, so it is a getter. */
 export interface Attempt {

@@ -1,8 +1,8 @@
+import { copy, type Json } from "../base/json.js";
 import { type Journal, journalOf, type Store } from "../journal/store.js";
 import type { Writer } from "../journal/writer.js";
-import type { EventOf } from "../language/events.js";
-import { copy, type Json } from "../language/json.js";
-import type { RunResult } from "../language/outcome.js";
+import type { EventOf } from "../protocol/events.js";
+import type { RunResult } from "../protocol/outcome.js";
 import { hostResponder } from "./host-responder.js";
 import { Meter, mergeBudget } from "./meter.js";
 import { checkSignal } from "./options.js";

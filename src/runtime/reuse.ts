@@ -1,10 +1,10 @@
 // The replies of an earlier run, for a new one to take wherever it would ask the same thing.
 
 import { createHash } from "node:crypto";
-import { misfit } from "../engine/schema.js";
-import type { Call, Reply } from "../language/calls.js";
-import { asksModel } from "../language/calls.js";
-import type { EventOf, RunEvent } from "../language/events.js";
+import type { Call, Reply } from "../protocol/calls.js";
+import { asksModel } from "../protocol/calls.js";
+import type { EventOf, RunEvent } from "../protocol/events.js";
+import { misfit } from "../schema/fit.js";
 
 const LONGEST_TEXT = 200;
 /** Of large values only, such as a state that many requests hold. */

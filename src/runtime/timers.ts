@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import { LONGEST_WAIT_MS } from "../base/duration.js";
 import type { Cancellation } from "../engine/cancellation.js";
-import { LONGEST_WAIT_MS } from "../language/duration.js";
 
 /** Waits, and throws as soon as it is cancelled. */
 export async function sleep(ms: number, cancellation: Cancellation): Promise<void> {

@@ -1,9 +1,10 @@
 // Where a run's events go: to its journal and to its observer, either of which may be absent.
+
+import type { DocketError } from "../base/errors.js";
+import { copy } from "../base/json.js";
 import { FatalFailure } from "../engine/stops.js";
 import type { Writer } from "../journal/writer.js";
-import type { DocketError } from "../language/errors.js";
-import type { CallEvent, LifeEvent, NodeEvent, RunEvent } from "../language/events.js";
-import { copy } from "../language/json.js";
+import type { CallEvent, LifeEvent, NodeEvent, RunEvent } from "../protocol/events.js";
 
 type Untimed = NodeEvent | CallEvent | LifeEvent;
 

@@ -1,15 +1,15 @@
 // One walk of a workflow from its start, which is what `run` and `resume` have in common.
 import { setMaxListeners } from "node:events";
+import type { DocketError } from "../base/errors.js";
+import { copy } from "../base/json.js";
 import { Cancellation } from "../engine/cancellation.js";
 import { interpret } from "../engine/interpret.js";
+import type { Budget } from "../generated/workflow.js";
 import type { Writer } from "../journal/writer.js";
-import type { DocketError } from "../language/errors.js";
-import type { EventOf } from "../language/events.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { Host } from "../language/host.js";
-import { copy } from "../language/json.js";
-import type { RunResult } from "../language/outcome.js";
-import type { RunHeader } from "../language/run-record.js";
+import type { EventOf } from "../protocol/events.js";
+import type { Host } from "../protocol/host.js";
+import type { RunResult } from "../protocol/outcome.js";
+import type { RunHeader } from "../protocol/run-record.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
 import { type Memory, withMemory } from "./replay.js";

@@ -1,6 +1,6 @@
 // Runs code nodes. They share one machine, whose memory is put back after every call.
 import type { JSValueHandle } from "quickjs-wasi";
-import type { CodeRequest, CodeResult } from "../language/sandbox-contract.js";
+import type { CodeRequest, CodeResult } from "../protocol/sandbox.js";
 import { type Ending, explain } from "./ending.js";
 import type { Machine } from "./machine.js";
 

@@ -1,7 +1,7 @@
 // The ways in which code can end, and the words for those that are failures.
 import { getLineInfo, type Token, tokenizer, tokTypes } from "acorn";
-import { type Json, NotJson, type Path } from "../language/json.js";
-import type { CodeError } from "../language/sandbox-contract.js";
+import { type Json, NotJson, type Path } from "../base/json.js";
+import type { CodeError } from "../protocol/sandbox.js";
 
 export const MB = 1024 * 1024;
 

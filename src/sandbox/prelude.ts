@@ -1,5 +1,5 @@
 // JavaScript that runs inside QuickJS before anyone's code does.
-import { LIMITS } from "../language/limits.js";
+import { LIMITS } from "../base/limits.js";
 
 /** Takes away the clock and randomness. */
 const DETERMINISM = `

@@ -1,6 +1,6 @@
 // The sandbox behind an agent's `eval` tool: a machine of its own, kept from one script to the next.
-import type { Json } from "../language/json.js";
-import type { ScriptProgress, ScriptSession, TaskResult } from "../language/sandbox-contract.js";
+import type { Json } from "../base/json.js";
+import type { ScriptProgress, ScriptSession, TaskResult } from "../protocol/sandbox.js";
 import { type Ending, explain, type Failure, SANDBOX_LIMITS } from "./ending.js";
 import type { Machine } from "./machine.js";
 import { prepareScript } from "./script-source.js";

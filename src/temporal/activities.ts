@@ -1,23 +1,24 @@
 // What a worker does for workflow code. Every ending is returned as data, so Temporal itself tries
 // an activity again only when its worker is lost.
 import { Context } from "@temporalio/activity";
+import { DocketError, messageOf } from "../base/errors.js";
+import { getOwn } from "../base/json.js";
+import { keysIn, redactMessage } from "../base/secrets.js";
+import { quote } from "../base/wording.js";
 import { Cancellation } from "../engine/cancellation.js";
 import { Cancelled, FatalFailure } from "../engine/stops.js";
-import type { Call } from "../language/calls.js";
-import { CallError, DocketError, messageOf } from "../language/errors.js";
-import type { Host, ReplyDetails, Tool } from "../language/host.js";
-import { getOwn } from "../language/json.js";
-import type { RunHeader } from "../language/run-record.js";
-import type { ScriptProgress, ScriptSession } from "../language/sandbox-contract.js";
-import { quote } from "../language/wording.js";
+import { CallError } from "../protocol/call-error.js";
+import type { Call } from "../protocol/calls.js";
+import type { Host, ReplyDetails, Tool } from "../protocol/host.js";
+import type { RunHeader } from "../protocol/run-record.js";
+import type { ScriptProgress, ScriptSession } from "../protocol/sandbox.js";
 import { performCall } from "../runtime/attempts.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import { checkHost, requirementsOf } from "../runtime/requirements.js";
 import { type Responder, UnknownOutcome } from "../runtime/responder.js";
-import { keysIn, redactMessage } from "../runtime/secrets.js";
 import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
-import { createScript } from "../testing/script.js";
+import { createScript } from "../scenarios/script.js";
 import { oversize, sizeOf } from "./limits.js";
 import type {
   Activities,

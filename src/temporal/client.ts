@@ -7,13 +7,13 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from "@temporalio/client";
-import { DocketError } from "../language/errors.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { Models } from "../language/host.js";
-import { type Json, type JsonObject, NotJson, toJson } from "../language/json.js";
-import type { RunResult } from "../language/outcome.js";
-import { quote } from "../language/wording.js";
+import { DocketError } from "../base/errors.js";
+import { type Json, type JsonObject, NotJson, toJson } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import type { Budget } from "../generated/workflow.js";
 import type { Workflow } from "../language/workflow.js";
+import type { Models } from "../protocol/host.js";
+import type { RunResult } from "../protocol/outcome.js";
 import { mergeBudget } from "../runtime/meter.js";
 import { Past } from "../runtime/past.js";
 import { type Decisions, readDecisions } from "../runtime/questions.js";

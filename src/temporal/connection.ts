@@ -1,9 +1,9 @@
 // The way to Temporal, from its standard environment: TEMPORAL_ADDRESS and the like, or a profile.
 import { Client, Connection, NamespaceNotFoundError, ServiceError } from "@temporalio/client";
 import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/envconfig";
-import { DocketError, messageOf } from "../language/errors.js";
-import { quote } from "../language/wording.js";
-import { keysIn, redactMessage } from "../runtime/secrets.js";
+import { DocketError, messageOf } from "../base/errors.js";
+import { keysIn, redactMessage } from "../base/secrets.js";
+import { quote } from "../base/wording.js";
 
 const causeOf = (error: unknown): string => redactMessage(messageOf(error), keysIn(process.env));
 

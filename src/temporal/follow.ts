@@ -7,9 +7,9 @@ import {
   WorkflowFailedError,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { DocketError, messageOf } from "../language/errors.js";
-import type { RunResult } from "../language/outcome.js";
-import { quote } from "../language/wording.js";
+import { DocketError, messageOf } from "../base/errors.js";
+import { quote } from "../base/wording.js";
+import type { RunResult } from "../protocol/outcome.js";
 import { type Observers, Trace } from "../runtime/trace.js";
 import { readResult } from "./history.js";
 import { type Cursor, FEED_QUERY, type FeedLine, type FeedPage, STOP_SIGNAL } from "./protocol.js";

@@ -8,11 +8,11 @@ import {
 } from "@temporalio/client";
 import { arrayFromPayloads } from "@temporalio/common";
 import type { ReplayHistoriesIterable } from "@temporalio/worker";
-import { DocketError } from "../language/errors.js";
-import type { RunEvent } from "../language/events.js";
-import type { RunResult } from "../language/outcome.js";
-import type { RunRecord } from "../language/run-record.js";
-import { quote } from "../language/wording.js";
+import { DocketError } from "../base/errors.js";
+import { quote } from "../base/wording.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunResult } from "../protocol/outcome.js";
+import type { RunRecord } from "../protocol/run-record.js";
 import { type LogEntry, RUN_WORKFLOW, type RunStart } from "./protocol.js";
 
 type History = Awaited<ReturnType<ReturnType<Client["workflow"]["getHandle"]>["fetchHistory"]>>;

@@ -1,20 +1,16 @@
 // What clients, workflow code and activities send each other. Histories keep it, so it may only grow.
-import type { Call, Reply } from "../language/calls.js";
-import type { ErrorInfo } from "../language/errors.js";
-import type { RunEvent } from "../language/events.js";
-import type { Budget } from "../language/generated/workflow.js";
-import type { Models, TokenUsage, Tool } from "../language/host.js";
-import type { Json } from "../language/json.js";
-import type { RunResult } from "../language/outcome.js";
-import type { RunHeader } from "../language/run-record.js";
-import type {
-  CodeRequest,
-  CodeResult,
-  ScriptProgress,
-  TaskResult,
-} from "../language/sandbox-contract.js";
+
+import type { ErrorInfo } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import type { Budget } from "../generated/workflow.js";
+import type { Call, Reply } from "../protocol/calls.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { Models, TokenUsage, Tool } from "../protocol/host.js";
+import type { RunResult } from "../protocol/outcome.js";
+import type { RunHeader } from "../protocol/run-record.js";
+import type { CodeRequest, CodeResult, ScriptProgress, TaskResult } from "../protocol/sandbox.js";
 import type { Decisions } from "../runtime/questions.js";
-import type { Scenario } from "../testing/scenario-file.js";
+import type { Scenario } from "../scenarios/scenario-file.js";
 
 export const DEFAULT_TASK_QUEUE = "docket";
 export const RUN_WORKFLOW = "docketRun";

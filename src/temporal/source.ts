@@ -1,11 +1,11 @@
 // The viewer's runs, from Temporal.
 import type { Client, WorkflowExecutionInfo } from "@temporalio/client";
 import type { RunSummary } from "../journal/store.js";
-import type { RunEvent } from "../language/events.js";
-import type { RunHeader } from "../language/run-record.js";
-import { noUsage } from "../language/usage.js";
-import type { RunSlice } from "../report/viewer/run-data.js";
-import type { Decision, RunSource } from "../report/viewer/source.js";
+import type { RunEvent } from "../protocol/events.js";
+import type { RunHeader } from "../protocol/run-record.js";
+import { noUsage } from "../protocol/usage.js";
+import type { RunSlice } from "../viewer/run-data.js";
+import type { Decision, RunSource } from "../viewer/source.js";
 import { requestResume } from "./client.js";
 import { explained } from "./connection.js";
 import { findRun, listRuns, readRecord } from "./history.js";

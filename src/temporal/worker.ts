@@ -1,5 +1,5 @@
 import { NativeConnection, Worker } from "@temporalio/worker";
-import type { Host } from "../language/host.js";
+import type { Host } from "../protocol/host.js";
 import { createActivities } from "./activities.js";
 import { checkNamespace, reach, withClient } from "./connection.js";
 import { DEFAULT_TASK_QUEUE } from "./protocol.js";

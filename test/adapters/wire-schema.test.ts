@@ -5,7 +5,7 @@ import {
   strictForm,
   withoutStandInNulls,
 } from "../../src/adapters/models/wire-schema.js";
-import { compileValidator } from "../../src/language/validation.js";
+import { compileValidator } from "../../src/schema/validation.js";
 
 const text = { type: "string" };
 const object = (properties, required = []) => ({ type: "object", properties, required });

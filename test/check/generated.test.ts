@@ -1,9 +1,9 @@
 // Random workflows, run against a random host, hold the checker and the plan to their word.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plan } from "../../src/check/plan.js";
+import { plan } from "../../src/check/bounds/plan.js";
 import { parse, run } from "../../src/index.js";
-import { COUNTS } from "../../src/language/usage.js";
+import { COUNTS } from "../../src/protocol/usage.js";
 import { document } from "../support/workflows.js";
 import { diagnose } from "./diagnose.js";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SANDBOX_GLOBALS } from "../../src/check/code-names.js";
+import { SANDBOX_GLOBALS } from "../../src/check/code/names.js";
 import { load, parse, run } from "../../src/index.js";
 import { folder } from "../support/cli.js";
 import { document, runSteps } from "../support/workflows.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { plan } from "../../src/check/plan.js";
+import { plan } from "../../src/check/bounds/plan.js";
 import { load, parse } from "../../src/index.js";
 import { docket, folder, ROOT } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { askNode, DESK, fanOut, MARKUP, project, RUN } from "../report/sample.js";
-import { view } from "../report/viewing.js";
 import { docket } from "../support/cli.js";
+import { askNode, DESK, fanOut, MARKUP, project, RUN } from "../support/sample-run.js";
 import { agentNode } from "../support/workflows.js";
+import { view } from "../viewer/viewing.js";
 
 let browser;
 beforeAll(async () => {

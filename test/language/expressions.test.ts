@@ -1,8 +1,8 @@
 // Templates and conditions against JavaScript's own answers.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Failure } from "../../src/base/errors.js";
 import { compileCondition } from "../../src/language/condition.js";
-import { Failure } from "../../src/language/errors.js";
 import { compileTemplate } from "../../src/language/template.js";
 
 const viewOf = (state) => ({

@@ -1,8 +1,8 @@
 // Seeded damage to files. MUTANTS and SEED in the environment make the search longer, or another.
 import fc from "fast-check";
 import { parse, stringify } from "yaml";
+import { copy, setOwn } from "../../src/base/json.js";
 import { DocketError } from "../../src/index.js";
-import { copy, setOwn } from "../../src/language/json.js";
 
 const SEED = Number(process.env.SEED ?? 1);
 export const MUTANTS = Number(process.env.MUTANTS ?? 100);

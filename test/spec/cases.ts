@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseYaml } from "yaml";
 import { load } from "../../src/index.js";
-import { readSuite } from "../../src/testing/scenario-file.js";
+import { readSuite } from "../../src/scenarios/scenario-file.js";
 import { folder, ROOT } from "../support/cli.js";
 
 const CASES = join(ROOT, "spec/cases");

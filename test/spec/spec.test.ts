@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { NODE_KINDS } from "../../src/language/nodes.js";
-import { runScenario } from "../../src/testing/run-scenario.js";
+import { runScenario } from "../../src/scenarios/run-scenario.js";
 import { cases, loadCase } from "./cases.js";
 
 test.each(cases)("$topic: $name", async (given) => {

@@ -1,8 +1,10 @@
 // One turn of an agent's session, on any chat model.
-import type { AgentReply, AgentRequest, JsonSchema, ToolCall } from "../../language/host.js";
-import { isObject, type Json, type JsonObject, toText } from "../../language/json.js";
-import { validatorOf } from "../../language/validation.js";
-import { redact } from "../../runtime/secrets.js";
+
+import type { JsonSchema } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, toText } from "../../base/json.js";
+import { redact } from "../../base/secrets.js";
+import type { AgentReply, AgentRequest, ToolCall } from "../../protocol/host.js";
+import { validatorOf } from "../../schema/validation.js";
 import {
   type Chat,
   type ChatModel,

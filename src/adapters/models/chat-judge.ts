@@ -1,11 +1,13 @@
 // Any chat model as a judge. One request asks for every answer and for how likely it is. Where the
 // server also gives the probabilities of its tokens, those are used instead of the model's word.
+
+import { isObject, type Json, mapValues, member, toText } from "../../base/json.js";
+import { redact } from "../../base/secrets.js";
+import { quote } from "../../base/wording.js";
+import type { Answer } from "../../language/answers.js";
 import { computeConfidence } from "../../language/answers.js";
-import { CallError } from "../../language/errors.js";
-import type { Answer, JudgeReply, JudgeRequest } from "../../language/host.js";
-import { isObject, type Json, mapValues, member, toText } from "../../language/json.js";
-import { quote } from "../../language/wording.js";
-import { redact } from "../../runtime/secrets.js";
+import { CallError } from "../../protocol/call-error.js";
+import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import { type Chat, type ChatModel, type ChatSettings, chatWith, complete } from "./chat.js";
 import { userMessage } from "./conversation.js";
 import { excerpt } from "./failures.js";

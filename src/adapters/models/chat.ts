@@ -2,11 +2,12 @@
 // `generateText`, which would add a second layer of retries, repair tool calls that the engine
 // must see, and send a model given by name to a hosted gateway.
 import type { APICallError, LanguageModel } from "ai";
-import { CallError, DocketError, messageOf } from "../../language/errors.js";
-import type { Price } from "../../language/generated/config.js";
-import type { TokenUsage } from "../../language/host.js";
-import { type Json, type JsonObject, valueAt } from "../../language/json.js";
-import { keysIn } from "../../runtime/secrets.js";
+import { DocketError, messageOf } from "../../base/errors.js";
+import { type Json, type JsonObject, valueAt } from "../../base/json.js";
+import { keysIn } from "../../base/secrets.js";
+import type { Price } from "../../generated/config.js";
+import { CallError } from "../../protocol/call-error.js";
+import type { TokenUsage } from "../../protocol/host.js";
 import { excerpt, httpFailure, type Server } from "./failures.js";
 import { parseJson, withoutThoughts } from "./reply-text.js";
 import { usageOf } from "./usage.js";

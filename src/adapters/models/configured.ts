@@ -1,12 +1,12 @@
 // The judge and the agent that a config describes: each request goes to the model that it names.
 // The adapters are imported on first use, as every command with a host starts here.
-import { DocketError } from "../../language/errors.js";
-import type { Config } from "../../language/generated/config.js";
-import type { Host, Models } from "../../language/host.js";
-import type { Environment } from "../../runtime/secrets.js";
+import { DocketError } from "../../base/errors.js";
+import type { Environment } from "../../base/secrets.js";
+import { createSlots } from "../../base/semaphore.js";
+import type { Config } from "../../generated/config.js";
+import type { Host, Models } from "../../protocol/host.js";
 import { connect } from "./connect.js";
 import { type Endpoint, findEndpoint } from "./providers.js";
-import { createSlots } from "./slots.js";
 
 const HOW_TO_NAME = {
   agent: "Pass --model provider/model, set models.agent in docket.config.yaml",

@@ -1,13 +1,7 @@
 // A session's history as chat messages, and the memo that lets a turn be sent back as it came.
-import type { AgentRequest, ToolResult, Turn } from "../../language/host.js";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  toJson,
-  toText,
-  valueAt,
-} from "../../language/json.js";
+
+import { isObject, type Json, type JsonObject, toJson, toText, valueAt } from "../../base/json.js";
+import type { AgentRequest, ToolResult, Turn } from "../../protocol/host.js";
 import type { ChatResponse, Message } from "./chat.js";
 
 type Part = Extract<Message, { role: "assistant" }>["content"][number];

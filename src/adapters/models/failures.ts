@@ -1,8 +1,9 @@
 // What a model server's failure means, and whether to try again. The runtime does the retrying.
-import { CallError } from "../../language/errors.js";
-import { type Json, toText, valueAt } from "../../language/json.js";
-import type { Hidden } from "../../runtime/secrets.js";
-import { redactMessage } from "../../runtime/secrets.js";
+
+import { type Json, toText, valueAt } from "../../base/json.js";
+import type { Hidden } from "../../base/secrets.js";
+import { redactMessage } from "../../base/secrets.js";
+import { CallError } from "../../protocol/call-error.js";
 
 /** Who was called, for messages. */
 export interface Server {

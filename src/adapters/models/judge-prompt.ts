@@ -1,6 +1,7 @@
 // A judge's questions as a prompt and a schema for a chat model.
-import type { Question } from "../../language/host.js";
-import type { Json, JsonObject } from "../../language/json.js";
+
+import type { Json, JsonObject } from "../../base/json.js";
+import type { Question } from "../../language/questions.js";
 
 /** A question, with the key and the values that the model answers it by. */
 export interface Asked {

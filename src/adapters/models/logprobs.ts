@@ -1,7 +1,7 @@
 // How likely each option was, read from the probabilities of the tokens that spell the answer.
 // Options may share a beginning (card_lost, card_stolen), so this follows the answer token by
 // token: at each, the tokens that would have led to other options take their share away.
-import { type Json, valueAt } from "../../language/json.js";
+import { type Json, valueAt } from "../../base/json.js";
 import type { ChatResponse } from "./chat.js";
 
 interface WireToken {

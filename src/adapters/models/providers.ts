@@ -1,9 +1,9 @@
 // From a model's name to the server, key and settings that it is called with.
-import { DocketError } from "../../language/errors.js";
-import type { Config, Provider } from "../../language/generated/config.js";
-import { getOwn, type JsonObject, mapValues } from "../../language/json.js";
-import { didYouMean, listOf, quote } from "../../language/wording.js";
-import { type Environment, keysIn, valuesIn } from "../../runtime/secrets.js";
+import { DocketError } from "../../base/errors.js";
+import { getOwn, type JsonObject, mapValues } from "../../base/json.js";
+import { type Environment, keysIn, valuesIn } from "../../base/secrets.js";
+import { didYouMean, listOf, quote } from "../../base/wording.js";
+import type { Config, Provider } from "../../generated/config.js";
 import { expand } from "../variables.js";
 import type { ChatSettings } from "./chat.js";
 import type { Server } from "./failures.js";

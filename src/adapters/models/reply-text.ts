@@ -1,5 +1,5 @@
 // Models without a grammar put their answers between thoughts, prose and code fences.
-import type { Json } from "../../language/json.js";
+import type { Json } from "../../base/json.js";
 
 export function parseJson(text: string): Json | undefined {
   try {

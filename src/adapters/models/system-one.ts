@@ -1,12 +1,13 @@
 // A judge on TypeSafe's Jev, or on any server that speaks the System One protocol.
 import type { TypeSafeClient } from "@typesafe-ai/sdk";
+import { LONGEST_WAIT_MS } from "../../base/duration.js";
+import { messageOf } from "../../base/errors.js";
+import { isObject, type Json, mapValues, member, valueAt } from "../../base/json.js";
+import { redact } from "../../base/secrets.js";
+import type { Price } from "../../generated/config.js";
 import { readAnswers } from "../../language/answers.js";
-import { LONGEST_WAIT_MS } from "../../language/duration.js";
-import { CallError, messageOf } from "../../language/errors.js";
-import type { Price } from "../../language/generated/config.js";
-import type { JudgeReply, JudgeRequest } from "../../language/host.js";
-import { isObject, type Json, mapValues, member, valueAt } from "../../language/json.js";
-import { redact } from "../../runtime/secrets.js";
+import { CallError } from "../../protocol/call-error.js";
+import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import { excerpt, httpFailure } from "./failures.js";
 import { type Endpoint, findEndpoint } from "./providers.js";
 import { usageOf } from "./usage.js";

@@ -1,5 +1,5 @@
-import type { Price } from "../../language/generated/config.js";
-import type { TokenUsage } from "../../language/host.js";
+import type { Price } from "../../generated/config.js";
+import type { TokenUsage } from "../../protocol/host.js";
 
 /** A server's own figures, any of which may be missing or null. */
 interface Counts {

@@ -1,6 +1,6 @@
 // An author's schema in the forms that providers accept, and replies back in the author's form.
 // What is lost on the way out is still enforced: the engine validates against the original.
-import type { JsonSchema } from "../../language/host.js";
+import type { JsonSchema } from "../../base/json.js";
 import {
   getOwn,
   isObject,
@@ -9,8 +9,8 @@ import {
   mapValues,
   setOwn,
   valueAt,
-} from "../../language/json.js";
-import { dereference, mapSchema, referencePath } from "../../language/schemas.js";
+} from "../../base/json.js";
+import { dereference, mapSchema, referencePath } from "../../schema/references.js";
 
 /** Schemas that use one another twice over would otherwise grow exponentially. */
 const MOST_INLINED = 200;

@@ -1,5 +1,5 @@
-import { DocketError } from "../../language/errors.js";
-import { quote } from "../../language/wording.js";
+import { DocketError } from "../../base/errors.js";
+import { quote } from "../../base/wording.js";
 
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"'])+|["']/gs;
 const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'/gs;

@@ -1,4 +1,4 @@
-import { fitsPattern, matchesWildcard } from "../../language/wildcard.js";
+import { fitsPattern, matchesWildcard } from "../../base/wildcard.js";
 
 const MOST_ALTERNATIVES = 256;
 

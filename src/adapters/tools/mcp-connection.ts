@@ -16,10 +16,11 @@ import {
   ListToolsResultSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { LONGEST_WAIT_MS } from "../../language/duration.js";
-import { CallError, messageOf } from "../../language/errors.js";
-import type { JsonObject } from "../../language/json.js";
-import { LIMITS } from "../../language/limits.js";
+import { LONGEST_WAIT_MS } from "../../base/duration.js";
+import { messageOf } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
+import { LIMITS } from "../../base/limits.js";
+import { CallError } from "../../protocol/call-error.js";
 import { cappedStream } from "./capped.js";
 import { killOnExit } from "./processes.js";
 

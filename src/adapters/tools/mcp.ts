@@ -1,11 +1,12 @@
 // The tools of MCP servers, as a host's tools.
 import { resolve } from "node:path";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
-import { CallError, DocketError, messageOf } from "../../language/errors.js";
-import type { Tool } from "../../language/host.js";
-import { isObject, type Json, type JsonObject, mapValues } from "../../language/json.js";
-import { quote } from "../../language/wording.js";
-import { type Environment, keysIn, redactor, valuesIn } from "../../runtime/secrets.js";
+import { DocketError, messageOf } from "../../base/errors.js";
+import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
+import { type Environment, keysIn, redactor, valuesIn } from "../../base/secrets.js";
+import { quote } from "../../base/wording.js";
+import { CallError } from "../../protocol/call-error.js";
+import type { Tool } from "../../protocol/host.js";
 import { expand } from "../variables.js";
 import type { McpConnection, McpServer } from "./mcp-connection.js";
 

@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { LIMITS } from "../../language/limits.js";
-import { plural, quote } from "../../language/wording.js";
+import { LIMITS } from "../../base/limits.js";
+import { plural, quote } from "../../base/wording.js";
 import { firstCharacters, RESULT_CHARACTERS } from "./capped.js";
 import type { WorkspacePath } from "./workspace-paths.js";
 

@@ -1,7 +1,7 @@
 // Keeps the paths that a model gives inside the workspace, and away from its keys.
 import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { quote } from "../../language/wording.js";
+import { quote } from "../../base/wording.js";
 
 export interface WorkspacePath {
   /** Absolute, with no link in it. It need not exist. */

@@ -3,7 +3,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { basename, posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { createContext, Script } from "node:vm";
-import { quote } from "../../language/wording.js";
+import { quote } from "../../base/wording.js";
 import { firstCharacters } from "./capped.js";
 import { globMatcher } from "./glob.js";
 import { readBytes, textOf } from "./workspace-files.js";

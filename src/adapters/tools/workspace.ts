@@ -1,9 +1,9 @@
 // The six file tools, as a model sees them.
 import { resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import type { Tool } from "../../language/host.js";
-import type { JsonObject } from "../../language/json.js";
-import { quote } from "../../language/wording.js";
+import type { JsonObject } from "../../base/json.js";
+import { quote } from "../../base/wording.js";
+import type { Tool } from "../../protocol/host.js";
 import { cappedLines } from "./capped.js";
 import { type Edit, editText, readLines, writeText } from "./workspace-files.js";
 import { confine, entriesOf, type WorkspacePath } from "./workspace-paths.js";

@@ -1,13 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { type EvaluateOptions, evaluateWith, planEvaluation } from "../../evaluation/evaluate.js";
+import { liftJudge } from "../../evaluation/lift.js";
 import { DEFAULTS } from "../../language/definition.js";
 import { load } from "../../runtime/load.js";
 import { newRunId } from "../../runtime/run.js";
-import {
-  type EvaluateOptions,
-  evaluateWith,
-  planEvaluation,
-} from "../../testing/evaluation/evaluate.js";
-import { liftJudge } from "../../testing/evaluation/lift.js";
 import { addBudgetFlag } from "../budget.js";
 import { conduct, type EvaluationFlags } from "../evaluation.js";
 import { withJournal } from "../home.js";

@@ -1,10 +1,10 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
-import { DocketError } from "../../language/errors.js";
-import { writeText } from "../../language/files.js";
-import { type Graph, graphOf } from "../../report/graph/graph.js";
-import { toMermaid } from "../../report/graph/mermaid.js";
-import { toSvg } from "../../report/graph/svg.js";
+import { DocketError } from "../../base/errors.js";
+import { writeText } from "../../base/files.js";
+import { type Graph, graphOf } from "../../graph/graph.js";
+import { toMermaid } from "../../graph/mermaid.js";
+import { toSvg } from "../../graph/svg.js";
 import { load } from "../../runtime/load.js";
 import { inform, print } from "../output.js";
 
@@ -15,7 +15,7 @@ async function contentOf(file: string, graph: Graph): Promise<string> {
     const message = `Cannot write ${file}: name a .svg file for a picture, or a .mmd file for Mermaid.`;
     throw new DocketError("invalid_usage", message);
   }
-  const { layOut } = await import("../../report/graph/layout.js");
+  const { layOut } = await import("../../graph/layout.js");
   return toSvg(layOut(graph));
 }
 

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
-import { STRICTER_THAN_V2 } from "../../agentrun/source.js";
-import { toYaml } from "../../agentrun/yaml.js";
-import { formatDiagnostic } from "../../language/diagnostic.js";
-import { DocketError } from "../../language/errors.js";
-import { writeText } from "../../language/files.js";
-import { readSource, sourceOrThrow } from "../../language/source.js";
-import { listOf } from "../../language/wording.js";
+import { formatDiagnostic } from "../../base/diagnostic.js";
+import { DocketError } from "../../base/errors.js";
+import { writeText } from "../../base/files.js";
+import { listOf } from "../../base/wording.js";
+import { STRICTER_THAN_V2 } from "../../load/agentrun/source.js";
+import { toYaml } from "../../load/agentrun/yaml.js";
+import { readSource, sourceOrThrow } from "../../load/source.js";
 import { load } from "../../runtime/load.js";
 import { inform, print } from "../output.js";
 

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import { DocketError, messageOf } from "../../language/errors.js";
+import { DocketError, messageOf } from "../../base/errors.js";
 import { shellWord } from "../next-steps.js";
 import { print } from "../output.js";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { DocketError } from "../../language/errors.js";
-import type { JsonObject } from "../../language/json.js";
+import { DocketError } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
 import { authorOffers } from "../../mcp/author.js";
 import { answerOffer, type Runner } from "../../mcp/runs.js";
 import { loadWorkflows, workflowOffer } from "../../mcp/workflows.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type Bounds, type Plan, plan } from "../../check/plan.js";
-import { formatDiagnostic, formatPosition } from "../../language/diagnostic.js";
-import type { Budget } from "../../language/generated/workflow.js";
-import { COUNTS, type Count } from "../../language/usage.js";
+import { formatDiagnostic, formatPosition } from "../../base/diagnostic.js";
+import { type Bounds, type Plan, plan } from "../../check/bounds/plan.js";
+import type { Budget } from "../../generated/workflow.js";
+import { COUNTS, type Count } from "../../protocol/usage.js";
 import { load } from "../../runtime/load.js";
 import { inform, print, printJson } from "../output.js";
 import { formatTable } from "../table.js";

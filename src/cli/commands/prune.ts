@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import type { Command } from "commander";
+import { DocketError } from "../../base/errors.js";
+import { plural, quote } from "../../base/wording.js";
 import type { Journal } from "../../journal/store.js";
-import { DocketError } from "../../language/errors.js";
-import { plural, quote } from "../../language/wording.js";
 import { isFinished } from "../../runtime/resume.js";
 import { withJournal, workspaceOf } from "../home.js";
 import { inform, print, printJson } from "../output.js";

@@ -2,18 +2,18 @@ import { statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { readEnvironment } from "../../adapters/dotenv.js";
-import { DocketError } from "../../language/errors.js";
-import { writeText } from "../../language/files.js";
-import { valueAt } from "../../language/json.js";
-import type { RunRecord } from "../../language/run-record.js";
-import { readSource } from "../../language/source.js";
-import { listOf, plural, quote } from "../../language/wording.js";
+import { DocketError } from "../../base/errors.js";
+import { writeText } from "../../base/files.js";
+import { valueAt } from "../../base/json.js";
+import { keysIn, redact } from "../../base/secrets.js";
+import { listOf, plural, quote } from "../../base/wording.js";
+import { readSource } from "../../load/source.js";
+import type { RunRecord } from "../../protocol/run-record.js";
 import { load } from "../../runtime/load.js";
-import { keysIn, redact } from "../../runtime/secrets.js";
-import { SCENARIO_FILE } from "../../testing/find.js";
-import { type Recording, recordRun } from "../../testing/recording/record.js";
-import type { Redact } from "../../testing/recording/replay.js";
-import { runScenario } from "../../testing/run-scenario.js";
+import { SCENARIO_FILE } from "../../scenarios/find.js";
+import { type Recording, recordRun } from "../../scenarios/recording/record.js";
+import type { Redact } from "../../scenarios/recording/replay.js";
+import { runScenario } from "../../scenarios/run-scenario.js";
 import { inform, print } from "../output.js";
 import { addRecordFlags, type RecordFlags, readRecord } from "../records.js";
 
@@ -100,7 +100,7 @@ async function writeCases(records: RunRecord[], label: string, flags: Flags): Pr
   if (flags.output !== undefined && /\.(csv|tsv|json|ya?ml)$/i.test(flags.output)) {
     throw new DocketError("invalid_usage", "Cases are written as JSON Lines: name a .jsonl file.");
   }
-  const { collectCases } = await import("../../testing/evaluation/collect.js");
+  const { collectCases } = await import("../../evaluation/cases/collect.js");
   const cases = redactionFor(records)(await collectCases(records, label));
   if (cases.length === 0) {
     const runs = listOf(records.map(({ runId }) => quote(runId)));

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { DocketError, messageOf } from "../../base/errors.js";
+import { type Json, type JsonObject, setOwn } from "../../base/json.js";
+import { quote } from "../../base/wording.js";
 import type { Journal } from "../../journal/store.js";
-import { DocketError, messageOf } from "../../language/errors.js";
-import type { Models } from "../../language/host.js";
-import { type Json, type JsonObject, setOwn } from "../../language/json.js";
-import { quote } from "../../language/wording.js";
+import type { Models } from "../../protocol/host.js";
 import { hostResponder } from "../../runtime/host-responder.js";
 import { isFinished, resumeWith } from "../../runtime/resume.js";
 import { addDriveFlags, type DriveFlags, drive, scenarioOf } from "../drive.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { plural } from "../../base/wording.js";
 import type { RunSummary } from "../../journal/store.js";
-import { plural } from "../../language/wording.js";
 import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
 import { formatUsage } from "../result.js";

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import { writeText } from "../../language/files.js";
-import type { RunRecord } from "../../language/run-record.js";
-import { formatDuration, formatTokens } from "../../report/describe.js";
-import { summarize } from "../../report/summary.js";
-import { outline } from "../../report/terminal/outline.js";
-import { RunTree } from "../../report/tree.js";
+import { writeText } from "../../base/files.js";
+import type { RunRecord } from "../../protocol/run-record.js";
+import { formatDuration, formatTokens } from "../../runs/tree/describe.js";
+import { summarize } from "../../runs/tree/summary.js";
+import { RunTree } from "../../runs/tree/tree.js";
+import { outline } from "../../terminal/outline.js";
 import { inform, print, printJson } from "../output.js";
 import { addRecordFlags, type RecordFlags, readRecord, statusOf } from "../records.js";
 import { describeError, describeEscalation, formatUsage } from "../result.js";
@@ -49,7 +49,7 @@ async function show(name: string, flags: Flags): Promise<void> {
   const { events, ...header } = record;
   const status = await statusOf(record, flags);
   if (flags.html !== undefined) {
-    const { runPage } = await import("../../report/viewer/document.js");
+    const { runPage } = await import("../../viewer/document.js");
     writeText(flags.html, runPage({ header, events, status, cursor: 0 }));
     return inform(`Wrote ${flags.html}.`);
   }

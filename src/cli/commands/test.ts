@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { formatPosition } from "../../language/diagnostic.js";
-import { DocketError } from "../../language/errors.js";
-import { writeText } from "../../language/files.js";
-import { plural, quote } from "../../language/wording.js";
-import { Coverage, type CoverageReport } from "../../testing/coverage.js";
-import { findScenarioFiles } from "../../testing/find.js";
-import { type JunitCase, type JunitSuite, junitXml } from "../../testing/junit.js";
-import { type FileReport, testFile, type Verdict } from "../../testing/test-file.js";
-import { noteFiles } from "../../testing/watch.js";
+import { formatPosition } from "../../base/diagnostic.js";
+import { DocketError } from "../../base/errors.js";
+import { writeText } from "../../base/files.js";
+import { plural, quote } from "../../base/wording.js";
+import { type JunitCase, type JunitSuite, junitXml } from "../../markup/junit.js";
+import { Coverage, type CoverageReport } from "../../scenarios/coverage.js";
+import { findScenarioFiles } from "../../scenarios/find.js";
+import { type FileReport, testFile, type Verdict } from "../../scenarios/test-file.js";
+import { noteFiles } from "../../scenarios/watch.js";
 import { EXIT, inform, print, printJson, reportError } from "../output.js";
 
 interface Flags {

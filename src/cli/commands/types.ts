@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { writeText } from "../../base/files.js";
 import { toTypeScript } from "../../check/typescript.js";
-import { writeText } from "../../language/files.js";
 import { load } from "../../runtime/load.js";
 import { inform, print } from "../output.js";
 

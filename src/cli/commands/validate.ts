@@ -4,8 +4,8 @@ import {
   formatDiagnostic,
   sortDiagnostics,
   WorkflowError,
-} from "../../language/diagnostic.js";
-import { plural } from "../../language/wording.js";
+} from "../../base/diagnostic.js";
+import { plural } from "../../base/wording.js";
 import { load } from "../../runtime/load.js";
 import { EXIT, print, printJson } from "../output.js";
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { DocketError } from "../../language/errors.js";
-import { quote } from "../../language/wording.js";
-import type { RunSource } from "../../report/viewer/source.js";
+import { DocketError } from "../../base/errors.js";
+import { quote } from "../../base/wording.js";
+import type { RunSource } from "../../viewer/source.js";
 import { withJournal } from "../home.js";
 import { addHostFlags, type HostFlags } from "../host.js";
 import { JournalSource } from "../journal-source.js";
@@ -23,7 +23,7 @@ function readPort(written = "0"): number {
 
 /** Until Ctrl-C. */
 async function serve(source: RunSource, place: string, flags: Flags): Promise<void> {
-  const { startViewer } = await import("../../report/viewer/server.js");
+  const { startViewer } = await import("../../viewer/server.js");
   // Runs that cannot be read are reported here, and not only on the page.
   await source.list();
   const viewer = await startViewer(source, readPort(flags.port));

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { DocketError } from "../../language/errors.js";
-import { quote } from "../../language/wording.js";
+import { DocketError } from "../../base/errors.js";
+import { quote } from "../../base/wording.js";
 import { DEFAULT_TASK_QUEUE } from "../../temporal/protocol.js";
 import { workspaceOf } from "../home.js";
 import { addHostFlags, type HostFlags, openHost } from "../host.js";

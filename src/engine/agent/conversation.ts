@@ -1,12 +1,13 @@
 // The agent loop. One call is one model turn; the engine, not the model, runs the tools.
-import type { AgentCall } from "../../language/calls.js";
+
+import { Failure } from "../../base/errors.js";
+import type { Json, JsonSchema } from "../../base/json.js";
+import { plural } from "../../base/wording.js";
 import { DEFAULTS } from "../../language/definition.js";
-import { Failure } from "../../language/errors.js";
-import type { JsonSchema, Turn } from "../../language/host.js";
-import type { Json } from "../../language/json.js";
-import { plural } from "../../language/wording.js";
+import type { AgentCall } from "../../protocol/calls.js";
+import type { Turn } from "../../protocol/host.js";
+import { misfit } from "../../schema/fit.js";
 import type { Context, Frame } from "../frame.js";
-import { misfit } from "../schema.js";
 import { delegateRole, type Role } from "./role.js";
 import { Session } from "./session.js";
 import type { Task } from "./tasks.js";

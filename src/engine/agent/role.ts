@@ -1,6 +1,6 @@
+import type { JsonSchema } from "../../base/json.js";
+import { getOwn } from "../../base/json.js";
 import { type AgentDefinition, type AgentNode, DEFAULTS } from "../../language/definition.js";
-import type { JsonSchema } from "../../language/host.js";
-import { getOwn } from "../../language/json.js";
 import { TASK_TOOL, toolsOf } from "../../language/nodes.js";
 import type { Compiler } from "../frame.js";
 import { schemaOf } from "../schema.js";

@@ -1,7 +1,8 @@
 // The `eval` tool: an agent's own JavaScript, which may start tasks.
-import type { ToolDefinition } from "../../language/host.js";
+
 import { EVAL_TOOL } from "../../language/nodes.js";
-import type { ScriptSession, TaskResult } from "../../language/sandbox-contract.js";
+import type { ToolDefinition } from "../../protocol/host.js";
+import type { ScriptSession, TaskResult } from "../../protocol/sandbox.js";
 import type { Role } from "./role.js";
 import { Tasks } from "./tasks.js";
 

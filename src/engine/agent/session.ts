@@ -1,7 +1,7 @@
+import type { Json } from "../../base/json.js";
 import type { AgentNode, Node } from "../../language/definition.js";
-import type { ToolResult, Turn } from "../../language/host.js";
-import type { Json } from "../../language/json.js";
-import type { ScriptSession } from "../../language/sandbox-contract.js";
+import type { ToolResult, Turn } from "../../protocol/host.js";
+import type { ScriptSession } from "../../protocol/sandbox.js";
 import type { Context } from "../frame.js";
 
 /** What one agent has seen and said so far, and the sandbox of its `eval` tool. */

@@ -1,15 +1,16 @@
 // Delegation: the tasks that one agent starts, through its `task` tool or from a script.
+
+import { messageOf } from "../../base/errors.js";
+import type { Json, JsonSchema } from "../../base/json.js";
+import { plural, quote } from "../../base/wording.js";
+import { validate as isSchema } from "../../generated/meta-validator.cjs";
 import { type AgentDefinition, DEFAULTS } from "../../language/definition.js";
-import { messageOf } from "../../language/errors.js";
-import { validate as isSchema } from "../../language/generated/meta-validator.cjs";
-import type { JsonSchema, ToolDefinition } from "../../language/host.js";
-import type { Json } from "../../language/json.js";
 import { TASK_TOOL } from "../../language/nodes.js";
-import type { TaskResult } from "../../language/sandbox-contract.js";
-import { validatorOf } from "../../language/validation.js";
-import { explainViolations, violationsOf } from "../../language/violations.js";
-import { plural, quote } from "../../language/wording.js";
-import { misfit } from "../schema.js";
+import type { ToolDefinition } from "../../protocol/host.js";
+import type { TaskResult } from "../../protocol/sandbox.js";
+import { misfit } from "../../schema/fit.js";
+import { validatorOf } from "../../schema/validation.js";
+import { explainViolations, violationsOf } from "../../schema/violations.js";
 import { firstStop, isCatchable } from "../stops.js";
 import type { Role } from "./role.js";
 

@@ -1,13 +1,13 @@
 // Runs the tools that a model asks for. Whatever goes wrong with one goes back to the model.
-import { Failure } from "../../language/errors.js";
-import type { ToolCall, ToolDefinition, ToolResult } from "../../language/host.js";
-import { isObject, type Json, toText } from "../../language/json.js";
-import { LIMITS } from "../../language/limits.js";
+import { Failure } from "../../base/errors.js";
+import { isObject, type Json, toText } from "../../base/json.js";
+import { LIMITS } from "../../base/limits.js";
+import { listOf, plural, quote } from "../../base/wording.js";
 import { EVAL_TOOL, TASK_TOOL } from "../../language/nodes.js";
-import type { TaskResult } from "../../language/sandbox-contract.js";
-import { listOf, plural, quote } from "../../language/wording.js";
+import type { ToolCall, ToolDefinition, ToolResult } from "../../protocol/host.js";
+import type { TaskResult } from "../../protocol/sandbox.js";
+import { misfit } from "../../schema/fit.js";
 import type { Context, Frame } from "../frame.js";
-import { misfit } from "../schema.js";
 import { isCatchable } from "../stops.js";
 import type { Role } from "./role.js";
 import { evalDefinition, runScript } from "./script.js";

@@ -1,5 +1,5 @@
+import { getOwn, type Json } from "../../base/json.js";
 import type { AgentNode } from "../../language/definition.js";
-import { getOwn, type Json } from "../../language/json.js";
 import { compileProjection } from "../../language/template.js";
 import { Conversation } from "../agent/conversation.js";
 import { roleOf } from "../agent/role.js";

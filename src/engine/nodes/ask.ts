@@ -1,8 +1,9 @@
+import { toText } from "../../base/json.js";
 import type { AskNode } from "../../language/definition.js";
-import { toText } from "../../language/json.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
+import { enforce } from "../../schema/fit.js";
 import type { Behaviour, Compiler } from "../frame.js";
-import { enforce, schemaOf } from "../schema.js";
+import { schemaOf } from "../schema.js";
 
 export function ask(node: AskNode, compiler: Compiler): Behaviour {
   const question = compileTemplate(node.question);

@@ -1,12 +1,13 @@
+import { formatPosition } from "../../base/diagnostic.js";
+import { Failure } from "../../base/errors.js";
+import { isObject, type JsonObject, sameJson, setOwn } from "../../base/json.js";
+import { quote } from "../../base/wording.js";
 import { keysRead, parseCode } from "../../language/code.js";
 import type { CodeNode } from "../../language/definition.js";
-import { formatPosition } from "../../language/diagnostic.js";
-import { Failure } from "../../language/errors.js";
-import { isObject, type JsonObject, sameJson, setOwn } from "../../language/json.js";
-import type { CodeError } from "../../language/sandbox-contract.js";
-import { quote } from "../../language/wording.js";
+import type { CodeError } from "../../protocol/sandbox.js";
+import { enforce } from "../../schema/fit.js";
 import type { Behaviour, Compiler, Frame } from "../frame.js";
-import { enforce, schemaOf } from "../schema.js";
+import { schemaOf } from "../schema.js";
 import { isEngineKey, type State } from "../state.js";
 
 function select(state: State, keys: readonly string[]): JsonObject {

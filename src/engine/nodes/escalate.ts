@@ -1,5 +1,5 @@
+import { toText } from "../../base/json.js";
 import type { EscalateNode } from "../../language/definition.js";
-import { toText } from "../../language/json.js";
 import { compileTemplate } from "../../language/template.js";
 import type { Behaviour } from "../frame.js";
 

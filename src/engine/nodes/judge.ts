@@ -1,6 +1,6 @@
+import { mapValues } from "../../base/json.js";
 import { answerValue, summarizeAnswers } from "../../language/answers.js";
 import type { JudgeNode } from "../../language/definition.js";
-import { mapValues } from "../../language/json.js";
 import { readQuestions } from "../../language/questions.js";
 import { compileProjection } from "../../language/template.js";
 import type { Behaviour, Compiler } from "../frame.js";

@@ -1,8 +1,8 @@
+import { milliseconds } from "../../base/duration.js";
+import { Failure } from "../../base/errors.js";
+import { plural } from "../../base/wording.js";
 import { compileCondition } from "../../language/condition.js";
 import type { LoopNode } from "../../language/definition.js";
-import { milliseconds } from "../../language/duration.js";
-import { Failure } from "../../language/errors.js";
-import { plural } from "../../language/wording.js";
 import { withKeptSessions } from "../agent/session.js";
 import type { Behaviour, Compiler, Context, Frame } from "../frame.js";
 

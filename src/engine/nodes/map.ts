@@ -1,6 +1,6 @@
+import { Failure } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
 import { DEFAULTS, type MapNode } from "../../language/definition.js";
-import { Failure } from "../../language/errors.js";
-import type { Json } from "../../language/json.js";
 import { compileTemplate } from "../../language/template.js";
 import { runConcurrently } from "../concurrency.js";
 import type { Behaviour, Compiler, Context } from "../frame.js";

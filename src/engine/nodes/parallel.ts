@@ -1,6 +1,6 @@
+import { Failure } from "../../base/errors.js";
+import { quote } from "../../base/wording.js";
 import type { ParallelNode } from "../../language/definition.js";
-import { Failure } from "../../language/errors.js";
-import { quote } from "../../language/wording.js";
 import { runConcurrently } from "../concurrency.js";
 import type { Behaviour, Compiler, Step } from "../frame.js";
 import type { State } from "../state.js";

@@ -1,8 +1,8 @@
+import { Failure } from "../../base/errors.js";
+import { type Json, toText } from "../../base/json.js";
+import type { Answer } from "../../language/answers.js";
 import { answerValue, summarizeAnswers } from "../../language/answers.js";
 import { DEFAULTS, type PickNode } from "../../language/definition.js";
-import { Failure } from "../../language/errors.js";
-import type { Answer } from "../../language/host.js";
-import { type Json, toText } from "../../language/json.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
 import type { Behaviour } from "../frame.js";
 import { compileItems } from "../items.js";

@@ -1,3 +1,7 @@
+import { Failure } from "../../base/errors.js";
+import { getOwn, type Json, mapValues } from "../../base/json.js";
+import { didYouMean, kindOf, quote } from "../../base/wording.js";
+import type { Answer } from "../../language/answers.js";
 import {
   type AnswerSummary,
   answerValue,
@@ -5,12 +9,8 @@ import {
   summarizeAnswers,
 } from "../../language/answers.js";
 import type { RouterNode } from "../../language/definition.js";
-import { Failure } from "../../language/errors.js";
-import type { Answer } from "../../language/host.js";
-import { getOwn, type Json, mapValues } from "../../language/json.js";
 import type { Questions } from "../../language/questions.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
-import { didYouMean, kindOf, quote } from "../../language/wording.js";
 import type { Behaviour, Compiler, Frame } from "../frame.js";
 import { askJudge } from "../judging.js";
 import type { State } from "../state.js";

@@ -1,7 +1,7 @@
+import { getOwn, type Json, type JsonObject, mapValues } from "../../base/json.js";
+import type { Answer } from "../../language/answers.js";
 import { type Answers, answerValue, summarizeAnswers } from "../../language/answers.js";
 import { DEFAULTS, type SiftNode } from "../../language/definition.js";
-import type { Answer } from "../../language/host.js";
-import { getOwn, type Json, type JsonObject, mapValues } from "../../language/json.js";
 import { type Questions, readQuestions } from "../../language/questions.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
 import { runConcurrently } from "../concurrency.js";

@@ -1,8 +1,9 @@
+import { quote } from "../../base/wording.js";
 import type { ToolNode } from "../../language/definition.js";
 import { compileTemplate } from "../../language/template.js";
-import { quote } from "../../language/wording.js";
+import { enforce } from "../../schema/fit.js";
 import type { Behaviour, Compiler } from "../frame.js";
-import { enforce, schemaOf } from "../schema.js";
+import { schemaOf } from "../schema.js";
 
 export function tool(node: ToolNode, compiler: Compiler): Behaviour {
   const render = compileTemplate(node.args ?? {});

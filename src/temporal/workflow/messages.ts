@@ -1,5 +1,7 @@
 // What a workflow and its shards send each other, and the engine's stops as data.
 import { defineSignal } from "@temporalio/workflow";
+import { type ErrorInfo, Failure } from "../../base/errors.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import type { ItemOutcome, Slice } from "../../engine/port.js";
 import {
   Cancelled,
@@ -10,12 +12,10 @@ import {
   Returned,
   Waiting,
 } from "../../engine/stops.js";
-import { type ErrorInfo, Failure } from "../../language/errors.js";
-import type { EventOf, RunEvent } from "../../language/events.js";
-import type { Budget } from "../../language/generated/workflow.js";
-import type { Models } from "../../language/host.js";
-import type { Json, JsonObject } from "../../language/json.js";
-import type { Escalation, OpenQuestion, Usage } from "../../language/outcome.js";
+import type { Budget } from "../../generated/workflow.js";
+import type { EventOf, RunEvent } from "../../protocol/events.js";
+import type { Models } from "../../protocol/host.js";
+import type { Escalation, OpenQuestion, Usage } from "../../protocol/outcome.js";
 import type { Catalogue, Script } from "../protocol.js";
 
 /** What every walk of a run has in common, in whichever workflow. */

@@ -10,18 +10,18 @@ import {
   sleep,
   workflowInfo,
 } from "@temporalio/workflow";
-import { createSlots } from "../../adapters/models/slots.js";
+import type { Json } from "../../base/json.js";
+import { createSlots } from "../../base/semaphore.js";
 import type { Cancellation } from "../../engine/cancellation.js";
 import { Cancelled, FatalFailure } from "../../engine/stops.js";
-import type { Call, Reply } from "../../language/calls.js";
-import { CallError } from "../../language/errors.js";
-import type { Json } from "../../language/json.js";
+import { CallError } from "../../protocol/call-error.js";
+import type { Call, Reply } from "../../protocol/calls.js";
 import type {
   CodeRequest,
   CodeResult,
   ScriptProgress,
   ScriptSession,
-} from "../../language/sandbox-contract.js";
+} from "../../protocol/sandbox.js";
 import type { Platform } from "../../runtime/platform.js";
 import { type AttemptOptions, isRepeatable, UnknownOutcome } from "../../runtime/responder.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";

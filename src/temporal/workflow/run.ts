@@ -10,14 +10,14 @@ import {
   setHandler,
   upsertMemo,
 } from "@temporalio/workflow";
+import { DocketError } from "../../base/errors.js";
+import { mapValues } from "../../base/json.js";
+import { quote } from "../../base/wording.js";
 import { Cancellation } from "../../engine/cancellation.js";
 import { interpret } from "../../engine/interpret.js";
 import type { Port } from "../../engine/port.js";
-import { DocketError } from "../../language/errors.js";
-import { mapValues } from "../../language/json.js";
-import type { Outcome, RunResult } from "../../language/outcome.js";
-import { noUsage } from "../../language/usage.js";
-import { quote } from "../../language/wording.js";
+import type { Outcome, RunResult } from "../../protocol/outcome.js";
+import { noUsage } from "../../protocol/usage.js";
 import { mergeBudget } from "../../runtime/meter.js";
 import { readDecisions } from "../../runtime/questions.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";

@@ -14,7 +14,7 @@ import type { Port } from "../../engine/port.js";
 import { State } from "../../engine/state.js";
 import { endingOf } from "../../engine/stops.js";
 import type { MapNode } from "../../language/definition.js";
-import type { Outcome } from "../../language/outcome.js";
+import type { Outcome } from "../../protocol/outcome.js";
 import { oversize, PAGE_LENGTH, sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 import {
   type Orders,

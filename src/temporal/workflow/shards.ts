@@ -8,15 +8,15 @@ import {
   uuid4,
   workflowInfo,
 } from "@temporalio/workflow";
+import { Failure } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
 import type { Cancellation } from "../../engine/cancellation.js";
 import { runConcurrently } from "../../engine/concurrency.js";
 import type { Context } from "../../engine/frame.js";
 import type { ItemOutcome, Slice } from "../../engine/port.js";
 import { Escalated } from "../../engine/stops.js";
 import { DEFAULTS } from "../../language/definition.js";
-import { Failure } from "../../language/errors.js";
-import type { RunEvent } from "../../language/events.js";
-import type { JsonObject } from "../../language/json.js";
+import type { RunEvent } from "../../protocol/events.js";
 import type { PortOptions } from "../../runtime/port.js";
 import { SHARD_WORKFLOW } from "../protocol.js";
 import { log } from "./log.js";

@@ -1,8 +1,9 @@
 // How a large map is cut up, and how much of the state each piece must take along.
+
+import type { Json, JsonObject } from "../../base/json.js";
 import type { Slice } from "../../engine/port.js";
 import { keysRead, parseCode } from "../../language/code.js";
 import { DEFAULTS, type MapNode, type Node } from "../../language/definition.js";
-import type { Json, JsonObject } from "../../language/json.js";
 import { checksOf, innerNodes, isAssertion } from "../../language/nodes.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 

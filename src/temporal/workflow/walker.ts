@@ -1,20 +1,20 @@
 // The walks of one Temporal workflow, whether of a whole run or of a shard. Each has the same ports
 // as a local run, and the events of the walks before it serve as its journal.
 
+import type { ErrorInfo } from "../../base/errors.js";
+import { getOwn } from "../../base/json.js";
 import type { Cancellation } from "../../engine/cancellation.js";
 import type { Port } from "../../engine/port.js";
-import { asksModel } from "../../language/calls.js";
-import type { ErrorInfo } from "../../language/errors.js";
-import type { LifeEvent, RunEvent } from "../../language/events.js";
-import { getOwn } from "../../language/json.js";
-import type { Outcome, RunResult, Usage } from "../../language/outcome.js";
+import { asksModel } from "../../protocol/calls.js";
+import type { LifeEvent, RunEvent } from "../../protocol/events.js";
+import type { Outcome, RunResult, Usage } from "../../protocol/outcome.js";
 import { Meter } from "../../runtime/meter.js";
 import { Past, standingOf } from "../../runtime/past.js";
 import { createPort } from "../../runtime/port.js";
 import { withMemory } from "../../runtime/replay.js";
 import type { Responder } from "../../runtime/responder.js";
 import { Trace } from "../../runtime/trace.js";
-import { createScript } from "../../testing/script.js";
+import { createScript } from "../../scenarios/script.js";
 import { LIMIT_CODE } from "../limits.js";
 import type { Catalogue } from "../protocol.js";
 import { log } from "./log.js";

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { validatorOf } from "../../../src/language/validation.js";
+import { validatorOf } from "../../../src/schema/validation.js";
 
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "docket-tools-")));

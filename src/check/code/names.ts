@@ -1,0 +1,177 @@
+// Which declaration each name in a code node refers to, and the names that the sandbox lacks.
+import type { AnyNode, Identifier } from "acorn";
+import { fullAncestor } from "acorn-walk";
+import { didYouMean, quote } from "../../base/wording.js";
+import { fixedName, isFunction } from "../../language/code.js";
+import type { Flow } from "../flow/reads.js";
+import { character, type Site } from "../reporter.js";
+
+export const SANDBOX_GLOBALS = new Set(
+  `AggregateError Array ArrayBuffer AsyncDisposableStack BigInt BigInt64Array BigUint64Array
+  Boolean DOMException DataView Date DisposableStack Error EvalError FinalizationRegistry
+  Float16Array Float32Array Float64Array Function Infinity Int16Array Int32Array Int8Array
+  InternalError Iterator JSON Map Math NaN Number Object Promise Proxy RangeError ReferenceError
+  Reflect RegExp Set SharedArrayBuffer String SuppressedError Symbol SyntaxError TypeError
+  URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet atob
+  btoa decodeURI decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite
+  isNaN parseFloat parseInt queueMicrotask structuredClone undefined unescape`.split(/\s+/),
+);
+
+/** A node of the syntax tree, with those around it, innermost first. */
+export interface Occurrence {
+  node: AnyNode;
+  outer: AnyNode[];
+}
+
+export interface Code {
+  root: AnyNode;
+  /** In the order of the text. */
+  all: Occurrence[];
+  /** The names that are read, as opposed to declared or assigned. */
+  references: (Occurrence & { node: Identifier })[];
+  declarationOf(occurrence: Occurrence & { node: Identifier }): Identifier | undefined;
+  /** The names that are assigned to somewhere, whose declaration says little. */
+  assigned: Set<string>;
+}
+
+function namesIn(pattern: AnyNode | null | undefined): Identifier[] {
+  switch (pattern?.type) {
+    case "Identifier":
+      return [pattern];
+    case "ObjectPattern":
+      return pattern.properties.flatMap((part) =>
+        namesIn(part.type === "Property" ? part.value : part),
+      );
+    case "ArrayPattern":
+      return pattern.elements.flatMap(namesIn);
+    case "RestElement":
+      return namesIn(pattern.argument);
+    case "AssignmentPattern":
+      return namesIn(pattern.left);
+    default:
+      return [];
+  }
+}
+
+const holdsLets = ({ type }: AnyNode) =>
+  /^(Block|For\w*|Switch)Statement$|^StaticBlock$/.test(type);
+
+export function readCode(root: AnyNode): Code {
+  const all: Occurrence[] = [];
+  fullAncestor(root, (node, _, ancestors) => {
+    all.push({ node, outer: (ancestors as AnyNode[]).slice(0, -1).reverse() });
+  });
+  all.sort((a, b) => a.node.start - b.node.start);
+
+  const scopes = new Map<AnyNode | undefined, Map<string, Identifier>>();
+  const targets = new Set<AnyNode>();
+  const assigned = new Set<string>();
+  function declare(scope: AnyNode | undefined, patterns: (AnyNode | null | undefined)[]): void {
+    for (const name of patterns.flatMap(namesIn)) {
+      const names = scopes.get(scope) ?? new Map();
+      if (names.has(name.name)) assigned.add(name.name);
+      scopes.set(scope, names.set(name.name, name));
+      targets.add(name);
+    }
+  }
+  for (const { node, outer } of all) {
+    if (node.type === "VariableDeclaration") {
+      const patterns = node.declarations.map(({ id }) => id);
+      declare(outer.find(node.kind === "var" ? isFunction : holdsLets), patterns);
+    } else if (node.type === "CatchClause") {
+      declare(node, [node.param]);
+    } else if (
+      isFunction(node) ||
+      node.type === "ClassDeclaration" ||
+      node.type === "ClassExpression"
+    ) {
+      declare(node.type.endsWith("Declaration") ? outer.find(isFunction) : node, [node.id]);
+      if (isFunction(node)) declare(node, node.params);
+    } else if (
+      node.type === "AssignmentExpression" ||
+      node.type === "ForOfStatement" ||
+      node.type === "ForInStatement"
+    ) {
+      for (const name of namesIn(node.left)) assigned.add(name.name);
+    }
+  }
+
+  return {
+    root,
+    all,
+    assigned,
+    references: all.filter(
+      (found): found is Code["references"][number] =>
+        found.node.type === "Identifier" && !targets.has(found.node),
+    ),
+    declarationOf: ({ node, outer }) =>
+      outer.map((scope) => scopes.get(scope)?.get(node.name)).find(Boolean),
+  };
+}
+
+/** How a use of `Date` or `Math` reads the clock or draws a random number, if it does. */
+function impureUse(name: string, [parent]: AnyNode[], node: AnyNode): string | undefined {
+  if (parent?.type === "MemberExpression" && parent.object === node) {
+    const use = `${name}.${fixedName(parent.property, parent.computed)}`;
+    return use === "Date.now" || use === "Math.random" ? `${use}()` : undefined;
+  }
+  if (name !== "Date" || !parent || !("callee" in parent) || parent.callee !== node)
+    return undefined;
+  if (parent.type === "CallExpression") return "Date()";
+  return parent.arguments.length === 0 ? "new Date()" : undefined;
+}
+
+export function checkNames(code: Code, site: Site, { report, scope }: Flow): void {
+  const free = code.references.filter((reference) => !code.declarationOf(reference));
+  const isTypeof = (parent?: AnyNode) =>
+    parent?.type === "UnaryExpression" && parent.operator === "typeof";
+  const tested = new Set(
+    free.filter(({ outer }) => isTypeof(outer[0])).map(({ node }) => node.name),
+  );
+  const mayDefineGlobals = free.some(
+    ({ node }) => node.name === "globalThis" || node.name === "eval",
+  );
+
+  function unavailable(message: string, { node, outer }: Occurrence): void {
+    const isCaught = outer.some(({ type }) => type === "TryStatement");
+    const severity = isCaught || mayDefineGlobals ? "warning" : "error";
+    report[severity]("not-in-sandbox", message, character(site, node.start));
+  }
+
+  function hintFor(name: string): string {
+    if (scope.lookup(name).shape.some(({ kind }) => kind !== "missing" && kind !== "presumed")) {
+      return ` The state is the function's argument, as in s => s.${name}.`;
+    }
+    if (/^(s|state|input)$/.test(name))
+      return ` The state is the function's argument, as in ${name} => ${name}.key.`;
+    const declared = code.all.flatMap(({ node }) =>
+      node.type === "Identifier" ? [node.name] : [],
+    );
+    return (
+      didYouMean(name, [...declared, ...SANDBOX_GLOBALS]) ||
+      " Code has plain JavaScript and no I/O."
+    );
+  }
+
+  for (const reference of free) {
+    const { name } = reference.node;
+    const impure = impureUse(name, reference.outer, reference.node);
+    if (impure) {
+      const advice = "Pass the value in as input, or get it from a tool.";
+      unavailable(
+        `The sandbox has no clock or randomness, so ${impure} fails. ${advice}`,
+        reference,
+      );
+    } else if (
+      !SANDBOX_GLOBALS.has(name) &&
+      !tested.has(name) &&
+      !code.assigned.has(name) &&
+      name !== "arguments"
+    ) {
+      unavailable(`${quote(name)} is not defined in the sandbox.${hintFor(name)}`, reference);
+    }
+  }
+  for (const found of code.all.filter(({ node }) => node.type === "ImportExpression")) {
+    unavailable("Code cannot import. Use a tool for anything that needs a library.", found);
+  }
+}

@@ -1,0 +1,187 @@
+// What the nodes that hold no block read and write.
+
+import { nearMiss, quote } from "../../base/wording.js";
+import {
+  type AskNode,
+  DEFAULTS,
+  type EscalateNode,
+  type JudgeNode,
+  type MapNode,
+  type Node,
+  type PickNode,
+  type SiftNode,
+  type ToolNode,
+  type WorkflowNode,
+} from "../../language/definition.js";
+import { valueKey } from "../../language/nodes.js";
+import { isKeyList } from "../../language/template.js";
+import { at } from "../reporter.js";
+import {
+  BOOLEAN,
+  cannotBe,
+  describeShape,
+  type Fact,
+  itemOf,
+  keysOf,
+  lengthOf,
+  listShape,
+  memberOf,
+  NUMBER,
+  objectShape,
+  type Range,
+  type Shape,
+  shapeAt,
+  TEXT,
+  UNKNOWN,
+  union,
+} from "../shape.js";
+import { truthOf } from "./facts.js";
+import { checkFit } from "./fit.js";
+import { choiceQuestion, summaryShape, valuesShape } from "./judged-shapes.js";
+import { type Flow, readEverything, writeKey } from "./reads.js";
+import { checkProjection, checkPrompt, checkTemplate } from "./templates.js";
+
+/** Writes a node's value, and a judge's answers beside it, if the node has a key for them. */
+export function keep(node: Node, flow: Flow, value: Shape, answers?: Shape): Shape {
+  const key = valueKey(node);
+  if (key === undefined) return value;
+  const site = at(node, "as" in node ? "as" : "label");
+  writeKey(flow, key, value, site);
+  if (answers) writeKey(flow, `${key}$answers`, answers, site);
+  return value;
+}
+
+/** Checks `items`, and gives the flow in which one item is in the state. */
+export function enterItems(
+  node: MapNode | PickNode | SiftNode,
+  flow: Flow,
+): { item: Shape; length: Range; inner: Flow } {
+  const site = at(node, "items");
+  const list = checkTemplate(node.items, site, flow);
+  if (cannotBe(list, "array")) {
+    const lists = keysOf(list).filter((key) =>
+      list.some((form) => memberOf(form, key).some(({ kind }) => kind === "array")),
+    );
+    const written = String(node.items);
+    const meant = isKeyList([written])
+      ? `{${written}}`
+      : lists[0] && written.replace(/\??\}$/, `.${lists[0]}}`);
+    const hint = meant && typeof node.items === "string" ? ` Did you mean ${quote(meant)}?` : "";
+    flow.report.error(
+      "not-a-list",
+      `"items" must give a list, but gives ${describeShape(list)}.${hint}`,
+      site,
+    );
+  }
+  const { min, max } = lengthOf(list);
+  const most = Math.min(max, ("maxItems" in node ? node.maxItems : undefined) ?? max);
+  const length = { min: Math.min(min, most), max: most };
+  if (!flow.rehearsal) flow.lengths.set(node, length);
+  const { itemAs = DEFAULTS.itemAs } = node;
+  const item = itemOf(list);
+  const collects = node.node === "map" && node.itemErrorsAs !== undefined;
+  const inner = { ...flow, scope: collects ? flow.scope.branch() : flow.scope.fork() };
+  if (length.min === 0) inner.scope.detours++;
+  writeKey(inner, itemAs, item, site, { only: node });
+  writeKey(inner, `${itemAs}_index`, NUMBER, site, { only: node });
+  return { item, length, inner };
+}
+
+export function judge(node: JudgeNode, flow: Flow): Shape {
+  checkProjection(node.state, at(node, "state"), flow);
+  const questions = flow.questionsOf(node.out);
+  return keep(node, flow, valuesShape(questions), summaryShape(questions));
+}
+
+export function pick(node: PickNode, flow: Flow): Shape {
+  const { item, inner } = enterItems(node, flow);
+  checkTemplate(node.describe, at(node, "describe"), inner);
+  checkPrompt(node, flow);
+  // Filled in below: facts can name the value only once it is written.
+  const given: Fact[] = [];
+  const orNone = (shape: Shape): Shape =>
+    node.allowNone
+      ? union(shape, [{ kind: "null", cause: `${quote(node.label)} may pick none`, given }])
+      : shape;
+  const value = objectShape({
+    index: orNone(NUMBER),
+    item: orNone(item),
+    none: BOOLEAN,
+    option: orNone(TEXT),
+  });
+  keep(node, flow, value, summaryShape({ pick: choiceQuestion([]) }));
+  const subjectOf = (field: string) => flow.scope.subject([valueKey(node) as string, field]);
+  const empty = ["index", "item", "option"].map((field) => ({
+    subject: subjectOf(field),
+    value: null,
+    holds: true,
+  }));
+  const none = subjectOf("none");
+  given.push(
+    ...empty,
+    ...[none, truthOf(none)].map((subject) => ({ subject, value: true, holds: true })),
+  );
+  return value;
+}
+
+export function sift(node: SiftNode, flow: Flow): Shape {
+  const { item, length, inner } = enterItems(node, flow);
+  if (node.describe !== undefined) checkTemplate(node.describe, at(node, "describe"), inner);
+  checkProjection(node.state, at(node, "state"), flow);
+  const questions = flow.questionsOf(node.out);
+  const kept = node.keep ? { min: 0, max: length.max } : length;
+  const value = objectShape({
+    items: listShape(item, kept),
+    kept: listShape(NUMBER, kept),
+    values: listShape(valuesShape(questions), length),
+    answers: listShape(summaryShape(questions), length),
+  });
+  return keep(node, flow, value);
+}
+
+export function ask(node: AskNode, flow: Flow): Shape {
+  checkTemplate(node.question, at(node, "question"), flow);
+  checkProjection(node.state, at(node, "state"), flow);
+  return keep(node, flow, flow.shapeOf(node.out));
+}
+
+export function tool(node: ToolNode, flow: Flow): Shape {
+  if (node.args !== undefined) checkTemplate(node.args, at(node, "args"), flow);
+  return keep(node, flow, node.out === undefined ? UNKNOWN : flow.shapeOf(node.out));
+}
+
+export function escalate(node: EscalateNode, flow: Flow): undefined {
+  checkTemplate(node.reason, at(node, "reason"), flow);
+  flow.scope.ended = true;
+  if (!flow.rehearsal) flow.findings.mayHaveEnded = true;
+}
+
+/** What `input: "{$}"` passes on. It holds only until the scope next changes. */
+function wholeState(flow: Flow): Shape {
+  const { scope } = flow;
+  readEverything(flow);
+  const property = (key: string): Shape =>
+    scope
+      .narrow(scope.lookup(key).shape, scope.subject([key]))
+      .flatMap((form) => (form.kind === "presumed" ? UNKNOWN : [form]));
+  const keys = [...new Set(scope.keys())].filter((key) => !key.includes("$"));
+  return [{ kind: "object", keys, property }];
+}
+
+export function workflow(node: WorkflowNode, flow: Flow): Shape {
+  const site = at(node, "input");
+  const given = node.input === "{$}" ? wholeState(flow) : checkProjection(node.input, site, flow);
+  if (flow.rehearsal) return keep(node, flow, UNKNOWN);
+  const { input, output, needs } = flow.child(node.workflow, given);
+  const subject = `The input of ${quote(node.workflow.name)}`;
+  checkFit(given, input ?? objectShape({}, UNKNOWN), { subject }, site, flow);
+  for (const { path, site: read, certain } of cannotBe(given, "object") ? [] : needs) {
+    if (!shapeAt(given, path).every(({ kind }) => kind === "missing")) continue;
+    const { file, line } = flow.report.placeOf(read);
+    const near = nearMiss(path[0] as string, keysOf(given));
+    const hint = near === undefined ? "" : ` It has ${quote(near)}.`;
+    const message = `${subject} lacks ${quote(path.join("."))}, which it reads at ${file}:${line}.${hint}`;
+    if (certain || hint) flow.report[certain ? "error" : "warning"]("missing-input", message, site);
+  }
+  return keep(node, flow, output);
+}

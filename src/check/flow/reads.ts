@@ -1,0 +1,203 @@
+// Follows a path into the state, and reports the step at which it runs out.
+
+import { didYouMean, listOf, quote } from "../../base/wording.js";
+import type { Definition, Node } from "../../language/definition.js";
+import type { Questions } from "../../language/questions.js";
+import type { SchemaReference } from "../../schema/references.js";
+import { character, type Reporter, type Site } from "../reporter.js";
+import {
+  describeShape,
+  isAbsent,
+  isNothing,
+  keysOf,
+  memberOf,
+  type Nothing,
+  type Range,
+  type Shape,
+  UNKNOWN,
+  union,
+} from "../shape.js";
+import type { Scope } from "./scope.js";
+
+/** The nodes around a point of the workflow, innermost first, each with the branch that holds it. */
+export interface Trail {
+  node: Node;
+  branch?: string | number;
+  outer?: Trail;
+}
+
+export interface Need {
+  path: string[];
+  site: Site;
+  /** Every run comes to the read. */
+  certain: boolean;
+}
+
+/** What a walk of one document gathers. */
+export interface Findings {
+  /** Where each key is written. `only` is the node outside which the key does not exist. */
+  writers: Map<string, { trail: Trail; only?: Node }[]>;
+  /** Reads of keys that no node has set. They are explained once every writer is known. */
+  unset: { read: Read; trail?: Trail; presumed: boolean; mayBeLost?: boolean }[];
+  /** Paths that are presumed to come from the input, and without which a node fails. */
+  needs: Need[];
+  /** An escalate node has been passed, so no later node is certain to run. */
+  mayHaveEnded?: boolean;
+  /** A node that has errors may have been meant to set any key. */
+  hasLostWrites?: boolean;
+  /** The versions of the keys that hold feedback, until something reads them. */
+  unread: Set<number>;
+}
+
+/** A walk of one document, at one point of it. */
+export interface Flow {
+  definition: Definition;
+  /** Walks a block, and gives its last node's value. */
+  block(nodes: Node[], flow: Flow): Shape | undefined;
+  report: Reporter;
+  scope: Scope;
+  trail?: Trail;
+  findings: Findings;
+  /** How many items each map, pick and sift may get, in the children too. */
+  lengths: Map<Node, Range>;
+  /** The shape of a schema's values. Unknown if the schema has errors. */
+  shapeOf(reference: SchemaReference): Shape;
+  /** The questions of a judge's schema, unless it has errors. */
+  questionsOf(reference: SchemaReference): Questions | undefined;
+  /** Walks a child workflow. `given` is what its parent passes. */
+  child(definition: Definition, given: Shape): { input?: Shape; output: Shape; needs: Need[] };
+  /** A look ahead at what a round writes. It reports nothing and takes nothing from the state. */
+  rehearsal?: boolean;
+}
+
+export interface Read {
+  path: string[];
+  site: Site;
+  /** Where each step is written within the site's text. */
+  offsets: number[];
+  /** How many steps must give something for the node not to fail. */
+  needed: number;
+  /** How many steps the author takes for granted. The rest are written as possibly absent. */
+  expected: number;
+  /** Whether a null at the last needed step is as bad as nothing. */
+  refusesNull?: boolean;
+  /** How to say here that the path may be absent. Without it, that is not warned of. */
+  advice?: string;
+}
+
+export const siteOfStep = ({ site, offsets }: Read, step: number): Site =>
+  character(site, offsets[step] ?? 0);
+
+export function pathOffsets(path: string[], start: number): number[] {
+  let offset = start;
+  return path.map((step) => {
+    offset += step.length + 1;
+    return offset - step.length - 1;
+  });
+}
+
+function reportUnknownProperty(read: Read, step: number, owner: Shape, { report }: Flow): void {
+  const name = read.path[step] as string;
+  const keys = keysOf(owner);
+  const subject = quote(read.path.slice(0, step).join("."));
+  const all = keys.length > 0 ? ` It has ${listOf(keys.map(quote), "and")}.` : "";
+  const message = owner.some((form) => form.kind === "object")
+    ? `${subject} has no property ${quote(name)}.${didYouMean(name, keys) || all}`
+    : `${subject} is ${describeShape(owner)}, which has no ${quote(name)}.${didYouMean(name, ["length"])}`;
+  const severity = step < read.expected ? "error" : "warning";
+  report[severity]("unknown-property", message, siteOfStep(read, step));
+}
+
+/** The step gives nothing in some runs, and the node would then fail. */
+function reportGap(read: Read, step: number, gaps: Nothing[], flow: Flow): void {
+  const subject = quote(read.path.slice(0, step + 1).join("."));
+  const site = siteOfStep(read, step);
+  const certain = gaps.find((gap) => gap.firstRoundAt === flow.scope.detours);
+  const { kind, cause } = certain ?? (gaps[0] as Nothing);
+  if (certain?.kind === "presumed") {
+    presume(read, flow);
+  } else if (certain) {
+    const state = kind === "null" ? "null" : "not set yet";
+    flow.report.error(
+      "first-round",
+      `${subject} is ${state} in the first round. ${read.advice ?? ""}`.trim(),
+      site,
+    );
+  } else if (read.advice) {
+    const state = `${kind === "null" ? "may be null" : "may be missing"}${cause ? `, because ${cause}` : ""}`;
+    flow.report.warning("maybe-missing", `${subject} ${state}. ${read.advice}`, site);
+  }
+}
+
+function presume({ path, needed, site, offsets }: Read, { scope, findings }: Flow): void {
+  if (needed === 0) return;
+  const certain = scope.conditions === 0 && !findings.mayHaveEnded;
+  findings.needs.push({
+    path: path.slice(0, needed),
+    site: character(site, offsets[0] ?? 0),
+    certain,
+  });
+}
+
+/** The shape at the read's path. It is unknown after a mistake, so that one mistake is reported once. */
+export function readPath(read: Read, flow: Flow): Shape {
+  if (flow.rehearsal) return UNKNOWN;
+  const { scope, findings, trail } = flow;
+  const { path, needed } = read;
+  const key = path[0] as string;
+  const binding = scope.lookup(key);
+  findings.unread.delete(binding.version);
+  let shape = binding.shape;
+  if (shape.length > 0 && shape.every(isAbsent)) {
+    const presumed = shape.some((form) => form.kind === "presumed");
+    const isTested = scope.denies({ subject: scope.subject([key]), value: null, holds: true });
+    const noted = isTested ? { ...read, expected: 0 } : read;
+    findings.unset.push({ read: noted, trail, presumed, mayBeLost: findings.hasLostWrites });
+    if (presumed && !isTested) presume(read, flow);
+    return UNKNOWN;
+  }
+  let mayStop = false;
+  for (const [step, name] of path.entries()) {
+    if (step > 0) {
+      const owner = shape.filter((form) => !isNothing(form) || form.kind === "presumed");
+      if (owner.length === 0) return UNKNOWN;
+      mayStop ||= owner.length < shape.length;
+      shape = union(...owner.map((form) => memberOf(form, name)));
+      if (shape.length > 0 && shape.every(isAbsent)) {
+        reportUnknownProperty(read, step, owner, flow);
+        return UNKNOWN;
+      }
+    }
+    const subject = scope.subject(path.slice(0, step + 1));
+    shape = scope.narrow(shape, subject);
+    if (step >= needed) continue;
+    const isGap = step < needed - 1 || read.refusesNull ? isNothing : isAbsent;
+    const gaps = shape.filter(isGap);
+    if (gaps.length === 0) continue;
+    reportGap(read, step, gaps, flow);
+    scope.assume([{ subject, value: null, holds: false }]);
+    shape = scope.narrow(shape, subject);
+  }
+  if (shape.length === 0) return UNKNOWN;
+  return mayStop ? union(shape, [{ kind: "missing" }]) : shape;
+}
+
+/** Notes a read of the whole state, whose keys are not followed any further. */
+export function readEverything({ findings, rehearsal }: Flow): void {
+  if (!rehearsal) findings.unread.clear();
+}
+
+/** Sets a key. With `only`, it exists inside that node alone. */
+export function writeKey(
+  flow: Flow,
+  key: string,
+  shape: Shape,
+  site: Site,
+  { only, sometimes }: { only?: Node; sometimes?: boolean } = {},
+): void {
+  const { findings, trail, scope } = flow;
+  scope.write(key, shape, site, sometimes);
+  if (flow.rehearsal || !trail) return;
+  if (!findings.writers.has(key)) findings.writers.set(key, []);
+  findings.writers.get(key)?.push({ trail, only });
+}

@@ -1,0 +1,115 @@
+// Says why a key is not set where it is read: nothing sets it, or something does out of reach.
+
+import { nearMiss, quote } from "../../base/wording.js";
+import type { Node } from "../../language/definition.js";
+import { allNodes, valueKey } from "../../language/nodes.js";
+import { type Flow, siteOfStep, type Trail } from "./reads.js";
+
+/** Looking for a near miss costs as much as there are keys, and nobody reads more than these. */
+const MOST_HINTS = 100;
+
+function outermostFirst(trail: Trail | undefined): Trail[] {
+  return trail ? [...outermostFirst(trail.outer), trail] : [];
+}
+
+/** The code, and the end of a sentence that starts with the key. */
+function whyOutOfReach(
+  writer: { trail: Trail; only?: Node },
+  reader: Trail | undefined,
+): [string, string] {
+  const [to, from] = [outermostFirst(writer.trail), outermostFirst(reader)];
+  const name = quote(writer.trail.node.label);
+  if (writer.only) {
+    const { node, label } = writer.only;
+    const where = node === "pick" || node === "sift" ? 'the "describe" of' : "the body of";
+    return ["out-of-scope", `exists only in ${where} the ${node} ${quote(label)}.`];
+  }
+  const split = to.findIndex(
+    ({ node, branch }, level) => node !== from[level]?.node || branch !== from[level]?.branch,
+  );
+  const apart = split < 0 ? [] : to.slice(split, -1);
+  const map = apart.find(({ node }) => node.node === "map")?.node;
+  if (map) {
+    const way = `Only its "result" leaves, in the list ${quote(valueKey(map))}.`;
+    return ["out-of-scope", `is set inside the map ${quote(map.label)}. ${way}`];
+  }
+  const fork = apart[0]?.node;
+  if (fork && fork === from[split]?.node && from[split]?.branch !== undefined) {
+    const where = `is set by ${name}, in another branch of ${quote(fork.label)}.`;
+    return fork.node === "parallel"
+      ? ["parallel-read", `${where} Branches start from the same state, so read it after they end.`]
+      : ["out-of-scope", where];
+  }
+  const [written, read] = [writer.trail.node.position, reader?.node.position];
+  const isLater = read && (written.line - read.line || written.column - read.column) >= 0;
+  return isLater
+    ? ["read-before-set", `is not set until ${name} has run, on line ${written.line}.`]
+    : ["out-of-scope", `is set by ${name}, on a path that never comes here.`];
+}
+
+/** `items` and `item`, or `step1` and `step2`, are two names and no slip. */
+export function areRelated(a: string, b: string): boolean {
+  const stem = (name: string) => name.replace(/(s|\d+)$/, "");
+  return a.length < 5 || stem(a) === stem(b) || a.startsWith(`${b}e`) || b.startsWith(`${a}e`);
+}
+
+export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
+  const { findings, report, definition } = flow;
+  if (findings.unset.length === 0) return;
+  const known = [...findings.writers.keys(), ...inputKeys];
+  const nodes = allNodes(definition).filter((visit) => visit.definition === definition);
+  const byLabel = new Map(nodes.map(({ node }) => [node.label, node]));
+  const nearMisses = new Map<string, string | undefined>();
+
+  function nearestTo(key: string): string | undefined {
+    if (!nearMisses.has(key) && nearMisses.size < MOST_HINTS)
+      nearMisses.set(key, nearMiss(key, known));
+    return nearMisses.get(key);
+  }
+
+  function hintFor(key: string): string {
+    const node = byLabel.get(key);
+    if (node && "as" in node)
+      return ` The node ${quote(key)} writes its value at ${quote(node.as)}.`;
+    if (node?.node === "router" || node?.node === "loop") {
+      return ` A ${node.node} writes its value only when it has "as".`;
+    }
+    if (node?.node === "code")
+      return ` Without "as", the object that ${quote(key)} returns is merged.`;
+    const near = nearestTo(key);
+    return near === undefined ? "" : ` Did you mean ${quote(near)}?`;
+  }
+
+  const replaces = (key: string, trail?: Trail): boolean =>
+    findings.writers.get(key)?.some((other) => !other.only && other.trail.node === trail?.node) ??
+    false;
+  // A node that replaces a key which it reads takes the first value from the input, as others may.
+  const fromInput = new Set(
+    findings.unset
+      .filter(({ read, trail, presumed }) => presumed && replaces(read.path[0] as string, trail))
+      .map(({ read }) => read.path[0]),
+  );
+
+  for (const { read, trail, presumed, mayBeLost } of findings.unset) {
+    const key = read.path[0] as string;
+    const site = siteOfStep(read, 0);
+    const [writer] = findings.writers.get(key) ?? [];
+    const isUpdate = replaces(key, trail);
+    if (fromInput.has(key) || (isUpdate && read.expected === 0)) continue;
+    if (!writer && mayBeLost && nearestTo(key) === undefined) continue;
+    const isHarmless = read.expected === 0 || (isUpdate && read.needed === 0);
+    const say = presumed || isHarmless ? report.warning : report.error;
+    if (writer) {
+      const [code, why] = whyOutOfReach(writer, trail);
+      say(
+        code,
+        `${quote(key)} ${why}${presumed ? " Here it could come only from the input." : ""}`,
+        site,
+      );
+    } else if (!presumed) {
+      say("unknown-path", `${quote(key)} is never set.${hintFor(key)}`, site);
+    } else if (!byLabel.has(key) && !areRelated(key, nearestTo(key) ?? key)) {
+      say("unknown-path", `No node sets ${quote(key)}, so the input must.${hintFor(key)}`, site);
+    }
+  }
+}

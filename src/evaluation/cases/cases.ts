@@ -1,0 +1,131 @@
+// Cases from a file or a program, all checked before any of them is paid for.
+import { fileURLToPath } from "node:url";
+import { Failure } from "../../base/errors.js";
+import { isObject, type Json, type JsonObject, NotJson, setOwn, toJson } from "../../base/json.js";
+import { kindOf, plural, quote } from "../../base/wording.js";
+import { State } from "../../engine/state.js";
+import type { Definition } from "../../language/definition.js";
+import { compileProjection } from "../../language/template.js";
+import type { Judge } from "../lift.js";
+import { keysRead } from "../reads.js";
+import { compileExpected, type Expected } from "./expected.js";
+import { listedRows, type Row, readRows, refuseCases } from "./files.js";
+import { BadCase, fold } from "./spelling.js";
+import { compileCaseState } from "./state.js";
+
+/** A file's path, or the cases themselves. */
+export type CaseSource = string | URL | readonly object[];
+
+export interface Case {
+  /** Where it was written, then its `name` or `id` if it has one. */
+  name: string;
+  state: JsonObject;
+  expected: Expected;
+}
+
+const MOST_PROBLEMS = 10;
+
+/** For `expected.tone` the question, for `expected` itself "", and undefined for any other field. */
+function questionIn(field: string, column: string): string | undefined {
+  const steps = field.split(".");
+  const depth = column.split(".").length;
+  const isExpected = fold(steps.slice(0, depth).join(".")) === fold(column);
+  return isExpected ? steps.slice(depth).join(".") : undefined;
+}
+
+function nameOf({ place, fields }: Row): string {
+  const entries = isObject(fields) ? Object.entries(fields) : [];
+  const [, name] = entries.find(([key]) => /^(name|id)$/i.test(key)) ?? [];
+  return (typeof name === "string" && name.trim() !== "") || typeof name === "number"
+    ? `${place}: ${name}`
+    : place;
+}
+
+function compileCase(root: Definition, judge: Judge, column: string): (row: Row) => Case {
+  const stateOf = compileCaseState(root, judge);
+  const expectedOf = compileExpected(judge);
+  const show = compileProjection(judge.node.state ?? {});
+  const keys = keysRead(judge.node);
+  const questions = new Map<string, string | undefined>();
+
+  function split({ fields, cells }: Row): [JsonObject, Json | undefined] {
+    if (!isObject(fields)) throw new BadCase(`A case is an object, but this is ${kindOf(fields)}.`);
+    const rest: JsonObject = {};
+    const answers: JsonObject = {};
+    for (const [field, value] of Object.entries(fields)) {
+      if (!questions.has(field)) questions.set(field, questionIn(field, column));
+      const question = questions.get(field);
+      if (question === undefined) setOwn(rest, field, value);
+      else if (!cells || (value as string).trim() !== "") setOwn(answers, question, value);
+    }
+    const { "": whole, ...each } = answers;
+    const hasEach = Object.keys(each).length > 0;
+    if (hasEach && whole !== undefined)
+      throw new BadCase(`Give either ${quote(column)} or a field for each question, not both.`);
+    const isBare = keys?.every((key) => !Object.hasOwn(rest, key));
+    const nested = isBare ? [rest.state, rest.input].find(isObject) : undefined;
+    return [nested ?? rest, hasEach ? each : whole];
+  }
+
+  return (row) => {
+    const [fields, given] = split(row);
+    const state = stateOf(fields, row.cells === true);
+    show(State.of(state));
+    const expected = given === undefined ? [{}] : expectedOf(given, state);
+    if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
+      throw new BadCase(`It has no answer at ${quote(column)}.`);
+    return { name: nameOf(row), state, expected };
+  };
+}
+
+async function rowsOf(source: CaseSource, column: string): Promise<[string, Row[]]> {
+  if (typeof source === "string" || source instanceof URL) {
+    const file = source instanceof URL ? fileURLToPath(source) : source;
+    return [file, await readRows(file, column, (name) => questionIn(name, column) !== undefined)];
+  }
+  try {
+    return ["The list", listedRows(toJson(source), "The cases")];
+  } catch (error) {
+    if (error instanceof NotJson) refuseCases(`The cases are not JSON: ${error.message}.`);
+    throw error;
+  }
+}
+
+/** Where the right answers are unless the user says so. The judge must never be shown them. */
+export function defaultColumn(keys: string[] = []): string {
+  return keys.some((key) => fold(key) === "expected") ? "$expected" : "expected";
+}
+
+/** `column` is the field that holds the expected answers. */
+export async function readCases(
+  root: Definition,
+  judge: Judge,
+  source: CaseSource,
+  column = defaultColumn(keysRead(judge.node)),
+): Promise<Case[]> {
+  const leaked = keysRead(judge.node)?.find((key) => questionIn(key, column) !== undefined);
+  if (leaked !== undefined) {
+    refuseCases(
+      `${quote(judge.name)} reads ${quote(leaked)}, so that cannot hold the right answers. Name another column with --expected.`,
+    );
+  }
+  const [origin, rows] = await rowsOf(source, column);
+  const readCase = compileCase(root, judge, column);
+  const problems: string[] = [];
+  const cases = rows.flatMap((row) => {
+    try {
+      return readCase(row);
+    } catch (error) {
+      if (!(error instanceof BadCase || error instanceof Failure)) throw error;
+      problems.push(`${origin}, ${row.place}: ${error.message}`);
+      return [];
+    }
+  });
+  if (problems.length > 0) {
+    const more = problems.length - MOST_PROBLEMS;
+    const rest = more > 0 ? [`And ${plural(more, "more bad case")}.`] : [];
+    refuseCases([...problems.slice(0, MOST_PROBLEMS), ...rest].join("\n"));
+  }
+  if (cases.every(({ expected }) => expected.length === 0)) refuseCases(`${origin} has no cases.`);
+  return cases;
+}

@@ -1,0 +1,167 @@
+// The expected answers of one case, checked against the questions that they answer.
+
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  sameJson,
+  setOwn,
+  toText,
+} from "../../base/json.js";
+import { didYouMean, listOf, plural, quote } from "../../base/wording.js";
+import { compileItems } from "../../engine/items.js";
+import { State } from "../../engine/state.js";
+import { optionsOf } from "../../language/answers.js";
+import { DEFAULTS, type PickNode, type SiftNode } from "../../language/definition.js";
+import type { Question } from "../../language/questions.js";
+import { type Questions, readQuestions } from "../../language/questions.js";
+import { compileTemplate } from "../../language/template.js";
+import { selfContained } from "../../schema/references.js";
+import type { Judge } from "../lift.js";
+import type { Label } from "../verdicts.js";
+import { BadCase, matchName, readBoolean, readNumber, readStructure } from "./spelling.js";
+
+/** By question. A sift has one for each item, and every other kind just one. */
+export type Expected = Record<string, Label>[];
+
+/** A pick's options differ from case to case, so its question lists none. */
+export function questionsOf({ node, definition }: Judge): Questions {
+  if (node.node === "judge" || node.node === "sift")
+    return readQuestions(selfContained(node.out, definition.schemas)).questions;
+  const { instructions = "" } = node;
+  if (node.node === "pick") return { pick: { type: "choice", instructions, criteria: {} } };
+  const criteria = mapValues(node.branches, () => null);
+  return { branch: { type: "choice", instructions, criteria } };
+}
+
+export function labelsOf(question: Question): string[] {
+  return question.type === "noul" ? ["true", "false"] : optionsOf(question);
+}
+
+const isBlank = (value: Json | undefined): boolean =>
+  value === undefined || value === null || (typeof value === "string" && value.trim() === "");
+
+function matchLabel(question: Question, written: string): Label | undefined {
+  if (question.type === "noul") return readBoolean(written);
+  if (question.type === "choice") return matchName(written, optionsOf(question));
+  const { criteria } = question;
+  const level = readNumber(written) ?? criteria.indexOf(matchName(written, criteria) ?? "");
+  return level in criteria ? level : undefined;
+}
+
+function readLabel(id: string, question: Question, given: Json): Label {
+  const label = typeof given === "object" ? undefined : matchLabel(question, String(given));
+  if (label !== undefined) return label;
+  const labels = labelsOf(question);
+  const allowed = listOf(question.type === "choice" ? labels.map(quote) : labels);
+  throw new BadCase(
+    `The expected ${quote(id)} must be ${allowed}, but is ${quote(given)}.${didYouMean(toText(given), labels)}`,
+  );
+}
+
+/** With just one question, its answer may stand alone. */
+function byQuestion(ids: string[], given: Json): JsonObject {
+  const value = typeof given === "string" ? readStructure(given) : given;
+  if (!isObject(value)) {
+    if (ids.length === 1) return { [ids[0] as string]: given };
+    throw new BadCase(
+      `The judge has several questions, so give ${listOf(ids.map((id) => `expected.${id}`))}.`,
+    );
+  }
+  const answers: JsonObject = {};
+  for (const [written, answer] of Object.entries(value)) {
+    const id = matchName(written, ids);
+    if (id === undefined) {
+      throw new BadCase(
+        `The judge has no question ${quote(written)}, only ${listOf(ids.map(quote), "and")}.`,
+      );
+    }
+    setOwn(answers, id, answer);
+  }
+  return answers;
+}
+
+function readLabels(questions: Questions, given: Json): Record<string, Label> {
+  const answers = Object.entries(byQuestion(Object.keys(questions), given));
+  return Object.fromEntries(
+    answers
+      .filter(([, answer]) => !isBlank(answer))
+      .map(([id, answer]) => [id, readLabel(id, questions[id] as Question, answer)]),
+  );
+}
+
+/** The node's items, and each as the judge is shown it. Throws if the state cannot give them. */
+function compileShown(node: PickNode | SiftNode): (state: JsonObject) => [Json[], Json[]] {
+  const { itemAs = DEFAULTS.itemAs } = node;
+  const itemsOf = compileItems(node);
+  const describe = compileTemplate(node.describe ?? `{${itemAs}}`);
+  return (object) => {
+    const state = State.of(object);
+    const items = itemsOf(state);
+    return [items, items.map((item, index) => describe(state.forItem(itemAs, item, index)))];
+  };
+}
+
+/** An item may be named by its option (`item_2`), its index, its description or itself. */
+function readPick({ allowNone }: PickNode, items: Json[], shown: Json[], given: Json): string {
+  if (items.length === 0 && !allowNone) throw new BadCase("There is nothing to pick from.");
+  const options = [...items.map((_, index) => `item_${index}`), ...(allowNone ? ["none"] : [])];
+  const written = given === null ? "none" : toText(given);
+  const option = matchName(written, options);
+  if (option !== undefined) return option;
+  const descriptions = shown.map(toText);
+  const description = matchName(written, descriptions);
+  const value = readStructure(written);
+  const meant = items.flatMap((item, index) =>
+    readNumber(written) === index ||
+    descriptions[index] === description ||
+    toText(item) === written ||
+    sameJson(item, value)
+      ? [`item_${index}`]
+      : [],
+  );
+  if (meant.length === 1) return meant[0] as string;
+  throw new BadCase(
+    meant.length > 1
+      ? `The expected pick ${quote(given)} could be ${listOf(meant)}. Write one of those.`
+      : `The expected pick must be ${listOf(options)}, but is ${quote(given)}.`,
+  );
+}
+
+function onePerItem(given: Json, count: number): Json[] {
+  const value = typeof given === "string" ? (readStructure(given) ?? given.split(",")) : given;
+  const list = Array.isArray(value) ? value : [count === 1 ? given : value];
+  if (list.length === count) return list;
+  throw new BadCase(
+    `Give a list with one expected answer for each of the ${plural(count, "item")}, not ${quote(given)}.`,
+  );
+}
+
+/** Either a list with each item's answers, or for each question a list of answers. */
+function readSift(questions: Questions, count: number, given: Json): Expected {
+  if (!isObject(given))
+    return onePerItem(given, count).map((answers) => readLabels(questions, answers ?? {}));
+  const lists = mapValues(given, (answers) => (isBlank(answers) ? [] : onePerItem(answers, count)));
+  return Array.from({ length: count }, (_, index) =>
+    readLabels(
+      questions,
+      mapValues(lists, (answers) => answers[index] ?? null),
+    ),
+  );
+}
+
+export function compileExpected(judge: Judge): (given: Json, state: JsonObject) => Expected {
+  const { node } = judge;
+  const questions = questionsOf(judge);
+  if (node.node === "judge" || node.node === "router")
+    return (given) => [readLabels(questions, given ?? {})];
+  const show = compileShown(node);
+  if (node.node === "sift")
+    return (given, state) => readSift(questions, show(state)[0].length, given);
+  return (given, state) => {
+    const [only, ...others] = isObject(given) ? Object.entries(given) : [];
+    const answer = only && others.length === 0 && matchName(only[0], ["pick"]) ? only[1] : given;
+    return [{ pick: readPick(node, ...show(state), answer) }];
+  };
+}

@@ -1,0 +1,93 @@
+// Cases as a spreadsheet saves them.
+import { CsvError, type Options, parse } from "csv-parse/sync";
+import { readText } from "../../base/files.js";
+import { LIMITS } from "../../base/limits.js";
+import { listOf, plural, quote } from "../../base/wording.js";
+import { type Row, refuseCases } from "./files.js";
+import { fold } from "./spelling.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+/** How far down a title and notes may have pushed the header. */
+const HEADER_ROWS = 50;
+
+const isFilled = (cell: string): boolean => cell.trim() !== "";
+
+function parseRows(text: string, options: Options): string[][] {
+  return parse(text, { relax_column_count: true, relax_quotes: true, ...options });
+}
+
+/** The header is the row that names the expected answers, and so it also shows the delimiter. */
+function findHeader(
+  text: string,
+  isExpected: (column: string) => boolean,
+): { delimiter: string; index: number } | undefined {
+  const candidates = DELIMITERS.flatMap((delimiter) =>
+    parseRows(text, { delimiter, to: HEADER_ROWS, skip_records_with_error: true }).flatMap(
+      (cells, index) =>
+        cells.some(isExpected) ? [{ delimiter, index, width: cells.filter(isFilled).length }] : [],
+    ),
+  ).sort((a, b) => a.index - b.index || b.width - a.width);
+  // A title may be that one word.
+  return candidates.find(({ width }) => width > 1) ?? candidates[0];
+}
+
+function refuseHeader(file: string, text: string, expected: string): never {
+  const options = { delimiter: DELIMITERS, to: HEADER_ROWS, skip_records_with_error: true };
+  const rows = parseRows(text, options).map((cells) => cells.filter(isFilled));
+  const likely = rows.find((cells) => cells.length > 1) ?? rows.flat().slice(0, 1);
+  return refuseCases(
+    `${file} has no column ${quote(expected)}, only ${listOf(likely.map(quote), "and")}. Name the column of right answers with --expected.`,
+  );
+}
+
+/**
+ * The row whose stray opening quote ran on into later rows, or -1. The parser gives such a cell
+ * with that quote still on it, and it differs from a proper cell in how the text spells it.
+ */
+function rowWithStrayQuote(table: string[][], text: string): number {
+  let offset = 0;
+  return table.findIndex((cells) =>
+    cells.some((cell) => {
+      if (!cell.startsWith('"') || !cell.includes("\n")) return false;
+      offset = text.indexOf(`"${cell.replaceAll('"', '""')}"`, offset);
+      return offset < 0;
+    }),
+  );
+}
+
+export function readTable(
+  file: string,
+  expected: string,
+  isExpected: (column: string) => boolean,
+): Row[] {
+  const text = readText(file, LIMITS.inputBytes).replace(/\r\n?/g, "\n");
+  if (!isFilled(text)) return [];
+  const { delimiter, index } = findHeader(text, isExpected) ?? refuseHeader(file, text, expected);
+  let table: string[][];
+  try {
+    table = parseRows(text, { delimiter });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "A quote is never closed" : error.message;
+    return refuseCases(`${file}, row ${Number(error.records) + 1}: ${cause}.`);
+  }
+  const stray = rowWithStrayQuote(table, text);
+  if (stray >= 0) refuseCases(`${file}, row ${stray + 1}: A quote is never closed.`);
+  const header = (table[index] as string[]).map((name) => name.trim());
+  const folded = header.map(fold);
+  const twice = header.find((name, column) => name !== "" && folded.indexOf(fold(name)) < column);
+  if (twice !== undefined)
+    refuseCases(`${file}, row ${index + 1}: Two columns are named ${quote(twice)}.`);
+
+  return table.flatMap((cells, row): Row[] => {
+    if (row <= index || !cells.some(isFilled)) return [];
+    const place = `row ${row + 1}`;
+    if (cells.slice(header.length).some(isFilled)) {
+      refuseCases(
+        `${file}, ${place}: It has ${plural(cells.length, "cell")}, and the header ${header.length}. Put quotes around text that holds ${quote(delimiter)}.`,
+      );
+    }
+    const named = header.flatMap((name, column) => (name ? [[name, cells[column] ?? ""]] : []));
+    return [{ place, fields: Object.fromEntries(named), cells: true }];
+  });
+}

@@ -1,0 +1,69 @@
+// What a judge reads from the state, which is what a case has to hold.
+
+import { DocketError } from "../base/errors.js";
+import { isObject, type Json, mapValues } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import { DEFAULTS } from "../language/definition.js";
+import { type Placeholder, parseTemplate, projectionTemplate } from "../language/template.js";
+import type { Judging } from "./lift.js";
+
+type Rewrite = (placeholder: Placeholder) => string;
+
+function rewriteTemplate(template: Json, rewrite: Rewrite): Json {
+  if (Array.isArray(template)) return template.map((part) => rewriteTemplate(part, rewrite));
+  if (isObject(template)) return mapValues(template, (part) => rewriteTemplate(part, rewrite));
+  if (typeof template !== "string") return template;
+  // From the end, so that the offsets of the others stay true.
+  return parseTemplate(template).reduceRight<string>((text, part) => {
+    if (typeof part === "string") return text;
+    return text.slice(0, part.offset) + rewrite(part) + text.slice(part.offset + part.text.length);
+  }, template);
+}
+
+/** Passes every placeholder through `rewrite`, except those for a pick's or a sift's own item. */
+function rewriteReads(node: Judging, rewrite: Rewrite): Judging {
+  const changed = { ...node } as Judging & Record<"state" | "items" | "describe", Json>;
+  if (node.state !== undefined)
+    changed.state = rewriteTemplate(
+      projectionTemplate(node.state),
+      rewrite,
+    ) as typeof changed.state;
+  if (node.node !== "pick" && node.node !== "sift") return changed;
+  changed.items = rewriteTemplate(node.items, rewrite) as typeof changed.items;
+  if (node.describe === undefined) return changed;
+  const { itemAs = DEFAULTS.itemAs } = node;
+  changed.describe = rewriteTemplate(node.describe, (placeholder) => {
+    const [key] = placeholder.path;
+    if (key === undefined) {
+      throw new DocketError(
+        "invalid_usage",
+        `${quote(node.label)} describes each item with the whole state. Name the keys instead of {$}.`,
+      );
+    }
+    return key === itemAs || key === `${itemAs}_index` ? placeholder.text : rewrite(placeholder);
+  }) as typeof changed.describe;
+  return changed;
+}
+
+export function readsOf(node: Judging): Placeholder[] {
+  const reads: Placeholder[] = [];
+  rewriteReads(node, (placeholder) => {
+    reads.push(placeholder);
+    return placeholder.text;
+  });
+  return reads;
+}
+
+/** The top-level keys that the node reads, or undefined if it reads the whole state. */
+export function keysRead(node: Judging): string[] | undefined {
+  const keys = readsOf(node).map(({ path }) => path[0]);
+  return keys.every((key) => key !== undefined) ? [...new Set(keys)] : undefined;
+}
+
+/** The node as it must be to make the same request from a state that lies under `key`. */
+export function readingFrom(key: string, node: Judging): Judging {
+  return rewriteReads(
+    node,
+    ({ path, optional }) => `{${[key, ...path].join(".")}${optional ? "?" : ""}}`,
+  );
+}

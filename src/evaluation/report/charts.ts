@@ -1,0 +1,118 @@
+// The drawings of an evaluation's page, as SVG that takes its colours from the page's style.
+
+import { escapeMarkup } from "../../markup/escape.js";
+import type { QuestionScores } from "../scores.js";
+import { decimal, percent } from "./wording.js";
+
+const PLOT = { left: 46, top: 12, width: 400, height: 230 };
+const TICKS = [0, 0.2, 0.4, 0.6, 0.8, 1];
+const LONGEST_LABEL = 30;
+
+const x = (share: number): number => Math.round(10 * (PLOT.left + share * PLOT.width)) / 10;
+const y = (share: number): number => Math.round(10 * (PLOT.top + (1 - share) * PLOT.height)) / 10;
+const tip = (text: string): string => `<title>${escapeMarkup(text)}</title>`;
+
+function line(kind: string, points: [number, number][]): string {
+  return `<polyline class="${kind}" points="${points.map(([a, b]) => `${x(a)},${y(b)}`).join(" ")}"/>`;
+}
+
+function dot(kind: string, [a, b]: [number, number], radius: number, text: string): string {
+  return `<circle class="${kind}" cx="${x(a)}" cy="${y(b)}" r="${radius}">${tip(text)}</circle>`;
+}
+
+/** Both axes run from 0 to 1. */
+function plot(name: string, across: string, marks: string[]): string {
+  const axes = TICKS.map(
+    (tick) => `<path class="grid" d="M${x(0)} ${y(tick)}H${x(1)}"/>
+<text x="${x(0) - 8}" y="${y(tick) + 4}" text-anchor="end">${Math.round(tick * 100)}%</text>
+<text x="${x(tick)}" y="${y(0) + 18}" text-anchor="middle">${tick}</text>`,
+  );
+  return `<svg class="plot" viewBox="0 0 ${x(1) + 14} ${y(0) + 42}" role="img" aria-label="${name}">
+${[...axes, ...marks].join("\n")}
+<text x="${x(0.5)}" y="${y(0) + 36}" text-anchor="middle">${across}</text></svg>`;
+}
+
+export function reliabilityDiagram({ reliability }: QuestionScores): string {
+  const most = Math.max(...reliability.map(({ count }) => count));
+  return plot("Reliability diagram", "probability that the judge gave its answer", [
+    `<path class="guide" d="M${x(0)} ${y(0)}L${x(1)} ${y(1)}"/>`,
+    line(
+      "accuracy",
+      reliability.map(({ probability, accuracy }) => [probability, accuracy]),
+    ),
+    ...reliability.map(({ count, probability, accuracy }) =>
+      dot(
+        "accuracy",
+        [probability, accuracy],
+        Math.round(3 + 7 * Math.sqrt(count / most)),
+        `${count} at ${decimal(probability, 2)}: ${percent(accuracy)} right`,
+      ),
+    ),
+  ]);
+}
+
+export function thresholdCurve({ thresholds, recommendation }: QuestionScores): string {
+  const points = thresholds.flatMap(({ below, decided, accuracy, interval }) =>
+    accuracy === null || interval === null ? [] : { below, decided, accuracy, interval },
+  );
+  const edge = (end: 0 | 1): [number, number][] =>
+    points.map(({ below, interval }) => [below, interval[end]]);
+  const guides = [
+    recommendation && `M${x(0)} ${y(recommendation.target)}H${x(1)}`,
+    recommendation?.outcome === "reached" && `M${x(recommendation.below)} ${y(0)}V${y(1)}`,
+  ];
+  return plot("Threshold curve", "lowest confidence that is decided", [
+    line("band", [...edge(0), ...edge(1).reverse()]),
+    `<path class="guide" d="${guides.filter(Boolean).join("")}"/>`,
+    line(
+      "decided",
+      thresholds.map(({ below, decided }) => [below, decided]),
+    ),
+    line(
+      "accuracy",
+      points.map(({ below, accuracy }) => [below, accuracy]),
+    ),
+    ...points.map(({ below, decided, accuracy }) =>
+      dot(
+        "accuracy",
+        [below, accuracy],
+        3,
+        `From ${below}: ${percent(decided)} decided, ${percent(accuracy)} right`,
+      ),
+    ),
+  ]);
+}
+
+/** Rows are what was expected. A cell is the darker, the more of its row it holds. */
+export function confusionMatrix({ labels, confusion }: QuestionScores): string {
+  const names = Object.keys(labels);
+  const positions = new Map(names.map((name, position) => [name, position]));
+  const short = names.map((name) =>
+    name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name,
+  );
+  const cell = Math.max(12, Math.min(56, Math.floor(420 / names.length)));
+  const font = Math.min(12, cell - 2);
+  const margin = 12 + Math.ceil(0.62 * font * Math.max(...short.map(({ length }) => length)));
+  const size = margin + cell * names.length;
+  const middle = (position: number): number => margin + (position + 0.5) * cell;
+
+  const headings = short.map((name, position) => {
+    const text = `${tip(names[position] as string)}${escapeMarkup(name)}`;
+    return `<path class="grid" d="M${margin} ${margin + position * cell}H${size}M${margin + position * cell} ${margin}V${size}"/>
+<text x="${margin - 8}" y="${middle(position)}" text-anchor="end">${text}</text>
+<text transform="translate(${middle(position)} ${margin - 8}) rotate(-90)">${text}</text>`;
+  });
+  const cells = Object.entries(confusion).flatMap(([expected, row], down) => {
+    const total = Object.values(row).reduce((sum, count) => sum + count, 0);
+    return Object.entries(row).map(([given, count]) => {
+      const across = positions.get(given) as number;
+      const opacity = decimal(0.12 + 0.5 * Math.sqrt(count / total), 2);
+      const figure = `<text class="count" x="${middle(across)}" y="${middle(down)}">${count}</text>`;
+      return `<g>${tip(`Expected ${expected}, answered ${given}: ${count}`)}
+<rect class="${given === expected ? "right" : "wrong"}" x="${margin + across * cell}" y="${margin + down * cell}" width="${cell}" height="${cell}" opacity="${opacity}"/>${cell >= 28 ? figure : ""}</g>`;
+    });
+  });
+  return `<svg class="matrix" width="${size + 1}" viewBox="0 0 ${size + 1} ${size + 1}" font-size="${font}" role="img" aria-label="Confusion matrix">
+<path class="grid" d="M${margin} ${size}H${size}V${margin}"/>
+${[...headings, ...cells].join("\n")}</svg>`;
+}

@@ -1,0 +1,129 @@
+// An evaluation for the terminal. Long lists are cut: the JSON has them whole.
+import { getOwn, toText } from "../../base/json.js";
+import { plural } from "../../base/wording.js";
+import type { Evaluation, QuestionScores, WrongAnswer } from "../scores.js";
+import {
+  advice,
+  caseLists,
+  caseName,
+  confusionTable,
+  decimal,
+  figureColumns,
+  figures,
+  labelTable,
+  percent,
+  span,
+  summary,
+  type Table,
+  thresholdTable,
+  verdictOn,
+} from "./wording.js";
+
+const MOST_ROWS = 10;
+const MATRIX_LABELS = 8;
+/** With its indent, it fills 80 columns. */
+const EXCERPT = 72;
+
+const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+function columns(table: Table): string[] {
+  const rows = table.map((row) => row.map(oneLine));
+  const layout = figureColumns(rows).map((right, column) => ({
+    right,
+    width: Math.max(...rows.map((row) => row[column]?.length ?? 0)),
+  }));
+  return rows.map((row) =>
+    layout
+      .map(({ right, width }, column) => row[column]?.[right ? "padStart" : "padEnd"](width))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+function section(heading: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : ["", heading, ...lines.map((line) => `  ${line}`)];
+}
+
+function firstOf<T>(list: T[], describe: (entry: T) => string | string[]): string[] {
+  const more = list.length - MOST_ROWS;
+  return [...list.slice(0, MOST_ROWS).flatMap(describe), ...(more > 0 ? [`and ${more} more`] : [])];
+}
+
+function wrongLines(entry: WrongAnswer): string[] {
+  const { confidence, expected, answer, state } = entry;
+  const [only, ...others] = Object.values(state);
+  const shown = toText(only !== undefined && others.length === 0 ? only : state);
+  const characters = [...oneLine(`${caseName(entry)}: ${shown}`)];
+  const cut = characters.length > EXCERPT ? [...characters.slice(0, EXCERPT - 1), "…"] : characters;
+  return [
+    `${decimal(confidence, 2)}  ${oneLine(`expected ${expected}, answered ${answer}`)}`,
+    `      ${cut.join("")}`,
+  ];
+}
+
+function labelSections(scores: QuestionScores): string[] {
+  const labels = Object.entries(scores.labels);
+  if (labels.length > MATRIX_LABELS) {
+    const weakest = labels.toSorted(([, a], [, b]) => a.f1 - b.f1).slice(0, MOST_ROWS);
+    const heading = labels.length > MOST_ROWS ? `The weakest of ${labels.length} labels` : "Labels";
+    const confusions = confusionTable(scores, MOST_ROWS);
+    return [
+      ...section(heading, columns(labelTable(weakest))),
+      ...section("Commonest confusions", confusions.length > 1 ? columns(confusions) : []),
+    ];
+  }
+  const names = labels.map(([label]) => label);
+  const matrix = Object.entries(scores.confusion).map(([expected, row]) => [
+    expected,
+    ...names.map((given) => String(getOwn(row, given) ?? 0)),
+  ]);
+  return [
+    ...section("Labels", columns(labelTable(labels))),
+    ...section("Confusion matrix", columns([["expected ↓ answered →", ...names], ...matrix])),
+  ];
+}
+
+function questionLines(id: string, scores: QuestionScores): string[] {
+  const { accuracy, correct, total, interval, agreement, recommendation, comparison, wrong } =
+    scores;
+  return [
+    "",
+    `${id}: accuracy ${percent(accuracy)} (${correct} of ${total}), 95% interval ${span(interval)}`,
+    figures(scores)
+      .map((figure) => figure.join(" "))
+      .join(", "),
+    ...(agreement === undefined ? [] : [`agreement between repeats ${percent(agreement)}`]),
+    ...labelSections(scores),
+    ...section("Thresholds", columns(thresholdTable(scores.thresholds))),
+    ...section(
+      `${plural(wrong.length, "wrong answer")}, the most confident first`,
+      firstOf(wrong, wrongLines),
+    ),
+    ...caseLists(scores).flatMap(([heading, cases]) =>
+      section(
+        heading,
+        firstOf(cases, (entry) => oneLine(caseName(entry))),
+      ),
+    ),
+    ...(comparison ? ["", verdictOn(comparison)] : []),
+    ...(recommendation ? ["", advice(recommendation)] : []),
+  ];
+}
+
+export function evaluationText(evaluation: Evaluation, minAccuracy?: number): string {
+  const { node, questions, errored, passed } = evaluation;
+  const accuracies = Object.entries(questions).map(
+    ([id, { accuracy }]) => `${id} ${percent(accuracy)}`,
+  );
+  const minimum = minAccuracy === undefined ? "" : ` (minimum ${percent(minAccuracy)})`;
+  return [
+    `${node}: ${summary(evaluation)}`,
+    ...Object.entries(questions).flatMap(([id, scores]) => questionLines(id, scores)),
+    ...section(
+      "Errors",
+      firstOf(errored, ({ name, code, message }) => oneLine(`${name}: ${code}: ${message}`)),
+    ),
+    "",
+    `${passed ? "Passed" : "Failed"}: ${accuracies.join(", ")}${minimum}; ${summary(evaluation)}.`,
+  ].join("\n");
+}

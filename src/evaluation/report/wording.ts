@@ -1,0 +1,120 @@
+// What the terminal, the page and the JUnit file all say of an evaluation.
+import { plural } from "../../base/wording.js";
+import type { CaseReference, Comparison, Evaluation, QuestionScores } from "../scores.js";
+import type { Interval } from "../statistics.js";
+import type { Recommendation, Threshold } from "../thresholds.js";
+
+const SIGNIFICANCE = 0.05;
+
+/** Columns of text, the first row their headings. */
+export type Table = string[][];
+
+/** Rounding never makes a share that is short of 1 look perfect. */
+export function percent(share: number | null): string {
+  if (share === null) return "-";
+  return `${(100 * (share < 1 ? Math.min(share, 0.999) : share)).toFixed(1)}%`;
+}
+
+export const decimal = (value: number | null, places = 3): string => value?.toFixed(places) ?? "-";
+
+export const span = (interval: Interval | null): string =>
+  interval?.map(percent).join(" to ") ?? "-";
+
+export function caseName({ name, item }: CaseReference): string {
+  return item === undefined ? name : `${name}, item_${item}`;
+}
+
+export function summary({ cases, repeat, errors }: Evaluation): string {
+  const repeats = repeat > 1 ? ` × ${repeat} repeats` : "";
+  return `${plural(cases, "case")}${repeats}, ${plural(errors, "error")}`;
+}
+
+export function figures(scores: QuestionScores): [name: string, value: string][] {
+  const { macroF1, kappa, brier, calibrationError } = scores;
+  return [
+    ["macro F1", decimal(macroF1)],
+    ["kappa", decimal(kappa)],
+    ["Brier score", decimal(brier)],
+    ["calibration error", decimal(calibrationError)],
+  ];
+}
+
+export function labelTable(labels: [string, QuestionScores["labels"][string]][]): Table {
+  return [
+    ["label", "precision", "recall", "F1", "expected"],
+    ...labels.map(([label, { precision, recall, f1, support }]) => [
+      label,
+      ...[precision, recall, f1].map((value) => decimal(value)),
+      String(support),
+    ]),
+  ];
+}
+
+/** The commonest first. */
+export function confusionTable({ confusion }: QuestionScores, most: number): Table {
+  const confusions = Object.entries(confusion)
+    .flatMap(([expected, row]) =>
+      Object.entries(row).map(([given, count]) => ({ expected, given, count })),
+    )
+    .filter(({ expected, given }) => expected !== given)
+    .sort((a, b) => b.count - a.count);
+  return [
+    ["expected", "answered", "times"],
+    ...confusions
+      .slice(0, most)
+      .map(({ expected, given, count }) => [expected, given, String(count)]),
+  ];
+}
+
+/** Leaves out a level that decides the same cases as the one before it. */
+export function thresholdTable(thresholds: Threshold[]): Table {
+  const distinct = thresholds.filter(({ decided }, at) => decided !== thresholds[at - 1]?.decided);
+  return [
+    ["confidence from", "decided", "accuracy", "95% interval"],
+    ...distinct.map(({ below, decided, accuracy, interval }) => [
+      decimal(below, 2),
+      percent(decided),
+      percent(accuracy),
+      span(interval),
+    ]),
+  ];
+}
+
+export function advice(recommendation: Recommendation): string {
+  const target = `${Number((100 * recommendation.target).toPrecision(10))}% accuracy`;
+  if (recommendation.outcome === "out-of-reach")
+    return `No threshold reaches ${target}: even the most confident answers are wrong too often.`;
+  if (recommendation.outcome === "too-few-cases") {
+    return `Too few cases to tell whether any threshold reaches ${target}. That takes ${recommendation.needed} decided cases if all are right, and more if some are wrong.`;
+  }
+  const { below, decided, accuracy, interval } = recommendation;
+  const action =
+    below === 0 ? "no threshold is needed (unsure.below: 0)" : `write unsure.below: ${below}`;
+  return `For ${target}, ${action}. That decides ${percent(decided)} of the cases, ${percent(accuracy)} of them rightly (${span(interval)}).`;
+}
+
+export function verdictOn({ runId, paired, fixed, broken, pValue }: Comparison): string {
+  const direction = fixed.length > broken.length ? "Better" : "Worse";
+  const verdict = pValue < SIGNIFICANCE ? `${direction}, beyond chance` : "No clear difference";
+  const p = pValue < 0.001 ? "p < 0.001" : `p = ${decimal(pValue)}`;
+  return `Against ${runId}: ${fixed.length} fixed and ${broken.length} broken, of ${paired} in both. ${verdict} (McNemar's exact test, ${p}).`;
+}
+
+/** The lists of cases that a question's repeats and comparison give, without the empty ones. */
+export function caseLists({ unstable, comparison }: QuestionScores): [string, CaseReference[]][] {
+  const lists = {
+    broken: comparison?.broken,
+    fixed: comparison?.fixed,
+    "unstable across repeats": unstable,
+  };
+  return Object.entries(lists).flatMap(([name, cases = []]) =>
+    cases.length === 0 ? [] : [[`${cases.length} ${name}`, cases]],
+  );
+}
+
+const isFigure = (cell: string): boolean => /^(-|-?[\d.]+%?( to [\d.]+%)?)$/.test(cell);
+
+/** For each column, whether it holds figures, which are aligned to the right. */
+export function figureColumns([headings = [], ...rows]: Table): boolean[] {
+  return headings.map((_, column) => rows.every((row) => isFigure(row[column] ?? "")));
+}

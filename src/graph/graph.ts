@@ -1,0 +1,160 @@
+// A workflow as boxes and arrows, before anything is drawn.
+
+import { plural } from "../base/wording.js";
+import type { Check, Definition, Node } from "../language/definition.js";
+import { checksOf, innerNodes, isAssertion } from "../language/nodes.js";
+import { checkId, END, fact, START } from "./path.js";
+
+export interface Box {
+  /** A node's label with its parents' (`child/find`). */
+  id: string;
+  kind: Node["node"] | "assert" | "terminal";
+  title: string;
+  caption: string;
+  when?: string;
+  /** The id of the box whose frame this one lies in. That box is in its own frame too. */
+  frame?: string;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  label?: string;
+  /** Whether it leads back, to another round. */
+  back?: true;
+  /** What must have happened, besides reaching `to`, for a run to have gone this way. */
+  facts: string[];
+}
+
+export interface Frame {
+  id: string;
+  parent?: string;
+}
+
+export interface Graph {
+  name: string;
+  boxes: Box[];
+  frames: Frame[];
+  edges: Edge[];
+}
+
+/** An edge that does not know yet where it leads. */
+type Exit = Omit<Edge, "to">;
+
+interface Scope {
+  /** The labels of the enclosing `workflow` nodes, as in `child/`. */
+  prefix: string;
+  frame?: string;
+}
+
+const FRAMED: ReadonlySet<Node["node"]> = new Set(["map", "loop", "verify", "group", "workflow"]);
+
+function captionOf(node: Node): string {
+  if (node.node === "tool") return `tool ${node.tool}`;
+  if (node.node === "agent" && node.agent !== undefined) return `agent ${node.agent}`;
+  if (node.node === "workflow") return `workflow ${node.workflow.name}`;
+  if (node.node === "loop") return `loop, up to ${plural(node.maxIters, "round")}`;
+  return node.node;
+}
+
+/** What a box says, line by line. */
+export function textOf({ title, caption, when }: Box): string[] {
+  return [title, caption, when === undefined ? "" : `when ${when}`].filter(Boolean);
+}
+
+export function graphOf({ name, steps }: Definition): Graph {
+  const graph: Graph = { name, boxes: [], frames: [], edges: [] };
+
+  function connect(exits: Exit[], to: string): void {
+    for (const exit of exits) graph.edges.push({ ...exit, to });
+  }
+
+  function place(box: Box, exits: Exit[]): void {
+    graph.boxes.push(box);
+    connect(exits, box.id);
+  }
+
+  function addBlock(nodes: Node[], exits: Exit[], scope: Scope): Exit[] {
+    return nodes.reduce((before, node) => addNode(node, before, scope), exits);
+  }
+
+  function addChecks(checks: Check[], owner: string, exits: Exit[], scope: Scope): Exit[] {
+    return checks.reduce((before, check, index): Exit[] => {
+      const id = checkId(owner, index);
+      if (!isAssertion(check) && check.node !== "judge") return addNode(check, before, scope);
+      let [from, target] = [id, owner];
+      if (isAssertion(check)) {
+        place(
+          { id, kind: "assert", title: "assert", caption: check.assert, frame: scope.frame },
+          before,
+        );
+        if (check.returnTo !== undefined) target = scope.prefix + check.returnTo;
+      } else {
+        addNode(check, before, scope);
+        from = scope.prefix + check.label;
+      }
+      connect([{ from, label: "rejected", back: true, facts: [fact("rejected", id)] }], target);
+      return [{ from, facts: [fact("passed", id)] }];
+    }, exits);
+  }
+
+  function addInside(node: Node, id: string, scope: Scope): Exit[] {
+    const started: Exit[] = [{ from: id, facts: [fact("started", id)] }];
+    switch (node.node) {
+      case "router":
+        return Object.entries(node.branches).flatMap(([branch, { body }]) => {
+          const isFallback = branch === (node.unsure?.branch ?? node.otherwise);
+          const label = isFallback ? `${branch} (or ${node.unsure ? "unsure" : "other"})` : branch;
+          return addBlock(body, [{ from: id, label, facts: [fact("took", id, branch)] }], scope);
+        });
+      case "parallel":
+        return node.branches.flatMap((branch) => addBlock(branch, started, scope));
+      case "map":
+      case "group":
+        return addBlock(node.body, started, scope);
+      case "workflow":
+        return addBlock(node.workflow.steps, started, { ...scope, prefix: `${id}/` });
+      case "verify":
+        return addChecks(node.checks, id, addBlock(node.body, started, scope), scope);
+      case "loop": {
+        const exits = addBlock(node.body, started, scope);
+        for (const { from, facts } of exits) {
+          connect(
+            [{ from, label: "again", back: true, facts: [...facts, fact("repeated", id)] }],
+            id,
+          );
+        }
+        return exits;
+      }
+      case "escalate":
+        return [];
+      default:
+        return checksOf(node).length > 0
+          ? addChecks(checksOf(node), id, [{ from: id, facts: [fact("reviewed", id)] }], scope)
+          : [{ from: id, facts: [fact("left", id)] }];
+    }
+  }
+
+  function addNode(node: Node, before: Exit[], outer: Scope): Exit[] {
+    const { label: title, node: kind, when, failedAs } = node;
+    const id = outer.prefix + title;
+    const isFramed = FRAMED.has(kind) || checksOf(node).length > 0;
+    const scope = isFramed ? { ...outer, frame: id } : outer;
+    if (isFramed) graph.frames.push({ id, parent: outer.frame });
+    place({ id, kind, title, caption: captionOf(node), when, frame: scope.frame }, before);
+    const exits = addInside(node, id, scope);
+    // A plain node's one exit serves whether it ran, was skipped or had its failure caught.
+    const isPlain = !isFramed && kind !== "escalate" && innerNodes(node).length === 0;
+    if (isPlain) return exits;
+    if (when !== undefined)
+      exits.push({ from: id, label: "skipped", facts: [fact("skipped", id)] });
+    if (failedAs !== undefined)
+      exits.push({ from: id, label: "failed", facts: [fact("caught", id)] });
+    return exits;
+  }
+
+  place({ id: START, kind: "terminal", title: "start", caption: "" }, []);
+  const exits = addBlock(steps, [{ from: START, facts: [] }], { prefix: "" });
+  if (exits.length > 0) place({ id: END, kind: "terminal", title: "end", caption: "" }, exits);
+  return graph;
+}

@@ -1,0 +1,52 @@
+// Which way a run went through its graph, as a set of facts that its events establish.
+import type { RunEvent } from "../protocol/events.js";
+
+export const START = "$start";
+export const END = "$end";
+
+type Verb =
+  | "reached"
+  | "started"
+  | "left"
+  | "skipped"
+  | "caught"
+  | "took"
+  | "repeated"
+  | "reviewed"
+  | "passed"
+  | "rejected";
+
+export const fact = (verb: Verb, id: string, branch = ""): string => `${verb} ${id} ${branch}`;
+
+export const checkId = (owner: string, index: number): string => `${owner}/$check[${index}]`;
+
+export function factsOf(event: RunEvent): string[] {
+  const about = (id: string, ...verbs: Verb[]): string[] => verbs.map((verb) => fact(verb, id));
+  switch (event.type) {
+    case "run.start":
+      return about(START, "reached");
+    case "run.end":
+      return event.status === "complete" ? about(END, "reached") : [];
+    case "node.start":
+      return about(event.node, "reached", "started");
+    case "node.skip":
+      return about(event.node, "reached", "skipped", "left");
+    case "node.end":
+      if (event.caught) return about(event.node, "caught", "left");
+      return event.status === "complete" ? about(event.node, "left") : [];
+    case "route":
+      return [fact("took", event.node, event.taken)];
+    case "loop.round":
+      return event.done ? [] : about(event.node, "repeated");
+    case "review.start":
+      return about(event.node, "reviewed");
+    case "check":
+      return about(
+        checkId(event.node, event.index),
+        "reached",
+        event.passed ? "passed" : "rejected",
+      );
+    default:
+      return [];
+  }
+}

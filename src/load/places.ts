@@ -1,0 +1,56 @@
+// The way back from the parts of a definition to the files that they were written in.
+import type { Path } from "../base/json.js";
+import type { Locate, Part } from "../language/workflow.js";
+import type { Source } from "./source.js";
+
+interface Origin {
+  source: Source;
+  at: Path;
+  /** Fields that were read from files of their own. */
+  redirects: { path: Path; source: Source }[];
+}
+
+export interface Places {
+  add(part: Part, source: Source, at: Path): void;
+  redirect(part: Part, path: Path, source: Source): void;
+  locate: Locate;
+}
+
+export function createPlaces(): Places {
+  const origins = new Map<Part, Origin>();
+  return {
+    add(part, source, at) {
+      origins.set(part, { source, at, redirects: [] });
+    },
+    redirect(part, path, source) {
+      origins.get(part)?.redirects.push({ path, source });
+    },
+    locate(part, path = [], within) {
+      const { source, at, redirects } = origins.get(part) as Origin;
+      const redirect = redirects.find((other) =>
+        other.path.every((step, index) => step === path[index]),
+      );
+      return redirect
+        ? redirect.source.locate(path.slice(redirect.path.length), within)
+        : source.locate([...at, ...path], within);
+    },
+  };
+}
+
+/** A file of plain text, such as instructions or code. Line endings do not change a workflow. */
+export function textSource(written: string, file: string): Source & { value: string } {
+  const value = written.replace(/\r\n?/g, "\n");
+  const lines = value.split("\n");
+  return {
+    file,
+    value,
+    locate(_, { offset = 0 } = {}) {
+      let line = 0;
+      let column = offset;
+      while (line < lines.length - 1 && column > (lines[line] as string).length) {
+        column -= (lines[line++] as string).length + 1;
+      }
+      return { file, line: line + 1, column: column + 1, sourceLine: lines[line] };
+    },
+  };
+}

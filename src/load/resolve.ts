@@ -1,0 +1,288 @@
+// A written document to a definition: reads the files that it names, inlines its children, and
+// remembers where every part came from.
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import {
+  type Diagnostic,
+  diagnose,
+  hasErrors,
+  type Place,
+  type Position,
+} from "../base/diagnostic.js";
+import { DocketError } from "../base/errors.js";
+import { readText } from "../base/files.js";
+import type { JsonSchema } from "../base/json.js";
+import { isObject, mapValues, type Path } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
+import { quote } from "../base/wording.js";
+import type * as Written from "../generated/workflow.js";
+import { validate } from "../generated/workflow-validator.cjs";
+import type { Branch, Check, Definition, Node } from "../language/definition.js";
+import { NODE_KINDS } from "../language/nodes.js";
+import type { Located } from "../language/workflow.js";
+import { readAgents } from "./agents/files.js";
+import { createPlaces, textSource } from "./places.js";
+import { repair, UNKNOWN_CODE } from "./repair.js";
+import { type ParsedSource, parseSource, type Source } from "./source.js";
+import { checkStructure } from "./structure.js";
+
+export interface ResolveOptions {
+  /** Whether the source is a file, beside which others may be read. */
+  files: boolean;
+  /** Turns a document in another format into ours. It sees the root and every child file. */
+  convert?(source: Source): ParsedSource;
+}
+
+const MOST_CHILD_LEVELS = 32;
+
+const positionOf = ({ file, line, column }: Place): Position => ({ file, line, column });
+
+/**
+ * With errors, `located` is good only for finding more of them. It is absent when a part that others
+ * depend on is missing, as most of what could be said would then be an echo of that.
+ */
+export function resolveDocument(
+  root: Source,
+  options: ResolveOptions,
+): { located?: Located; diagnostics: Diagnostic[] } {
+  const diagnostics: Diagnostic[] = [];
+  const places = createPlaces();
+  /** By file, so that one which is named many times is parsed once. */
+  const children = new Map<string, Source | undefined>();
+  let nodeCount = 0;
+  let depth = 0;
+  let included = 0;
+  let isWhole = true;
+
+  function accept(parsed: ParsedSource): Source | undefined {
+    for (const diagnostic of parsed.diagnostics) diagnostics.push(diagnostic);
+    return parsed.source;
+  }
+
+  /** In our format and with a valid structure, if it can be made so. */
+  function toUsable(written: Source | undefined): Source | undefined {
+    const source = written && options.convert ? accept(options.convert(written)) : written;
+    if (!source) return undefined;
+    const problems = checkStructure(source, validate, { kinds: NODE_KINDS });
+    accept({ diagnostics: problems });
+    return problems.length > 0 ? repair(source) : source;
+  }
+
+  /** `parents` are the files that are being loaded, outermost first. */
+  function resolveFile(usable: Source | undefined, parents: string[]): Definition | undefined {
+    if (!usable) return undefined;
+    const document = usable.value as unknown as Written.WorkflowDocument;
+    return resolverFor(usable, [...parents, resolve(usable.file)])(document, []);
+  }
+
+  function resolverFor(source: Source, parents: string[]) {
+    function report(code: string, message: string, at: Path): undefined {
+      diagnostics.push(diagnose("error", code, message, source.locate(at)));
+    }
+
+    function pathTo(name: string, at: Path): string | undefined {
+      if (!options.files) {
+        return report(
+          "file-reference",
+          `${quote(name)} cannot be read, as this workflow is not loaded from a file. Write it inline.`,
+          at,
+        );
+      }
+      // Paths written on Windows work everywhere.
+      const portable = name.replaceAll("\\", "/");
+      return isAbsolute(portable) ? portable : join(dirname(source.file), portable);
+    }
+
+    function readBeside(name: string, at: Path): { file: string; text: string } | undefined {
+      const file = pathTo(name, at);
+      if (file === undefined || included > LIMITS.includedBytes) return undefined;
+      try {
+        const text = readText(file);
+        included += text.length;
+        if (included <= LIMITS.includedBytes) return { file, text };
+        isWhole = false;
+        const message = `The files that a workflow names may hold ${LIMITS.includedBytes / 1024 / 1024} MB, each counted as often as it is named.`;
+        return report("too-large", message, at);
+      } catch (error) {
+        if (!(error instanceof DocketError)) throw error;
+        return report("unreadable-file", error.message, at);
+      }
+    }
+
+    /** Replaces `{ file }` in a node's field with the file's text. */
+    function inlineText(node: Node, field: "code" | "instructions", at: Path): void {
+      const fields = node as unknown as Record<string, Written.Text | undefined>;
+      const written = fields[field];
+      if (typeof written !== "object") return;
+      const read = readBeside(written.file, [...at, field, "file"]);
+      const text = textSource(
+        read?.text ?? (field === "code" ? UNKNOWN_CODE : ""),
+        read?.file ?? source.file,
+      );
+      fields[field] = text.value;
+      places.redirect(node, [field], text);
+    }
+
+    function child(written: Written.WorkflowNode["workflow"], at: Path): Definition | undefined {
+      if (typeof written !== "string") return document(written, at);
+      if (nodeCount > LIMITS.nodes) return undefined;
+      if (parents.length > MOST_CHILD_LEVELS) {
+        return report("too-large", `Children may nest ${MOST_CHILD_LEVELS} files deep.`, at);
+      }
+      const read = readBeside(written, at);
+      if (read && parents.includes(resolve(read.file))) {
+        return report(
+          "recursive-workflow",
+          `${quote(written)} would run itself. Use a loop with a bound.`,
+          at,
+        );
+      }
+      if (!read) return undefined;
+      if (!children.has(read.file))
+        children.set(read.file, toUsable(accept(parseSource(read.text, read.file))));
+      return resolveFile(children.get(read.file), parents);
+    }
+
+    function part<T extends Check | Branch>(fields: object, at: Path): T {
+      const made = {
+        ...fields,
+        position: positionOf(source.locate(at, { key: !("node" in fields) })),
+      } as T;
+      places.add(made, source, at);
+      return made;
+    }
+
+    function block(written: Written.Block, at: Path): Node[] {
+      if (depth === LIMITS.nesting) {
+        isWhole = false;
+        report("too-large", `Nodes may nest ${LIMITS.nesting} deep, children included.`, at);
+        return [];
+      }
+      depth++;
+      const nodes = Array.isArray(written)
+        ? written.map((item, index) => node(item, [...at, index]))
+        : [node(written, at)];
+      depth--;
+      return nodes;
+    }
+
+    function checks(written: Written.Check[], at: Path): Check[] {
+      return written.map((check, index) =>
+        "node" in check
+          ? node(check, [...at, index])
+          : part({ ...check, assert: String(check.assert) }, [...at, index]),
+      );
+    }
+
+    /** The fields whose loaded form differs from the written one. */
+    function changedFields(written: Written.Node, at: Path): object {
+      switch (written.node) {
+        case "agent":
+          return written.verify
+            ? {
+                verify: {
+                  ...written.verify,
+                  checks: checks(written.verify.checks, [...at, "verify", "checks"]),
+                },
+              }
+            : {};
+        case "router": {
+          const { branches, unsure, otherwise } = written;
+          return {
+            branches: mapValues(branches, (branch, name) =>
+              part({ ...branch, body: block(branch.body, [...at, "branches", name, "body"]) }, [
+                ...at,
+                "branches",
+                name,
+              ]),
+            ),
+            ...(unsure && { unsure: { ...unsure, branch: String(unsure.branch) } }),
+            ...(otherwise !== undefined && { otherwise: String(otherwise) }),
+          };
+        }
+        case "parallel":
+          return {
+            branches: written.branches.map((branch, index) =>
+              block(branch, [...at, "branches", index]),
+            ),
+          };
+        case "verify":
+          return {
+            body: block(written.body, [...at, "body"]),
+            checks: checks(written.checks, [...at, "checks"]),
+          };
+        case "loop":
+          return { body: block(written.body, [...at, "body"]), until: String(written.until) };
+        case "map":
+        case "group":
+          return { body: block(written.body, [...at, "body"]) };
+        case "workflow": {
+          const workflow = child(written.workflow, [...at, "workflow"]);
+          // A child that cannot be loaded still writes its key, with a value that nothing is known of.
+          return workflow ? { workflow } : { node: "tool", tool: "?", args: "{$}" };
+        }
+        default:
+          return {};
+      }
+    }
+
+    function node(written: Written.Node, at: Path): Node {
+      if (++nodeCount === LIMITS.nodes + 1) {
+        report("too-large", `A workflow and its children may hold ${LIMITS.nodes} nodes.`, at);
+      }
+      const { metadata: _, when, ...fields } = written;
+      const made = part<Node>(
+        {
+          ...fields,
+          ...(when !== undefined && { when: String(when) }),
+          ...changedFields(written, at),
+        },
+        at,
+      );
+      inlineText(made, "instructions", at);
+      if (made.node === "code") {
+        inlineText(made, "code", at);
+        made.codeLines = [...made.code.matchAll(/(?<=^|\n)[ \t]*/g)].map(({ index, 0: indent }) => {
+          const first = places.locate(made, ["code"], { offset: index + indent.length });
+          return { ...positionOf(first), column: Math.max(1, first.column - indent.length) };
+        });
+      }
+      return made;
+    }
+
+    function document(written: Written.WorkflowDocument, at: Path): Definition {
+      const { version: _version, metadata: _metadata, $schema: _schema, ...fields } = written;
+      const definition: Definition = {
+        ...fields,
+        schemas: {},
+        agents: {},
+        steps: block(written.steps, [...at, "steps"]),
+      };
+      places.add(definition, source, at);
+      definition.schemas = mapValues(written.schemas ?? {}, (schema, name) => {
+        if (!isObject(schema) || typeof schema.file !== "string" || Object.keys(schema).length > 1)
+          return schema;
+        const read = readBeside(schema.file, [...at, "schemas", name, "file"]);
+        const schemaSource = read && accept(parseSource(read.text, read.file));
+        if (schemaSource) places.redirect(definition, ["schemas", name], schemaSource);
+        else isWhole = false;
+        return (schemaSource ? schemaSource.value : true) as JsonSchema;
+      });
+      const named = [written.agents ?? []].flat().flatMap((name, index) => {
+        const path = pathTo(name, [...at, "agents", index]);
+        return path === undefined ? [] : [{ path, place: source.locate([...at, "agents", index]) }];
+      });
+      const read = readAgents(named);
+      accept(read);
+      if (hasErrors(read.diagnostics) || named.length < [written.agents ?? []].flat().length)
+        isWhole = false;
+      definition.agents = read.agents;
+      return definition;
+    }
+
+    return document;
+  }
+
+  const definition = resolveFile(toUsable(root), []);
+  if (!definition || !isWhole || nodeCount > LIMITS.nodes) return { diagnostics };
+  return { located: { definition, locate: places.locate }, diagnostics };
+}

@@ -1,0 +1,26 @@
+import type { TokenUsage } from "./host.js";
+
+export interface CallErrorOptions {
+  /**
+   * `true`: a transient fault such as a rate limit, tried three times even without `retry`.
+   * `false`: never tried again. Unset: tried again as the node's `retry` says.
+   */
+  retryable?: boolean;
+  /** How long the service asked us to wait. */
+  retryAfterMs?: number;
+  /** What the failed attempt cost, if it is known. */
+  usage?: TokenUsage;
+}
+
+/** What an adapter or tool throws to give its failure a code of its own and to steer retries. */
+export class CallError extends Error {
+  override name = "CallError";
+
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly options: CallErrorOptions = {},
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,62 @@
+// Calls and replies as plain data: what the engine asks of its port, and what the journal keeps.
+
+import type { Json, JsonSchema } from "../base/json.js";
+import type { Retry } from "../generated/workflow.js";
+import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest } from "./host.js";
+
+type Body<Request> = Omit<Request, "address" | "label" | "signal">;
+
+interface CallBase {
+  address: string;
+  label: string;
+  /** The label of the node that the call belongs to, with its parents' (`child/find`). */
+  node: string;
+  /** The address of that node. Tool calls and delegates' turns lie below their agent's. */
+  nodeAddress: string;
+  /** Whether `failedAs`, `itemErrorsAs` or a model takes this call's error. If so, it is final. */
+  caught: boolean;
+  timeout?: string;
+  retry?: Retry;
+  /** A value that breaks this schema fails the call, so that a retry or a resume asks again. */
+  demands?: JsonSchema;
+}
+
+export interface JudgeCall extends CallBase {
+  kind: "judge";
+  request: Body<JudgeRequest>;
+}
+
+export interface AgentCall extends CallBase {
+  kind: "agent";
+  request: Body<AgentRequest>;
+  /** Set on the turns of an agent that another one started. */
+  delegated?: true;
+}
+
+export interface HostToolCall extends CallBase {
+  kind: "tool";
+  request: { tool: string; args: Json };
+}
+
+export interface AskCall extends CallBase {
+  kind: "ask";
+  request: { question: string; state?: Json; out: JsonSchema };
+}
+
+export type Call = JudgeCall | AgentCall | HostToolCall | AskCall;
+
+interface Replies {
+  judge: JudgeReply;
+  agent: AgentReply;
+  tool: { value: Json };
+  ask: { value: Json };
+}
+
+export type Reply<C extends Call = Call> = Replies[C["kind"]];
+
+/** Whether a call, or the event of its end, is a judge's or an agent's. */
+export function asksModel<T extends Pick<Call, "kind">>(
+  call: T,
+): call is T & { kind: "agent" | "judge" } {
+  return call.kind === "agent" || call.kind === "judge";
+}

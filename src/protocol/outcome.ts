@@ -1,0 +1,50 @@
+import type { ErrorInfo } from "../base/errors.js";
+import type { Json, JsonObject, JsonSchema } from "../base/json.js";
+
+export type Status = "complete" | "escalated" | "waiting" | "failed" | "cancelled";
+
+export interface Escalation {
+  address: string;
+  label: string;
+  kind?: string;
+  reason: string;
+  /** The state of the scope that escalated, such as one map item's. */
+  state: JsonObject;
+}
+
+export interface OpenQuestion {
+  address: string;
+  label: string;
+  question: string;
+  state?: Json;
+  out: JsonSchema;
+  /** Set when the question is what became of this tool call. A retry also settles it. */
+  tool?: string;
+}
+
+export interface Usage {
+  agentSessions: number;
+  agentTurns: number;
+  judgeRequests: number;
+  reviews: number;
+  toolCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** Null when any model's reply had no price. */
+  costUsd: number | null;
+}
+
+/** How a walk of the workflow ended. */
+export interface Outcome<Output = Json> {
+  status: Status;
+  state: JsonObject;
+  output?: Output;
+  escalation?: Escalation;
+  questions?: OpenQuestion[];
+  error?: ErrorInfo;
+}
+
+export interface RunResult<Output = Json> extends Outcome<Output> {
+  runId: string;
+  usage: Usage;
+}

@@ -1,0 +1,26 @@
+import type { JsonObject } from "../base/json.js";
+import type { Definition } from "../language/definition.js";
+import type { RunEvent } from "./events.js";
+import type { Models } from "./host.js";
+
+/** What a run is started with. It never changes, whatever happens to the workflow's files. */
+export interface RunHeader {
+  runId: string;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+  /** The absolute path of the workflow's file, if it has one. */
+  file?: string;
+  definition: Definition;
+  /** With the schema's defaults applied. */
+  input: JsonObject;
+  models: Models;
+  /** The run whose replies this one reuses. */
+  reuse?: string;
+  /** What the starter wants back on resume, such as the command line's `--host`. Never keys. */
+  settings?: JsonObject;
+}
+
+/** A whole run as stored: its checkpoint, its trace and its cache. */
+export interface RunRecord extends RunHeader {
+  events: RunEvent[];
+}

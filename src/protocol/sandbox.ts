@@ -1,0 +1,40 @@
+// What the engine asks of the sandbox, as plain data, so that it can cross to another process.
+import type { Json, JsonObject } from "../base/json.js";
+
+export interface CodeRequest {
+  /** A JavaScript expression whose value is a function of the state. */
+  code: string;
+  /** Only the keys that the code reads, when that can be told from its text. */
+  state: JsonObject;
+}
+
+export interface CodeError {
+  code: "code_error" | "code_timeout" | "code_memory";
+  message: string;
+  /** Within the code's own text, from 1. */
+  line?: number;
+  column?: number;
+}
+
+export type CodeResult = { value: Json } | { error: CodeError };
+
+export type TaskResult = { value: Json } | { error: string };
+
+export interface ScriptProgress {
+  /** The argument of each `task()` call that the script made in this step, in order. */
+  tasks: Json[];
+  /** Set once the script has ended and every task that it started is settled. */
+  result?: TaskResult;
+}
+
+/**
+ * The sandbox behind one agent session's `eval` tool. It is a pure function of the steps given to
+ * it, so replaying them brings back the same variables.
+ */
+export interface ScriptSession {
+  /** Starts a script, once the one before it has a result. */
+  start(code: string): Promise<ScriptProgress>;
+  /** Settles the oldest task that is still open, and runs the script as far as it can go. */
+  settle(result: TaskResult): Promise<ScriptProgress>;
+  close(): void;
+}

@@ -1,0 +1,262 @@
+// Folds a run's events, live or stored, into a tree with one entry for each address.
+
+import type { Definition, Node } from "../../language/definition.js";
+import { allNodes, EVAL_TOOL, innerNodes, TASK_TOOL } from "../../language/nodes.js";
+import type { Call } from "../../protocol/calls.js";
+import { asksModel } from "../../protocol/calls.js";
+import type { EventOf, NodeEvent, RunEvent } from "../../protocol/events.js";
+import type { TokenUsage } from "../../protocol/host.js";
+import {
+  type Entry,
+  type EntryKind,
+  type EntryStatus,
+  isSession,
+  lineage,
+  replyDetailsOf,
+} from "./entry.js";
+
+/** These hold other nodes without adding to their addresses. */
+const TRANSPARENT: ReadonlySet<EntryKind> = new Set(["router", "parallel", "group"]);
+
+/** `m[3]`, or `writer/$turn[3]` and the like. */
+const NUMBERED = /^(.*?)(?:\/\$(turn|batch|review))?\[(\d+)\]$/s;
+const TOOL_CALL = /^(.*)\/\$turn\[\d+\]\/\$tool\[\d+\]$/s;
+const DELEGATE = /^(.*\/\$tool\[\d+\])(\/\$task\[\d+\])?\/(.*)$/s;
+
+/** For each node directly inside a transparent one, by name, the label of that one. */
+function holdersIn(definition: Definition): Map<string, string> {
+  const holders = new Map<Node, string>();
+  const byName = new Map<string, string>();
+  for (const { node, name } of allNodes(definition)) {
+    const holder = holders.get(node);
+    if (holder !== undefined) byName.set(name, holder);
+    if (TRANSPARENT.has(node.node)) for (const it of innerNodes(node)) holders.set(it, node.label);
+  }
+  return byName;
+}
+
+function spend(entry: Entry, { inputTokens = 0, outputTokens = 0, costUsd }: TokenUsage): void {
+  for (const { spent } of lineage(entry)) {
+    spent.inputTokens += inputTokens;
+    spent.outputTokens += outputTokens;
+    spent.costUsd =
+      spent.costUsd === null || typeof costUsd !== "number" ? null : spent.costUsd + costUsd;
+  }
+}
+
+/** The entry of a call, and also the session or sift that it is a part of. */
+function withOwner(entry: Entry): Entry[] {
+  const isPart = entry.kind === "turn" || entry.kind === "batch";
+  return isPart && entry.parent ? [entry, entry.parent] : [entry];
+}
+
+export class RunTree {
+  readonly entries = new Map<string, Entry>();
+  readonly root: Entry;
+  /** Absent until the latest start or resume comes to its end. */
+  ending?: EventOf<"run.end">;
+  /** The time of the latest event, on the entries' clock. */
+  now = 0;
+  /** The moment, in milliseconds since 1970, at which the entries' clock would have shown 0. */
+  origin?: number;
+  readonly #holders?: Map<string, string>;
+  /** A resume does not journal an ending again if it is the same as the one before. */
+  readonly #endings = new Map<Entry, EntryStatus>();
+
+  /** Without the definition, whatever lies within a `parallel` is put directly below it. */
+  constructor(definition?: Definition) {
+    this.#holders = definition && holdersIn(definition);
+    this.root = this.#create("", "run", definition?.name ?? "");
+  }
+
+  /** Gives the entry that the event is about. */
+  add(event: RunEvent): Entry {
+    if (event.type === "run.start") return this.#startRun(event);
+    this.origin ??= event.time;
+    this.now = Math.max(this.now, event.time - this.origin);
+    switch (event.type) {
+      case "run.end":
+        this.ending = event;
+        return this.#end(this.root, event.status, { error: event.error });
+      case "call.start":
+        return this.#startCall(event);
+      case "call.retry": {
+        const entry = this.#at(event.address);
+        if (event.usage) spend(entry, event.usage);
+        return Object.assign(entry, { retries: (entry.retries ?? 0) + 1 });
+      }
+      case "call.end":
+        return this.#endCall(event);
+      default:
+        return this.#addNodeEvent(event);
+    }
+  }
+
+  /** For a run whose process is known to have gone. */
+  interrupt(): void {
+    this.#endings.clear();
+    this.#close(this.root, "interrupted");
+  }
+
+  #startRun({ workflow, resumed, time }: EventOf<"run.start">): Entry {
+    if (resumed && this.root.status === "running") this.#close(this.root, "interrupted");
+    this.origin = time - this.now;
+    this.ending = undefined;
+    this.root.label = workflow;
+    return this.#reopen(this.root);
+  }
+
+  #addNodeEvent(event: EventOf<NodeEvent["type"]>): Entry {
+    const { address } = event;
+    switch (event.type) {
+      case "node.start":
+        return this.#reopen(this.#node(event));
+      case "node.skip":
+        return this.#end(this.#node(event), "skipped");
+      case "node.end":
+        return this.#end(this.#node(event), event.status, {
+          error: event.error,
+          caught: event.caught,
+        });
+      case "route": {
+        const { chosen, taken, fallback, confidence } = event;
+        return Object.assign(this.#at(address), { route: { chosen, taken, fallback, confidence } });
+      }
+      case "map.start":
+        return Object.assign(this.#at(address), { count: event.count });
+      case "item.end":
+        return this.#end(this.#at(`${address}[${event.index}]`), event.status, {
+          error: event.error,
+        });
+      case "loop.round":
+        return this.#end(this.#round(event), "complete");
+      case "review":
+        return event.accepted
+          ? this.#end(this.#round(event), "complete")
+          : this.#end(this.#round(event), "rejected", { reasons: event.reasons });
+      case "review.start":
+      case "check":
+        return this.#round(event);
+      case "tool.handled": {
+        const { name, args, error: message } = event;
+        const error = message === undefined ? undefined : { code: "tool_error", message, address };
+        const details = { label: name, args, error };
+        return this.#end(this.#at(address), error ? "failed" : "complete", details);
+      }
+      default:
+        return this.#at(address);
+    }
+  }
+
+  #startCall({ address, call, model }: EventOf<"call.start">): Entry {
+    const entry = this.#reopen(this.#at(address));
+    if (entry.node === undefined) this.#endings.delete(entry);
+    for (const it of withOwner(entry)) describeCall(it, call, model);
+    return entry;
+  }
+
+  #endCall(event: EventOf<"call.end">): Entry {
+    const entry = this.#reopen(this.#at(event.address));
+    const { model, usage } = replyDetailsOf(event);
+    const paid =
+      asksModel(event) && event.source !== "reused" && (usage || event.status === "complete");
+    if (paid) spend(entry, usage ?? {});
+    for (const it of withOwner(entry)) {
+      // A session is only reused or replayed if every one of its turns is.
+      it.source = it !== entry && it.source === "host" ? "host" : event.source;
+      if (model && !it.models?.includes(model)) it.models = [...(it.models ?? []), model];
+    }
+    if (entry.node !== undefined) return entry;
+    const error = event.status === "failed" ? event.error : undefined;
+    this.#end(entry, event.status, { error });
+    // No event says that a delegate has ended. If its value is sent back, its next turn reopens it.
+    const goesOn = event.status === "complete" && "toolCalls" in event.reply;
+    if (entry.kind === "turn" && entry.parent?.kind === "delegate" && !goesOn) {
+      this.#close(Object.assign(entry.parent, { error }), event.status);
+    }
+    return entry;
+  }
+
+  #create(address: string, kind: EntryKind, label: string, parent?: Entry): Entry {
+    const spent = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
+    const start = this.now;
+    const status = "running";
+    const entry: Entry = { address, kind, label, status, start, spent, parent, children: [] };
+    if (parent) this.#reopen(parent).children.push(entry);
+    this.entries.set(address, entry);
+    return entry;
+  }
+
+  #node({ address, node, label, kind }: EventOf<"node.start" | "node.skip" | "node.end">): Entry {
+    const known = this.entries.get(address);
+    if (known) return known;
+    const prefix = address.slice(0, -label.length);
+    const holder = this.#holders?.get(node);
+    let parent = this.#at(holder === undefined ? prefix.slice(0, -1) : prefix + holder);
+    // Outside a `parallel`, nodes run one at a time, so an open one holds whatever starts next.
+    while (!this.#holders && parent.kind !== "parallel") {
+      const last = parent.children.at(-1);
+      if (last?.status !== "running" || !TRANSPARENT.has(last.kind)) break;
+      parent = last;
+    }
+    return Object.assign(this.#create(address, kind, label, parent), { node });
+  }
+
+  #round({ address, round }: { address: string; round: number }): Entry {
+    return this.#at(`${address}${isSession(this.#at(address)) ? "/$review" : ""}[${round}]`);
+  }
+
+  /** Only nodes announce themselves. What any other entry is, its address tells. */
+  #at(address: string): Entry {
+    const known = this.entries.get(address);
+    if (known) return known;
+    const [, session] = TOOL_CALL.exec(address) ?? [];
+    if (session !== undefined) return this.#create(address, "tool-call", "", this.#at(session));
+    const [, owner, part, number] = NUMBERED.exec(address) ?? [];
+    if (owner !== undefined) {
+      const parent = this.#at(owner);
+      const kind = (part as EntryKind | undefined) ?? (parent.kind === "map" ? "item" : "round");
+      return this.#create(address, kind, `${kind} ${number}`, parent);
+    }
+    const [, toolCall = "", scripted, agent = address] = DELEGATE.exec(address) ?? [];
+    const parent = this.#at(toolCall);
+    parent.label ||= scripted ? EVAL_TOOL : TASK_TOOL;
+    return this.#create(address, "delegate", agent, parent);
+  }
+
+  #reopen(entry: Entry): Entry {
+    for (let at: Entry | undefined = entry; at && at.status !== "running"; at = at.parent) {
+      Object.assign(at, { status: "running", end: undefined });
+    }
+    return entry;
+  }
+
+  #end(entry: Entry, status: EntryStatus, details?: Partial<Entry>): Entry {
+    this.#endings.set(entry, status);
+    return this.#close(Object.assign(entry, details), status);
+  }
+
+  #close(entry: Entry, status: EntryStatus): Entry {
+    for (const child of entry.children) {
+      if (child.status !== "running") continue;
+      // A delegate that gave its value is closed already, so a script has gone on without this one.
+      const isLost = child.kind === "delegate" && status === "complete";
+      this.#close(child, isLost ? "failed" : (this.#endings.get(child) ?? status));
+    }
+    return Object.assign(entry, { status, end: this.now });
+  }
+}
+
+function describeCall(entry: Entry, call: Call, model: string | undefined): void {
+  if (call.kind === "tool") {
+    entry.args = call.request.args;
+    if (entry.kind === "tool-call") entry.label = call.request.tool;
+    else entry.tools = [call.request.tool];
+  } else if (call.kind !== "ask") {
+    entry.requestedModel = model ?? call.request.model;
+  }
+  if (call.kind === "agent" && isSession(entry)) {
+    entry.agent = call.request.agent;
+    entry.tools = call.request.tools.map(({ name }) => name);
+  }
+}

@@ -1,0 +1,153 @@
+// What the scenarios of a workflow reach: its nodes, branches, conditions and review outcomes.
+import { resolve } from "node:path";
+import type { Position } from "../base/diagnostic.js";
+import { quote } from "../base/wording.js";
+import {
+  type Check,
+  DEFAULTS,
+  type Definition,
+  type Node,
+  type Review,
+} from "../language/definition.js";
+import { allNodes, checksOf, innerNodes, isAssertion } from "../language/nodes.js";
+import type { NodeEvent, RunEvent } from "../protocol/events.js";
+
+/** Something that a scenario can reach. `message` says that none has. */
+export interface Target extends Position {
+  kind: "node" | "branch" | "condition" | "review";
+  label: string;
+  message: string;
+}
+
+export interface CoverageReport {
+  covered: number;
+  total: number;
+  /** Rounded down to one place, so that 100 means everything. */
+  percent: number;
+  uncovered: Target[];
+}
+
+function reviewOf(node: Node): Review | undefined {
+  if (node.node === "verify") return node;
+  return node.node === "agent" ? node.verify : undefined;
+}
+
+/** Whether a rejection can stay with this node, or come back to it from a verify inside. */
+function takesRejections(node: Node, inside: Node = node): boolean {
+  const staysHere = (check: Check): boolean =>
+    isAssertion(check)
+      ? (check.returnTo ?? inside.label) === node.label
+      : check.node === "judge" && inside === node;
+  return (
+    checksOf(inside).some(staysHere) ||
+    innerNodes(inside).some((next) => takesRejections(node, next))
+  );
+}
+
+/** By the names that `reachedBy` gives them. */
+function targetsOf(node: Node): Map<string, Target> {
+  const { label } = node;
+  const targets = new Map<string, Target>();
+
+  function add(id: string, kind: Target["kind"], message: string, at = node.position): void {
+    targets.set(id, { ...at, kind, label, message });
+  }
+
+  function addCondition(id: string, field: string, condition: string, at?: Position): void {
+    // A constant, such as the `until: false` of a loop that runs every round, has only one way.
+    const ways = /^(true|false)$/.test(condition) ? [condition] : ["true", "false"];
+    for (const way of ways) {
+      const message = `${field} ${quote(condition)} of ${quote(label)} is never ${way}`;
+      add(`${id} ${way}`, "condition", message, at);
+    }
+  }
+
+  add("node", "node", `the ${node.node} node ${quote(label)} never runs`);
+  if (node.when !== undefined) addCondition("when", "when", node.when);
+  if (node.node === "loop") addCondition("until", "until", node.until);
+  for (const [name, { position }] of Object.entries(node.node === "router" ? node.branches : {})) {
+    add(
+      `branch ${name}`,
+      "branch",
+      `the branch ${quote(name)} of ${quote(label)} is never taken`,
+      position,
+    );
+  }
+  for (const [index, check] of checksOf(node).entries()) {
+    const id = `check ${index}`;
+    if (isAssertion(check)) addCondition(id, "assert", check.assert, check.position);
+    else if (check.node === "judge") {
+      add(`${id} true`, "review", `the check ${quote(check.label)} never passes`, check.position);
+      add(`${id} false`, "review", `the check ${quote(check.label)} never rejects`, check.position);
+    }
+  }
+  if (reviewOf(node)) add("accepted", "review", `no review of ${quote(label)} accepts`);
+  if (takesRejections(node)) {
+    add("rejected", "review", `no review of ${quote(label)} rejects`);
+    add("exhausted", "review", `the reviews of ${quote(label)} are never exhausted`);
+  }
+  return targets;
+}
+
+/** Scenarios run one thing at a time, so an event's neighbours tell what it alone does not. */
+function reachedBy(event: NodeEvent, node: Node, before?: RunEvent, after?: RunEvent): string[] {
+  switch (event.type) {
+    case "node.start": {
+      // A `when` that cannot be evaluated starts its node only to fail it, quoting the condition.
+      const whenFailed =
+        after?.type === "node.end" && after.error?.message.includes(`\`${node.when}\``);
+      return whenFailed ? [] : ["node", "when true"];
+    }
+    case "node.skip":
+      return ["when false"];
+    case "route":
+      return [`branch ${event.taken}`];
+    case "loop.round":
+      return [`until ${event.done}`];
+    case "check":
+      return before?.type === "node.skip" ? [] : [`check ${event.index} ${event.passed}`];
+    case "review": {
+      if (event.accepted) return ["accepted"];
+      if (event.returnTo !== undefined) return [];
+      const isLast = event.round + 1 === (reviewOf(node)?.maxReviews ?? DEFAULTS.maxReviews);
+      return isLast ? ["rejected", "exhausted"] : ["rejected"];
+    }
+    default:
+      return [];
+  }
+}
+
+/** Nodes are told apart by where they are written, so a child counts once whoever runs it. */
+export class Coverage {
+  readonly #nodes = new Map<string, { total: number; left: Map<string, Target> }>();
+
+  /** Takes in a workflow, and the events of any number of its scenarios. */
+  add(definition: Definition, events: readonly RunEvent[]): void {
+    const byName = new Map<string, { node: Node; left: Map<string, Target> }>();
+    for (const { node, name } of allNodes(definition)) {
+      const { file, line, column } = node.position;
+      const key = `${resolve(file)}:${line}:${column} ${node.label}`;
+      const left = this.#nodes.get(key)?.left ?? targetsOf(node);
+      if (!this.#nodes.has(key)) this.#nodes.set(key, { total: left.size, left });
+      byName.set(name, { node, left });
+    }
+    for (const [index, event] of events.entries()) {
+      if (!("node" in event)) continue;
+      const { node, left } = byName.get(event.node) ?? {};
+      if (!node) continue;
+      for (const id of reachedBy(event, node, events[index - 1], events[index + 1]))
+        left?.delete(id);
+    }
+  }
+
+  report(): CoverageReport {
+    const nodes = [...this.#nodes.values()];
+    const total = nodes.reduce((sum, node) => sum + node.total, 0);
+    const uncovered = nodes
+      .flatMap(({ left }) => [...left.values()])
+      .sort((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);
+    const covered = total - uncovered.length;
+    const percent = total === 0 ? 0 : Math.floor((covered * 1000) / total) / 10;
+    return { covered, total, percent, uncovered };
+  }
+}

@@ -1,0 +1,114 @@
+// Turns a journaled run into a scenario file that replays it offline.
+import { dirname, relative, resolve, sep } from "node:path";
+import { type Json, sameJson, toJson } from "../../base/json.js";
+import type { Expectation, WrittenScenario } from "../../generated/scenarios.js";
+import { parseSource } from "../../load/source.js";
+import type { RunResult } from "../../protocol/outcome.js";
+import type { RunRecord } from "../../protocol/run-record.js";
+import { callsIn, pinCalls } from "../pins.js";
+import { runScenario } from "../run-scenario.js";
+import { type Scenario, suiteOf } from "../scenario-file.js";
+import { YamlWriter, yamlText } from "../yaml-writer.js";
+import { cannotRecord, frozenWorkflow, type Redact, replayRun } from "./replay.js";
+
+export interface RecordingOptions {
+  /** Where the text is to be written. A name that ends in `.json` gives JSON. */
+  file: string;
+  /** Default: the file that the run was started from. */
+  workflowFile?: string;
+  /** The scenario's name. Default: the run's id. */
+  name?: string;
+  /** Whether to pin the requests. Default: true. */
+  pins?: boolean;
+  redact: Redact;
+}
+
+export interface Recording {
+  text: string;
+  workflowFile: string;
+  /** As the text reads back. */
+  scenario: Scenario;
+  /** Whether the replay uses exactly what the run did. */
+  sameUsage: boolean;
+}
+
+const HEADING = `# Written by \`docket record\`. \`docket test\` replays it with no model or tool.
+# \`requests\` pins what each call asks, and \`docket test --update\` accepts a change to that.
+`;
+
+/** An error's message is left out, as it may quote a line number or be reworded. */
+function expectationOf({
+  status,
+  output,
+  error,
+  escalation,
+  questions,
+  usage,
+}: RunResult): Expectation {
+  const expectation = {
+    status,
+    output,
+    error: error && { code: error.code, address: error.address },
+    escalation: escalation && { ...escalation, label: undefined, state: undefined },
+    questions: questions?.map(({ address, question }) => ({ address, question })),
+    usage,
+  };
+  return toJson(expectation) as Expectation;
+}
+
+const unlessEmpty = <T extends object>(value: T): T | undefined =>
+  Object.keys(value).length > 0 ? value : undefined;
+
+function textOf(document: Json, file: string): string {
+  if (/\.json$/i.test(file)) return `${JSON.stringify(document, null, 2)}\n`;
+  return HEADING + yamlText(new YamlWriter().node(document));
+}
+
+/** Throws unless the text, read back, passes on the workflow that the run started with. */
+export async function recordRun(record: RunRecord, options: RecordingOptions): Promise<Recording> {
+  const { file, workflowFile = record.file, name = record.runId, pins = true, redact } = options;
+  if (record.settings?.evaluation !== undefined) {
+    throw cannotRecord(
+      record,
+      "it is an evaluation, and no run of its workflow. Name another run.",
+    );
+  }
+  if (workflowFile === undefined) {
+    throw cannotRecord(record, "its workflow did not come from a file. Name one with --workflow.");
+  }
+  const { replies, tools, budget, events, result, original } = await replayRun(record, redact);
+  const written: WrittenScenario = {
+    name,
+    input: redact(record.input),
+    models: unlessEmpty(record.models),
+    budget: unlessEmpty(budget),
+    replies,
+    expect: expectationOf(result),
+    // Last, so that nothing else refers to a value in the part that is rewritten.
+    requests: pins ? pinCalls(callsIn(events)) : undefined,
+  };
+  const workflow = relative(dirname(resolve(file)), resolve(workflowFile)).replaceAll(sep, "/");
+  const document = toJson({ workflow, tools: unlessEmpty(tools), scenarios: [written] });
+  if (!sameJson(document, redact(document))) {
+    throw cannotRecord(
+      record,
+      "it would hold a key, which the workflow contains or puts together.",
+    );
+  }
+
+  const text = textOf(document, file);
+  const { source, diagnostics } = parseSource(text, file);
+  if (!source) {
+    const advice = pins ? " It is smaller with --no-pins." : "";
+    throw cannotRecord(record, `no scenario file can hold it. ${diagnostics[0]?.message}${advice}`);
+  }
+  const [scenario] = suiteOf(source).scenarios as [Scenario];
+  const { passed, problems } = await runScenario(frozenWorkflow(record), scenario);
+  if (!passed) throw cannotRecord(record, ["its replay does not pass.", ...problems].join("\n  "));
+  return {
+    text,
+    workflowFile,
+    scenario,
+    sameUsage: sameJson({ ...result.usage }, { ...original.usage }),
+  };
+}

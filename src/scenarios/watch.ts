@@ -1,0 +1,71 @@
+// Tells when scenario files, or anything that their workflows are made of, have changed. It polls,
+// which also works for files that editors replace, that do not exist yet, or that are mounted.
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import type { Json } from "../base/json.js";
+import { readSource } from "../load/source.js";
+import { findScenarioFiles } from "./find.js";
+import { pathFrom } from "./scenario-file.js";
+
+const POLL_MS = 300;
+/** The keys at which a scenario file or a workflow names other files. */
+const FILE_KEYS = ["workflow", "file", "agents"];
+
+function namedFiles(value: Json | undefined, key = ""): { key: string; path: string }[] {
+  if (typeof value === "string") return FILE_KEYS.includes(key) ? [{ key, path: value }] : [];
+  if (Array.isArray(value)) return value.flatMap((item) => namedFiles(item, key));
+  // A scenario's input and replies are data, whatever their keys are.
+  const entries = Object.entries(value ?? {}).filter(
+    ([name]) => key !== "" || name !== "scenarios",
+  );
+  return entries.flatMap(([name, member]) => namedFiles(member, name));
+}
+
+/** Read from the text and not from a loaded workflow, as a broken one must be watched too. */
+function sourcesOf(scenarioFiles: string[]): string[] {
+  const documents = new Set(scenarioFiles);
+  const others = new Set<string>();
+  for (const file of documents) {
+    for (const { key, path } of namedFiles(readSource(file).source?.value)) {
+      (key === "workflow" ? documents : others).add(pathFrom(file, path));
+    }
+  }
+  return [...documents, ...others];
+}
+
+/** Of a folder, it is that of the Markdown agents in it. */
+function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return `${path} ${stats?.ctimeMs} ${stats?.mtimeMs} ${stats?.size}`;
+  return readdirSync(path, { withFileTypes: true })
+    .filter(
+      (entry) =>
+        /\.md$/i.test(entry.name) ||
+        (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)),
+    )
+    .map(({ name }) => stampOf(join(path, name)))
+    .join();
+}
+
+/** Files come and go while they are looked at. The next test run says what is wrong, if anything is. */
+function orElse<T>(look: () => T, fallback: T): T {
+  try {
+    return look();
+  } catch {
+    return fallback;
+  }
+}
+
+/** Takes note of the files as they are now. The function that it gives waits until they differ. */
+export function noteFiles(paths: readonly string[]): () => Promise<void> {
+  const scenarioFiles = (): string[] => orElse(() => findScenarioFiles(paths), []);
+  const sources = sourcesOf(scenarioFiles());
+  const stamp = (): string =>
+    [...scenarioFiles(), ...sources].map((path) => orElse(() => stampOf(path), "")).join();
+  const noted = stamp();
+  return async () => {
+    do await setTimeout(POLL_MS);
+    while (stamp() === noted);
+  };
+}

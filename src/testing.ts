@@ -1,0 +1,2 @@
+export { type EvaluateOptions, type Evaluation, evaluate, liftJudge } from "./evaluation/index.js";
+export { type LoadedScenario, loadScenarios, testScenarios } from "./scenarios/load.js";

@@ -1,2 +1,0 @@
-export { type EvaluateOptions, type Evaluation, evaluate, liftJudge } from "./evaluation/index.js";
-export { type LoadedScenario, loadScenarios, testScenarios } from "./load.js";
