@@ -2,6 +2,7 @@
 
 import { getOwn, isObject } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
+import { TASK_TOOL } from "../language/agents.js";
 import type {
   AgentNode,
   Check,
@@ -12,14 +13,8 @@ import type {
   RouterNode,
   SiftNode,
 } from "../language/definition.js";
-import {
-  checksOf,
-  innerNodes,
-  isAssertion,
-  TASK_TOOL,
-  toolsOf,
-  valueKey,
-} from "../language/nodes.js";
+import { type ByKind, byKind } from "../language/kinds.js";
+import { checksOf, innerNodes, isAssertion, valueKey } from "../language/nodes.js";
 import { type Questions, readQuestions } from "../language/questions.js";
 import { dereference, selfContained } from "../schema/references.js";
 import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
@@ -50,7 +45,7 @@ function checkQuestions(node: JudgeNode | SiftNode, rules: Rules): Questions | u
   return problems.length === 0 ? questions : undefined;
 }
 
-function checkJudge(node: JudgeNode, isCheck: boolean, rules: Rules): void {
+function checkJudge(node: JudgeNode, rules: Rules, isCheck: boolean): void {
   checkQuestions(node, rules);
   if (node.threshold === undefined || isCheck) return;
   const message = `"threshold" applies only to a judge among a verify's checks. Elsewhere, compare ${valueKey(node)}$answers in a condition.`;
@@ -120,7 +115,7 @@ function checkAgent(node: AgentNode, { definition, report }: Rules): void {
     const message = 'An agent with "delegates" needs "maxTasks", the most tasks that it may start.';
     report.error("missing-key", message, keyOf(at(node, "delegates")));
   }
-  if (delegates.length === 0 && node.tools && toolsOf(node, definition).includes(TASK_TOOL)) {
+  if (delegates.length === 0 && node.tools?.includes(TASK_TOOL)) {
     const message = `The tool ${quote(TASK_TOOL)} needs "delegates", the agents that it may start.`;
     report.error("missing-key", message, at(node, "tools", node.tools.indexOf(TASK_TOOL)));
   }
@@ -134,6 +129,26 @@ function checkMap(node: MapNode, { report }: Rules): void {
     : `its last node, ${quote(last.label)}, ${valueKey(last) ? "may be skipped" : "has no value"}`;
   report.error("missing-key", `This map needs "result", because ${cause}.`, at(node));
 }
+
+const noRules = (): void => {};
+
+const RULES: ByKind<void, [rules: Rules, isCheck: boolean]> = {
+  agent: checkAgent,
+  ask: noRules,
+  code: noRules,
+  escalate: noRules,
+  group: noRules,
+  judge: checkJudge,
+  loop: noRules,
+  map: checkMap,
+  parallel: noRules,
+  pick: noRules,
+  router: checkRouter,
+  sift: checkSift,
+  tool: noRules,
+  verify: noRules,
+  workflow: noRules,
+};
 
 /** Two of a node's own keys that are the same would overwrite each other. */
 function checkKeys(node: Node, { report }: Rules): void {
@@ -197,11 +212,7 @@ export function checkNodes(definition: Definition, schemas: SchemaChecker, repor
     }
     if ("out" in node && node.out !== undefined) schemas.check(node.out, at(node, "out"));
     checkKeys(node, rules);
-    if (node.node === "judge") checkJudge(node, isCheck, rules);
-    if (node.node === "sift") checkSift(node, rules);
-    if (node.node === "router") checkRouter(node, rules);
-    if (node.node === "agent") checkAgent(node, rules);
-    if (node.node === "map") checkMap(node, rules);
+    byKind(RULES, node, rules, isCheck);
     const around = node.node === "verify" ? [...verifies, node.label] : verifies;
     const checks = new Set(checksOf(node));
     for (const check of checks) checkCheck(check, around, rules);

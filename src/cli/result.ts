@@ -1,7 +1,8 @@
 // How the commands that run a workflow report its ending.
 
 import { plural } from "../base/wording.js";
-import type { OpenQuestion, RunResult, Usage } from "../protocol/outcome.js";
+import type { OpenQuestion, RunResult } from "../protocol/outcome.js";
+import type { Usage } from "../protocol/usage.js";
 import { formatCost, formatTokens } from "../runs/tree/describe.js";
 import { EXIT, inform, print, printJson } from "./output.js";
 

@@ -2,6 +2,7 @@
 
 import type { Json } from "../base/json.js";
 import type { Definition, Node } from "../language/definition.js";
+import { type ByKind, byKind } from "../language/kinds.js";
 import type { Behaviour, Compiler, Step } from "./frame.js";
 import { agent } from "./nodes/agent.js";
 import { ask } from "./nodes/ask.js";
@@ -20,9 +21,7 @@ import { verify } from "./nodes/verify.js";
 import { workflow } from "./nodes/workflow.js";
 import { toStep } from "./step.js";
 
-type Kind<N> = (node: N, compiler: Compiler) => Behaviour;
-
-const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
+const KINDS: ByKind<Behaviour, [Compiler]> = {
   agent,
   ask,
   code,
@@ -43,8 +42,7 @@ const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
 /** `parents` is what the names of a child's nodes start with, such as `child/`. */
 export function createCompiler(definition: Definition, parents = ""): Compiler {
   function compileNode(node: Node): Step {
-    const kind = KINDS[node.node] as Kind<Node>;
-    return toStep(node, parents + node.label, kind(node, compiler));
+    return toStep(node, parents + node.label, byKind(KINDS, node, compiler));
   }
 
   const compiler: Compiler = {

@@ -75,7 +75,7 @@ export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
       return value;
     } catch (thrown) {
       // A `when` that cannot be evaluated is a failure of its node.
-      if (!started) frame.emit({ type: "node.start", label, kind });
+      if (!started) frame.emit({ type: "node.start", label, kind, whenFailed: true });
       if (thrown instanceof Failure) thrown.address ??= address;
       const end = {
         type: "node.end",

@@ -21,7 +21,7 @@ export type Judge = Visit & { node: Judging };
 /** `label` may leave out the labels of parents (`find` for `child/find`) if only one judge fits. */
 export function findJudge(root: Definition, label: string): Judge {
   const visits = allNodes(root);
-  const judges = visits.filter((visit): visit is Judge => asksJudge(visit.node));
+  const judges = visits.filter((visit): visit is Judge => asksJudge(visit));
   const exact = judges.filter(({ name }) => name === label);
   const matches =
     exact.length > 0 ? exact : judges.filter(({ name }) => name.endsWith(`/${label}`));

@@ -1,6 +1,8 @@
 // Marks each answer as the events of an evaluation go by, live or from the journal.
+
 import type { ErrorInfo } from "../base/errors.js";
 import { getOwn, mapValues } from "../base/json.js";
+import { outermostIndex } from "../protocol/addresses.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { Case } from "./cases/cases.js";
 import type { Plan } from "./plan.js";
@@ -50,7 +52,7 @@ export class MarkSheet {
   add(event: RunEvent): void {
     const { judge, cases } = this.plan;
     if (event.type !== "node.end" || event.node !== judge.node.label) return;
-    const position = Number(/\[(\d+)\]/.exec(event.address)?.[1]);
+    const position = outermostIndex(event.address) as number;
     if (event.error) this.#errors.set(position, event.error);
     if (event.status !== "complete") return;
     const { expected } = cases[position % cases.length] as Case;

@@ -4,6 +4,7 @@ import { DocketError } from "../base/errors.js";
 import { isObject, type Json, mapValues } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import { DEFAULTS } from "../language/definition.js";
+import { ownReadingFields } from "../language/reads.js";
 import { type Placeholder, parseTemplate, projectionTemplate } from "../language/template.js";
 import type { Judging } from "./lift.js";
 
@@ -22,17 +23,8 @@ function rewriteTemplate(template: Json, rewrite: Rewrite): Json {
 
 /** Passes every placeholder through `rewrite`, except those for a pick's or a sift's own item. */
 function rewriteReads(node: Judging, rewrite: Rewrite): Judging {
-  const changed = { ...node } as Judging & Record<"state" | "items" | "describe", Json>;
-  if (node.state !== undefined)
-    changed.state = rewriteTemplate(
-      projectionTemplate(node.state),
-      rewrite,
-    ) as typeof changed.state;
-  if (node.node !== "pick" && node.node !== "sift") return changed;
-  changed.items = rewriteTemplate(node.items, rewrite) as typeof changed.items;
-  if (node.describe === undefined) return changed;
-  const { itemAs = DEFAULTS.itemAs } = node;
-  changed.describe = rewriteTemplate(node.describe, (placeholder) => {
+  const itemAs = ("itemAs" in node && node.itemAs) || DEFAULTS.itemAs;
+  const besideItem: Rewrite = (placeholder) => {
     const [key] = placeholder.path;
     if (key === undefined) {
       throw new DocketError(
@@ -41,8 +33,12 @@ function rewriteReads(node: Judging, rewrite: Rewrite): Judging {
       );
     }
     return key === itemAs || key === `${itemAs}_index` ? placeholder.text : rewrite(placeholder);
-  }) as typeof changed.describe;
-  return changed;
+  };
+  const fields = ownReadingFields(node).map(({ path: [field], syntax, value }) => {
+    const template = syntax === "projection" ? projectionTemplate(value) : value;
+    return [field, rewriteTemplate(template, syntax === "item-template" ? besideItem : rewrite)];
+  });
+  return { ...node, ...Object.fromEntries(fields) };
 }
 
 export function readsOf(node: Judging): Placeholder[] {

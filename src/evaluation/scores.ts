@@ -1,7 +1,8 @@
 // A sheet of marks to the figures of an evaluation.
 import type { ErrorInfo } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import type { RunResult, Status, Usage } from "../protocol/outcome.js";
+import type { RunResult, Status } from "../protocol/outcome.js";
+import type { Usage } from "../protocol/usage.js";
 import type { Case } from "./cases/cases.js";
 import { labelsOf, questionsOf } from "./cases/expected.js";
 import { type Baseline, pairMarks } from "./comparison.js";

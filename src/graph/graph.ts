@@ -2,6 +2,7 @@
 
 import { plural } from "../base/wording.js";
 import type { Check, Definition, Node } from "../language/definition.js";
+import { traitsOf } from "../language/kinds.js";
 import { checksOf, innerNodes, isAssertion } from "../language/nodes.js";
 import { checkId, END, fact, START } from "./path.js";
 
@@ -47,7 +48,13 @@ interface Scope {
   frame?: string;
 }
 
-const FRAMED: ReadonlySet<Node["node"]> = new Set(["map", "loop", "verify", "group", "workflow"]);
+/** Whether the nodes inside it are drawn in a frame. Branches show without one. */
+function isFramed(node: Node): boolean {
+  const hasBody = traitsOf(node)
+    .blocks(node)
+    .some(({ path }) => path[0] === "body");
+  return hasBody || node.node === "workflow" || checksOf(node).length > 0;
+}
 
 function captionOf(node: Node): string {
   if (node.node === "tool") return `tool ${node.tool}`;
@@ -128,7 +135,13 @@ export function graphOf({ name, steps }: Definition): Graph {
       }
       case "escalate":
         return [];
-      default:
+      case "agent":
+      case "ask":
+      case "code":
+      case "judge":
+      case "pick":
+      case "sift":
+      case "tool":
         return checksOf(node).length > 0
           ? addChecks(checksOf(node), id, [{ from: id, facts: [fact("reviewed", id)] }], scope)
           : [{ from: id, facts: [fact("left", id)] }];
@@ -138,13 +151,13 @@ export function graphOf({ name, steps }: Definition): Graph {
   function addNode(node: Node, before: Exit[], outer: Scope): Exit[] {
     const { label: title, node: kind, when, failedAs } = node;
     const id = outer.prefix + title;
-    const isFramed = FRAMED.has(kind) || checksOf(node).length > 0;
-    const scope = isFramed ? { ...outer, frame: id } : outer;
-    if (isFramed) graph.frames.push({ id, parent: outer.frame });
+    const hasFrame = isFramed(node);
+    const scope = hasFrame ? { ...outer, frame: id } : outer;
+    if (hasFrame) graph.frames.push({ id, parent: outer.frame });
     place({ id, kind, title, caption: captionOf(node), when, frame: scope.frame }, before);
     const exits = addInside(node, id, scope);
     // A plain node's one exit serves whether it ran, was skipped or had its failure caught.
-    const isPlain = !isFramed && kind !== "escalate" && innerNodes(node).length === 0;
+    const isPlain = !hasFrame && kind !== "escalate" && innerNodes(node).length === 0;
     if (isPlain) return exits;
     if (when !== undefined)
       exits.push({ from: id, label: "skipped", facts: [fact("skipped", id)] });

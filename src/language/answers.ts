@@ -2,7 +2,6 @@
 import { Failure } from "../base/errors.js";
 import { getOwn, isObject, type Json, mapValues } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
-import type { JudgeReply } from "../protocol/host.js";
 import type { Question, Questions } from "./questions.js";
 
 export type Answer =
@@ -131,7 +130,10 @@ function checkAnswer(id: string, question: Question, answer: Json): Answer {
 }
 
 /** One well-formed answer for each question, or a failure. Nothing is ever guessed. */
-export function readAnswers(questions: Questions, reply: JudgeReply): Answers {
+export function readAnswers(
+  questions: Questions,
+  reply: { answers: Answers } | { value: Json },
+): Answers {
   const plain = !("answers" in reply);
   let given = (plain ? reply.value : reply.answers) as Json;
   const [first, ...others] = Object.keys(questions);

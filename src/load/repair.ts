@@ -12,7 +12,7 @@ import {
   valueAt,
 } from "../base/json.js";
 import { validate } from "../generated/workflow-validator.cjs";
-import { NODE_KINDS } from "../language/nodes.js";
+import { NODE_KINDS } from "../language/kinds.js";
 import { pointer } from "../schema/references.js";
 import { type Violation, violationsOf } from "../schema/violations.js";
 import type { Source } from "./source.js";

@@ -17,7 +17,7 @@ import { quote } from "../base/wording.js";
 import type * as Written from "../generated/workflow.js";
 import { validate } from "../generated/workflow-validator.cjs";
 import type { Branch, Check, Definition, Node } from "../language/definition.js";
-import { NODE_KINDS } from "../language/nodes.js";
+import { NODE_KINDS } from "../language/kinds.js";
 import type { Located } from "../language/workflow.js";
 import { readAgents } from "./agents/files.js";
 import { createPlaces, textSource } from "./places.js";
@@ -220,7 +220,13 @@ export function resolveDocument(
           // A child that cannot be loaded still writes its key, with a value that nothing is known of.
           return workflow ? { workflow } : { node: "tool", tool: "?", args: "{$}" };
         }
-        default:
+        case "ask":
+        case "code":
+        case "escalate":
+        case "judge":
+        case "pick":
+        case "sift":
+        case "tool":
           return {};
       }
     }

@@ -1,4 +1,4 @@
-import type { TokenUsage } from "./host.js";
+import type { TokenUsage } from "./usage.js";
 
 export interface CallErrorOptions {
   /**

@@ -3,6 +3,7 @@
 import type { Json, JsonSchema } from "../base/json.js";
 import type { Retry } from "../generated/workflow.js";
 import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest } from "./host.js";
+import type { Count } from "./usage.js";
 
 type Body<Request> = Omit<Request, "address" | "label" | "signal">;
 
@@ -54,9 +55,44 @@ interface Replies {
 
 export type Reply<C extends Call = Call> = Replies[C["kind"]];
 
+interface CallTraits<C> {
+  answeredBy: "model" | "tool" | "person";
+  /**
+   * Whether making it again does no harm. Without this it is made once, unless its tool says that it
+   * is repeatable.
+   */
+  repeatable?: true;
+  /** The fields of `usage` that it adds one to. */
+  counts(call: C): Count[];
+  /** The error code for an adapter or a tool that throws without giving one. */
+  errorCode: string;
+}
+
+export const CALL_TRAITS: { [C in Call as C["kind"]]: CallTraits<C> } = {
+  judge: {
+    answeredBy: "model",
+    repeatable: true,
+    counts: () => ["judgeRequests"],
+    errorCode: "adapter_error",
+  },
+  agent: {
+    answeredBy: "model",
+    repeatable: true,
+    counts: ({ request }) =>
+      request.history.length === 0 ? ["agentSessions", "agentTurns"] : ["agentTurns"],
+    errorCode: "adapter_error",
+  },
+  tool: { answeredBy: "tool", counts: () => ["toolCalls"], errorCode: "tool_error" },
+  ask: { answeredBy: "person", repeatable: true, counts: () => [], errorCode: "adapter_error" },
+};
+
+export function countsOf(call: Call): Count[] {
+  return (CALL_TRAITS[call.kind] as CallTraits<Call>).counts(call);
+}
+
 /** Whether a call, or the event of its end, is a judge's or an agent's. */
 export function asksModel<T extends Pick<Call, "kind">>(
   call: T,
 ): call is T & { kind: "agent" | "judge" } {
-  return call.kind === "agent" || call.kind === "judge";
+  return CALL_TRAITS[call.kind].answeredBy === "model";
 }

@@ -5,8 +5,8 @@ import type { ErrorInfo } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { Budget, Node } from "../generated/workflow.js";
 import type { Call, Reply } from "./calls.js";
-import type { TokenUsage } from "./host.js";
 import type { RunResult, Status } from "./outcome.js";
+import type { TokenUsage } from "./usage.js";
 
 export interface PatchOperation {
   op: "add" | "replace" | "remove";
@@ -19,7 +19,13 @@ export type NodeStatus = Status | "rejected";
 
 /** `node` is the node's label with its parents' (`child/find`): the same in every item and round. */
 export type NodeEvent = { address: string; node: string } & (
-  | { type: "node.start"; label: string; kind: Node["node"] }
+  | {
+      type: "node.start";
+      label: string;
+      kind: Node["node"];
+      /** Set when its `when` could not be evaluated, so that it starts only to fail. */
+      whenFailed?: true;
+    }
   | { type: "node.skip"; label: string; kind: Node["node"] }
   | {
       type: "node.end";

@@ -1,7 +1,9 @@
 // The contract between Docket and the program that supplies its models and tools.
+
 import type { Json, JsonSchema } from "../base/json.js";
 import type { Answer } from "../language/answers.js";
 import type { Question } from "../language/questions.js";
+import type { TokenUsage } from "./usage.js";
 
 /** Adapters keep no state and are not trusted: they get copies, and every reply is validated. */
 export interface Host {
@@ -29,12 +31,6 @@ interface Request {
   label: string;
   model?: string;
   signal: AbortSignal;
-}
-
-export interface TokenUsage {
-  inputTokens?: number;
-  outputTokens?: number;
-  costUsd?: number | null;
 }
 
 export interface ReplyDetails {

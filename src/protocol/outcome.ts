@@ -1,5 +1,6 @@
 import type { ErrorInfo } from "../base/errors.js";
 import type { Json, JsonObject, JsonSchema } from "../base/json.js";
+import type { Usage } from "./usage.js";
 
 export type Status = "complete" | "escalated" | "waiting" | "failed" | "cancelled";
 
@@ -20,18 +21,6 @@ export interface OpenQuestion {
   out: JsonSchema;
   /** Set when the question is what became of this tool call. A retry also settles it. */
   tool?: string;
-}
-
-export interface Usage {
-  agentSessions: number;
-  agentTurns: number;
-  judgeRequests: number;
-  reviews: number;
-  toolCalls: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** Null when any model's reply had no price. */
-  costUsd: number | null;
 }
 
 /** How a walk of the workflow ended. */

@@ -8,6 +8,7 @@ import { Cancelled, FatalFailure } from "../engine/stops.js";
 import type { Retry } from "../generated/workflow.js";
 import { CallError } from "../protocol/call-error.js";
 import type { Call, Reply } from "../protocol/calls.js";
+import { CALL_TRAITS } from "../protocol/calls.js";
 import { readReply } from "./replies.js";
 import { type Attempt, type AttemptOptions, isRepeatable, UnknownOutcome } from "./responder.js";
 import { sleep } from "./timers.js";
@@ -81,7 +82,7 @@ function attemptOnce(
 function toCallError(call: Call, thrown: unknown): CallError {
   const message = redactMessage(messageOf(thrown), keysIn(process.env));
   if (thrown instanceof CallError) return new CallError(thrown.code, message, thrown.options);
-  return new CallError(call.kind === "tool" ? "tool_error" : "adapter_error", message);
+  return new CallError(CALL_TRAITS[call.kind].errorCode, message);
 }
 
 /** An agent's `retry` is written with its model in mind, so it repeats only a repeatable tool. */

@@ -5,29 +5,13 @@ import { didYouMean, quote } from "../base/wording.js";
 import { FatalFailure } from "../engine/stops.js";
 import type { Budget } from "../generated/workflow.js";
 import type { Call } from "../protocol/calls.js";
-import { asksModel } from "../protocol/calls.js";
-import type { TokenUsage } from "../protocol/host.js";
-import type { Usage } from "../protocol/outcome.js";
-import { COUNTS, type Count, noUsage } from "../protocol/usage.js";
-
-const AMOUNTS = ["inputTokens", "outputTokens", "costUsd"] as const;
-
-function countsOf(call: Call): Count[] {
-  switch (call.kind) {
-    case "agent":
-      return call.request.history.length === 0 ? ["agentSessions", "agentTurns"] : ["agentTurns"];
-    case "judge":
-      return ["judgeRequests"];
-    case "tool":
-      return ["toolCalls"];
-    case "ask":
-      return [];
-  }
-}
+import { asksModel, countsOf } from "../protocol/calls.js";
+import type { TokenUsage, Usage } from "../protocol/usage.js";
+import { AMOUNTS, COUNTS, type Count, noUsage, TOKENS, USAGE_FIELDS } from "../protocol/usage.js";
 
 /** `limits` over `base`, field by field. Refuses a limit that would silently not apply. */
 export function mergeBudget(base: Budget = {}, limits: Budget = {}): Budget {
-  const fields: readonly string[] = [...COUNTS, ...AMOUNTS];
+  const fields: readonly string[] = USAGE_FIELDS;
   const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);
   for (const [field, limit] of given) {
     if (!fields.includes(field)) {
@@ -71,11 +55,11 @@ export class Meter {
   /** Adds what was used elsewhere, while a total went from `before` to `after`. */
   advance(before: Usage, after: Usage): void {
     for (const field of COUNTS) this.#used[field] += after[field] - before[field];
-    this.add({
-      inputTokens: after.inputTokens - before.inputTokens,
-      outputTokens: after.outputTokens - before.outputTokens,
+    const spent: TokenUsage = {
       costUsd: after.costUsd === null ? null : after.costUsd - (before.costUsd ?? 0),
-    });
+    };
+    for (const field of TOKENS) spent[field] = after[field] - before[field];
+    this.add(spent);
   }
 
   /** Counts a call before it starts. Throws if the budget has no room for it. */
@@ -93,9 +77,9 @@ export class Meter {
   }
 
   /** Adds what an attempt cost, whether it gave a reply or an error. */
-  add({ inputTokens = 0, outputTokens = 0, costUsd }: TokenUsage = {}): void {
-    this.#used.inputTokens += inputTokens;
-    this.#used.outputTokens += outputTokens;
+  add(spent: TokenUsage = {}): void {
+    const { costUsd } = spent;
+    for (const field of TOKENS) this.#used[field] += spent[field] ?? 0;
     // Rounding keeps the sum the same in whatever order the replies arrive.
     if (typeof costUsd === "number")
       this.#used.costUsd = Math.round((this.#used.costUsd + costUsd) * 1e12) / 1e12;

@@ -4,7 +4,8 @@ import type { Budget } from "../generated/workflow.js";
 import type { Call } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../protocol/events.js";
-import type { ReplyDetails, TokenUsage } from "../protocol/host.js";
+import type { ReplyDetails } from "../protocol/host.js";
+import type { TokenUsage } from "../protocol/usage.js";
 import { misfit } from "../schema/fit.js";
 import type { Meter } from "./meter.js";
 

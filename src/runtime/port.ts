@@ -6,7 +6,7 @@ import type { Port } from "../engine/port.js";
 import { Cancelled, Waiting } from "../engine/stops.js";
 import { CallError } from "../protocol/call-error.js";
 import type { AskCall, Call, HostToolCall, Reply } from "../protocol/calls.js";
-import { asksModel } from "../protocol/calls.js";
+import { asksModel, CALL_TRAITS } from "../protocol/calls.js";
 import type { CallEvent } from "../protocol/events.js";
 import type { Models, ReplyDetails } from "../protocol/host.js";
 import type { Meter } from "./meter.js";
@@ -38,7 +38,7 @@ export function createPort(options: PortOptions): Port {
   const { performCall, runCode, openScript, sleep, breathe, now } = platform;
 
   function endOf({ address, kind }: Call, startedAt: number, ending: Ending): CallEvent {
-    const source = kind === "ask" ? "person" : "host";
+    const source = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
     const durationMs = Math.round((now() - startedAt) * 100) / 100;
     return { type: "call.end", address, kind, source, durationMs, ...ending };
   }

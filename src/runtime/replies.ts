@@ -6,7 +6,9 @@ import { quote } from "../base/wording.js";
 import { readAnswers } from "../language/answers.js";
 import { CallError } from "../protocol/call-error.js";
 import type { Call, Reply } from "../protocol/calls.js";
-import type { JudgeReply, ReplyDetails, TokenUsage, ToolCall } from "../protocol/host.js";
+import type { JudgeReply, ReplyDetails, ToolCall } from "../protocol/host.js";
+import type { TokenUsage } from "../protocol/usage.js";
+import { AMOUNTS } from "../protocol/usage.js";
 import { misfit } from "../schema/fit.js";
 
 function invalid(call: Call, problem: string): never {
@@ -16,7 +18,7 @@ function invalid(call: Call, problem: string): never {
 function readUsage(call: Call, usage: Json): TokenUsage {
   if (!isObject(usage)) invalid(call, `has the usage ${quote(usage)}`);
   const read: TokenUsage = {};
-  for (const field of ["inputTokens", "outputTokens", "costUsd"] as const) {
+  for (const field of AMOUNTS) {
     const amount = usage[field];
     if (amount === undefined || amount === null) continue;
     if (typeof amount !== "number" || amount < 0)

@@ -5,7 +5,8 @@ import { DocketError, messageOf } from "../base/errors.js";
 import { getOwn } from "../base/json.js";
 import { didYouMean, quote } from "../base/wording.js";
 import type { Definition, Node } from "../language/definition.js";
-import { allNodes, asksJudge, isHostTool, toolsOf } from "../language/nodes.js";
+import { traitsOf } from "../language/kinds.js";
+import { allNodes } from "../language/nodes.js";
 import type { Host, Models } from "../protocol/host.js";
 import { validatorOf } from "../schema/validation.js";
 
@@ -24,19 +25,9 @@ export function requirementsOf(root: Definition): Requirements {
   const needs: Requirements = { agent: new Map(), judge: new Map(), tools: new Map() };
   for (const { node, definition } of allNodes(root)) {
     const need = <Key>(map: Map<Key, Node>, key: Key) => map.set(key, map.get(key) ?? node);
-    if (node.node === "tool") {
-      need(needs.tools, node.tool);
-    } else if (node.node === "agent") {
-      const delegates = (node.delegates ?? []).map((name) => getOwn(definition.agents, name));
-      need(needs.agent, node.model ?? getOwn(definition.agents, node.agent ?? "")?.model);
-      for (const delegate of delegates) need(needs.agent, delegate?.model);
-      const tools = [
-        ...toolsOf(node, definition),
-        ...delegates.flatMap((delegate) => delegate?.tools ?? []),
-      ];
-      for (const name of tools.filter(isHostTool)) need(needs.tools, name);
-    } else if (asksJudge(node)) {
-      need(needs.judge, "model" in node ? node.model : undefined);
+    for (const call of traitsOf(node).calls(node, definition)) {
+      if (call.kind === "tool") need(needs.tools, call.tool);
+      else if (call.kind !== "ask") need(needs[call.kind], call.model);
     }
   }
   known.set(root, needs);

@@ -2,6 +2,7 @@ import type { Cancellation } from "../engine/cancellation.js";
 import type { Definition } from "../language/definition.js";
 import type { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
+import { CALL_TRAITS } from "../protocol/calls.js";
 import type { Models, Tool } from "../protocol/host.js";
 
 /** What one attempt at a call is given. Making `signal` is costly, so it is a getter. */
@@ -42,5 +43,6 @@ export interface AttemptOptions {
 }
 
 export function isRepeatable(call: Call, responder: Responder): boolean {
-  return call.kind !== "tool" || responder.tool(call.request.tool)?.repeatable === true;
+  if (CALL_TRAITS[call.kind].repeatable) return true;
+  return call.kind === "tool" && responder.tool(call.request.tool)?.repeatable === true;
 }

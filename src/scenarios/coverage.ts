@@ -1,4 +1,5 @@
 // What the scenarios of a workflow reach: its nodes, branches, conditions and review outcomes.
+
 import { resolve } from "node:path";
 import type { Position } from "../base/diagnostic.js";
 import { quote } from "../base/wording.js";
@@ -9,11 +10,15 @@ import {
   type Node,
   type Review,
 } from "../language/definition.js";
-import { allNodes, checksOf, innerNodes, isAssertion } from "../language/nodes.js";
+import { traitsOf } from "../language/kinds.js";
+import { allNodes, checksOf, innerNodes, isAssertion, type Visit } from "../language/nodes.js";
+import { readingFields } from "../language/reads.js";
 import type { NodeEvent, RunEvent } from "../protocol/events.js";
 
 /** Something that a scenario can reach. `message` says that none has. */
 export interface Target extends Position {
+  /** Such as `refund-desk/triage branch refund`. It stays the same when other nodes change. */
+  id: string;
   kind: "node" | "branch" | "condition" | "review";
   label: string;
   message: string;
@@ -27,10 +32,7 @@ export interface CoverageReport {
   uncovered: Target[];
 }
 
-function reviewOf(node: Node): Review | undefined {
-  if (node.node === "verify") return node;
-  return node.node === "agent" ? node.verify : undefined;
-}
+const reviewOf = (node: Node): Review | undefined => traitsOf(node).review(node);
 
 /** Whether a rejection can stay with this node, or come back to it from a verify inside. */
 function takesRejections(node: Node, inside: Node = node): boolean {
@@ -45,12 +47,12 @@ function takesRejections(node: Node, inside: Node = node): boolean {
 }
 
 /** By the names that `reachedBy` gives them. */
-function targetsOf(node: Node): Map<string, Target> {
+function targetsOf({ node, definition }: Visit): Map<string, Target> {
   const { label } = node;
   const targets = new Map<string, Target>();
 
   function add(id: string, kind: Target["kind"], message: string, at = node.position): void {
-    targets.set(id, { ...at, kind, label, message });
+    targets.set(id, { id: `${definition.name}/${label} ${id}`, ...at, kind, label, message });
   }
 
   function addCondition(id: string, field: string, condition: string, at?: Position): void {
@@ -63,15 +65,14 @@ function targetsOf(node: Node): Map<string, Target> {
   }
 
   add("node", "node", `the ${node.node} node ${quote(label)} never runs`);
-  if (node.when !== undefined) addCondition("when", "when", node.when);
-  if (node.node === "loop") addCondition("until", "until", node.until);
-  for (const [name, { position }] of Object.entries(node.node === "router" ? node.branches : {})) {
-    add(
-      `branch ${name}`,
-      "branch",
-      `the branch ${quote(name)} of ${quote(label)} is never taken`,
-      position,
-    );
+  for (const { path, syntax, value } of readingFields(node)) {
+    const field = String(path[0]);
+    if (syntax === "condition" && path.length === 1) addCondition(field, field, value as string);
+  }
+  for (const { branch } of traitsOf(node).blocks(node)) {
+    if (!branch) continue;
+    const message = `the branch ${quote(branch.name)} of ${quote(label)} is never taken`;
+    add(`branch ${branch.name}`, "branch", message, branch.position);
   }
   for (const [index, check] of checksOf(node).entries()) {
     const id = `check ${index}`;
@@ -89,15 +90,11 @@ function targetsOf(node: Node): Map<string, Target> {
   return targets;
 }
 
-/** Scenarios run one thing at a time, so an event's neighbours tell what it alone does not. */
-function reachedBy(event: NodeEvent, node: Node, before?: RunEvent, after?: RunEvent): string[] {
+/** Scenarios run one thing at a time, so an event's predecessor tells what it alone does not. */
+function reachedBy(event: NodeEvent, node: Node, before?: RunEvent): string[] {
   switch (event.type) {
-    case "node.start": {
-      // A `when` that cannot be evaluated starts its node only to fail it, quoting the condition.
-      const whenFailed =
-        after?.type === "node.end" && after.error?.message.includes(`\`${node.when}\``);
-      return whenFailed ? [] : ["node", "when true"];
-    }
+    case "node.start":
+      return event.whenFailed ? [] : ["node", "when true"];
     case "node.skip":
       return ["when false"];
     case "route":
@@ -124,10 +121,11 @@ export class Coverage {
   /** Takes in a workflow, and the events of any number of its scenarios. */
   add(definition: Definition, events: readonly RunEvent[]): void {
     const byName = new Map<string, { node: Node; left: Map<string, Target> }>();
-    for (const { node, name } of allNodes(definition)) {
+    for (const visit of allNodes(definition)) {
+      const { node, name } = visit;
       const { file, line, column } = node.position;
       const key = `${resolve(file)}:${line}:${column} ${node.label}`;
-      const left = this.#nodes.get(key)?.left ?? targetsOf(node);
+      const left = this.#nodes.get(key)?.left ?? targetsOf(visit);
       if (!this.#nodes.has(key)) this.#nodes.set(key, { total: left.size, left });
       byName.set(name, { node, left });
     }
@@ -135,8 +133,7 @@ export class Coverage {
       if (!("node" in event)) continue;
       const { node, left } = byName.get(event.node) ?? {};
       if (!node) continue;
-      for (const id of reachedBy(event, node, events[index - 1], events[index + 1]))
-        left?.delete(id);
+      for (const id of reachedBy(event, node, events[index - 1])) left?.delete(id);
     }
   }
 

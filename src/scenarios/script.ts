@@ -4,16 +4,17 @@ import { getOwn, type Json, sameJson } from "../base/json.js";
 import { didYouMean, listOf, plural, quote } from "../base/wording.js";
 import { FatalFailure } from "../engine/stops.js";
 import type { ScriptedReply } from "../generated/scenarios.js";
+import { lastStep } from "../protocol/addresses.js";
 import { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
+import { CALL_TRAITS } from "../protocol/calls.js";
 import type { Responder } from "../runtime/responder.js";
 import type { Scenario } from "./scenario-file.js";
 
 /** The keys of `replies` that can answer a call, most specific first. */
 export function replyKeys(call: Call): string[] {
   const keys = [call.address];
-  if (call.kind === "agent" && call.delegated)
-    keys.push(call.address.replace(/\/\$turn\[\d+\]$/, ""));
+  if (call.kind === "agent" && call.delegated) keys.push(lastStep(call.address).owner);
   // What an agent calls is not the node's own call.
   else if (call.kind !== "tool" || call.address === call.nodeAddress)
     keys.push(call.nodeAddress, call.node);
@@ -25,7 +26,7 @@ export function replyKeys(call: Call): string[] {
 
 function scriptedError(call: Call, { error = {}, usage }: ScriptedReply): Error {
   const given = typeof error === "string" ? { message: error } : error;
-  const { code = call.kind === "tool" ? "tool_error" : "adapter_error", message = code } = given;
+  const { code = CALL_TRAITS[call.kind].errorCode, message = code } = given;
   // As in a real run, nothing retries or catches an exhausted budget.
   if (code === "budget_exhausted") return new FatalFailure(code, message);
   return new CallError(code, message, { retryable: given.retryable, usage });

@@ -5,10 +5,11 @@ import type { Json } from "../base/json.js";
 import type { Budget } from "../generated/workflow.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { RunEvent } from "../protocol/events.js";
-import type { Models, TokenUsage, Tool } from "../protocol/host.js";
+import type { Models, Tool } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { CodeRequest, CodeResult, ScriptProgress, TaskResult } from "../protocol/sandbox.js";
+import type { TokenUsage } from "../protocol/usage.js";
 import type { Decisions } from "../runtime/questions.js";
 import type { Scenario } from "../scenarios/scenario-file.js";
 

@@ -7,7 +7,7 @@ import { type Json, type JsonObject, valueAt } from "../../base/json.js";
 import { keysIn } from "../../base/secrets.js";
 import type { Price } from "../../generated/config.js";
 import { CallError } from "../../protocol/call-error.js";
-import type { TokenUsage } from "../../protocol/host.js";
+import type { TokenUsage } from "../../protocol/usage.js";
 import { excerpt, httpFailure, type Server } from "./failures.js";
 import { parseJson, withoutThoughts } from "./reply-text.js";
 import { usageOf } from "./usage.js";

@@ -1,5 +1,5 @@
 import type { Price } from "../../generated/config.js";
-import type { TokenUsage } from "../../protocol/host.js";
+import type { TokenUsage } from "../../protocol/usage.js";
 
 /** A server's own figures, any of which may be missing or null. */
 interface Counts {

@@ -1,10 +1,9 @@
 // What each kind of node costs in calls.
 
 import type { Position } from "../../base/diagnostic.js";
-import { getOwn } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
+import { type Agent, agentOf, delegateOf, isHostTool } from "../../language/agents.js";
 import {
-  type AgentDefinition,
   type AgentNode,
   type Check,
   DEFAULTS,
@@ -15,7 +14,7 @@ import {
   type Review,
   type SiftNode,
 } from "../../language/definition.js";
-import { isAssertion, isHostTool, toolsOf } from "../../language/nodes.js";
+import { isAssertion } from "../../language/nodes.js";
 import { COUNTS } from "../../protocol/usage.js";
 import { ANY_LENGTH, type Range } from "../shape.js";
 import {
@@ -140,32 +139,24 @@ function review(
 }
 
 /** Any reply may be sent back, so a session can use all its turns whether or not it has tools. */
-function sessionCalls(turns: number, tools: string[], toolCalls: number): Calls {
+function sessionCalls({ maxTurns, tools, maxToolCalls }: Agent): Calls {
   // The tools of the last turn never run.
-  const usesTools = tools.some(isHostTool) && turns > 1;
+  const usesTools = tools.some(isHostTool) && maxTurns > 1;
   return calls({
     agentSessions: exactly(1),
-    agentTurns: { min: 1, max: turns },
-    toolCalls: upTo(usesTools ? toolCalls : 0),
+    agentTurns: { min: 1, max: maxTurns },
+    toolCalls: upTo(usesTools ? maxToolCalls : 0),
   });
 }
 
 function agent(node: AgentNode, where: Where): Estimate {
-  const { agents } = where.definition;
-  const file = getOwn(agents, node.agent ?? "");
-  const turns = node.maxTurns ?? file?.maxTurns ?? DEFAULTS.maxTurns;
-  const session = sessionCalls(
-    turns,
-    toolsOf(node, where.definition),
-    node.maxToolCalls ?? DEFAULTS.maxToolCalls,
-  );
-  const delegates = (node.delegates ?? []).map((name) => {
-    const { maxTurns = DEFAULTS.maxTurns, tools } = getOwn(agents, name) as AgentDefinition;
-    return sessionCalls(maxTurns, tools, DEFAULTS.maxToolCalls);
-  });
-  const tasks = times(span(delegates), upTo(node.maxTasks ?? 0));
+  const settings = agentOf(node, where.definition);
+  const turns = settings.maxTurns;
+  const session = sessionCalls(settings);
+  const delegates = settings.delegates.map((file) => sessionCalls(delegateOf(file)));
+  const tasks = times(span(delegates), upTo(settings.maxTasks));
   const made = own(node, where, add(session, tasks));
-  const isKept = where.inRounds && (node.lifetime ?? file?.lifetime) === "workflow";
+  const isKept = where.inRounds && settings.lifetime === "workflow";
   const first: Estimate = !isKept
     ? made
     : {

@@ -3,6 +3,7 @@
 
 import { quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
+import { type ByKind, byKind } from "../../language/kinds.js";
 import { valueKey } from "../../language/nodes.js";
 import { splitPath } from "../../language/state-paths.js";
 import { checkCode, plainlyMerges } from "../code/node.js";
@@ -15,9 +16,7 @@ import { presence, truthOf } from "./facts.js";
 import { type Flow, pathOffsets, readPath, writeKey } from "./reads.js";
 import { agent, loop, verify } from "./repeating-nodes.js";
 
-type Kind<N> = (node: N, flow: Flow) => Shape | undefined;
-
-const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
+const KINDS: ByKind<Shape | undefined, [Flow]> = {
   agent,
   ask,
   code: checkCode,
@@ -62,7 +61,7 @@ function checkRequires(node: Node, flow: Flow): void {
 
 function checkRunning(node: Node, flow: Flow): Shape | undefined {
   checkRequires(node, flow);
-  return (KINDS[node.node] as Kind<Node>)(node, flow);
+  return byKind(KINDS, node, flow);
 }
 
 function checkCatching(node: Node, flow: Flow): Shape | undefined {

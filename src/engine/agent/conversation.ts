@@ -3,12 +3,14 @@
 import { Failure } from "../../base/errors.js";
 import type { Json, JsonSchema } from "../../base/json.js";
 import { plural } from "../../base/wording.js";
+import { delegateOf } from "../../language/agents.js";
 import { DEFAULTS } from "../../language/definition.js";
+import { partAddress, prefixInside } from "../../protocol/addresses.js";
 import type { AgentCall } from "../../protocol/calls.js";
 import type { Turn } from "../../protocol/host.js";
 import { misfit } from "../../schema/fit.js";
 import type { Context, Frame } from "../frame.js";
-import { delegateRole, type Role } from "./role.js";
+import type { Role } from "./role.js";
 import { Session } from "./session.js";
 import type { Task } from "./tasks.js";
 import { Toolbox } from "./toolbox.js";
@@ -37,7 +39,7 @@ export class Conversation {
     const { maxTurns, out = TEXT } = this.role;
     let repairs = 0;
     while (this.#turns < maxTurns) {
-      const address = `${this.address}/$turn[${this.#turns++}]`;
+      const address = partAddress(this.address, "turn", this.#turns++);
       const isLastTurn = this.#turns === maxTurns;
       const reply = await this.#takeTurn(
         address,
@@ -85,9 +87,9 @@ export class Conversation {
 
   async #delegate({ agent, description, responseSchema }: Task, address: string): Promise<Json> {
     const session = new Session({ task: description });
-    const role = delegateRole(agent, responseSchema);
+    const role: Role = { ...delegateOf(agent), out: responseSchema, delegated: true };
     try {
-      return await new Conversation(this.frame, role, session, `${address}/${agent.name}`, {
+      return await new Conversation(this.frame, role, session, prefixInside(address) + agent.name, {
         ...this.context,
         caught: true,
       }).submit();

@@ -1,6 +1,7 @@
 // The `eval` tool: an agent's own JavaScript, which may start tasks.
 
-import { EVAL_TOOL } from "../../language/nodes.js";
+import { EVAL_TOOL } from "../../language/agents.js";
+import { partAddress } from "../../protocol/addresses.js";
 import type { ToolDefinition } from "../../protocol/host.js";
 import type { ScriptSession, TaskResult } from "../../protocol/sandbox.js";
 import type { Role } from "./role.js";
@@ -37,7 +38,7 @@ export async function runScript(
     let progress = await script.start(code);
     for (let settled = 0; !progress.result; settled++) {
       for (const args of progress.tasks) {
-        const task = tasks.start(args, `${address}/$task[${started.length}]`);
+        const task = tasks.start(args, partAddress(address, "task", started.length));
         // It may stop before its turn to be awaited comes.
         task.catch(() => {});
         started.push(task);

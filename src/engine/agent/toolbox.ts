@@ -1,9 +1,11 @@
 // Runs the tools that a model asks for. Whatever goes wrong with one goes back to the model.
+
 import { Failure } from "../../base/errors.js";
 import { isObject, type Json, toText } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { EVAL_TOOL, TASK_TOOL } from "../../language/nodes.js";
+import { EVAL_TOOL, TASK_TOOL } from "../../language/agents.js";
+import { partAddress } from "../../protocol/addresses.js";
 import type { ToolCall, ToolDefinition, ToolResult } from "../../protocol/host.js";
 import type { TaskResult } from "../../protocol/sandbox.js";
 import { misfit } from "../../schema/fit.js";
@@ -58,7 +60,7 @@ export class Toolbox {
       results[index] = {
         id: call.id,
         name: call.name,
-        ...capped(await this.#runOne(call, `${turn}/$tool[${index}]`)),
+        ...capped(await this.#runOne(call, partAddress(turn, "tool", index))),
       };
     };
     const tasks = calls.flatMap(({ name }, index) => (name === TASK_TOOL ? [index] : []));

@@ -1,11 +1,13 @@
-import { getOwn, type Json } from "../../base/json.js";
+import type { Json } from "../../base/json.js";
+import { agentOf } from "../../language/agents.js";
 import type { AgentNode } from "../../language/definition.js";
 import { compileProjection } from "../../language/template.js";
+import { partAddress, prefixInside } from "../../protocol/addresses.js";
 import { Conversation } from "../agent/conversation.js";
-import { roleOf } from "../agent/role.js";
 import { Session, withKeptSessions } from "../agent/session.js";
 import type { Behaviour, Compiler, Frame } from "../frame.js";
 import { compileReview, type RunRound } from "../review.js";
+import { schemaOf } from "../schema.js";
 
 function rejection(reasons: string[]): string {
   const list = reasons.map((reason) => `- ${reason}`).join("\n");
@@ -24,10 +26,13 @@ function submitUntilAccepted(
       const candidate = await conversation.submit();
       const state = frame.state.fork();
       state.set(key, candidate);
-      const context = { ...outer, prefix: `${frame.address}/$review[${number}]/` };
+      const context = {
+        ...outer,
+        prefix: prefixInside(partAddress(frame.address, "review", number)),
+      };
       const reasons = await review(frame, { number, state, context });
       if (!reasons) {
-        // The evidence leaves too. The candidate is written as the node's own value.
+        // What the checks wrote is kept. The candidate is written later, as the node's value.
         state.writes.delete(key);
         state.commit();
         return candidate;
@@ -38,13 +43,12 @@ function submitUntilAccepted(
 }
 
 export function agent(node: AgentNode, compiler: Compiler): Behaviour {
-  const role = roleOf(node, compiler);
+  const role = { ...agentOf(node, compiler.definition), out: schemaOf(node.out, compiler) };
   const show = compileProjection(node.state);
   const review = node.verify && compileReview(node.verify, compiler);
-  const lifetime = node.lifetime ?? getOwn(compiler.definition.agents, node.agent ?? "")?.lifetime;
 
   return async (frame) => {
-    const kept = lifetime === "workflow" ? frame.context.sessions : undefined;
+    const kept = role.lifetime === "workflow" ? frame.context.sessions : undefined;
     const shown = show(frame.state);
     const session = kept ? kept.next(node, shown) : new Session(shown);
     const conversation = new Conversation(frame, role, session, frame.address, frame.context);

@@ -3,6 +3,7 @@ import { Failure } from "../../base/errors.js";
 import { plural } from "../../base/wording.js";
 import { compileCondition } from "../../language/condition.js";
 import type { LoopNode } from "../../language/definition.js";
+import { indexAddress, prefixInside } from "../../protocol/addresses.js";
 import { withKeptSessions } from "../agent/session.js";
 import type { Behaviour, Compiler, Context, Frame } from "../frame.js";
 
@@ -15,7 +16,7 @@ export function loop(node: LoopNode, compiler: Compiler): Behaviour {
     const state =
       node.indexAs === undefined ? frame.state.fork() : frame.state.fork([node.indexAs, round]);
     try {
-      await body(state, { ...context, prefix: `${frame.address}[${round}]/` });
+      await body(state, { ...context, prefix: prefixInside(indexAddress(frame.address, round)) });
       return until(state);
     } finally {
       // The scope only hides the index: as in any block, what was written stays written.

@@ -2,6 +2,7 @@ import { Failure } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import { DEFAULTS, type MapNode } from "../../language/definition.js";
 import { compileTemplate } from "../../language/template.js";
+import { indexAddress, prefixInside } from "../../protocol/addresses.js";
 import { runConcurrently } from "../concurrency.js";
 import type { Behaviour, Compiler, Context } from "../frame.js";
 import { compileItems } from "../items.js";
@@ -22,12 +23,15 @@ export function compileSlice(
     const state = slice.state.forItem(itemAs, items[offset] as Json, index);
     const { port } = context;
     try {
-      const last = await body(state, { ...context, prefix: `${address}[${index}]/` });
+      const last = await body(state, {
+        ...context,
+        prefix: prefixInside(indexAddress(address, index)),
+      });
       const value = result ? result(state) : (last ?? null);
       port.emit?.({ type: "item.end", index, status: "complete", address, node: name });
       return value;
     } catch (thrown) {
-      if (thrown instanceof Failure) thrown.address ??= `${address}[${index}]`;
+      if (thrown instanceof Failure) thrown.address ??= indexAddress(address, index);
       port.emit?.({ type: "item.end", index, ...endingOf(thrown), address, node: name });
       if (itemErrorsAs !== undefined && isCatchable(thrown)) return thrown;
       throw thrown;

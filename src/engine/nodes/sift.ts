@@ -4,6 +4,7 @@ import { type Answers, answerValue, summarizeAnswers } from "../../language/answ
 import { DEFAULTS, type SiftNode } from "../../language/definition.js";
 import { type Questions, readQuestions } from "../../language/questions.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
+import { partAddress } from "../../protocol/addresses.js";
 import { runConcurrently } from "../concurrency.js";
 import type { Behaviour, Compiler, Context, Frame } from "../frame.js";
 import { compileItems } from "../items.js";
@@ -50,7 +51,7 @@ export function sift(node: SiftNode, compiler: Compiler): Behaviour {
       frame,
       { ...shared, items },
       questions,
-      `${frame.address}/$batch[${number}]`,
+      partAddress(frame.address, "batch", number),
       context,
     );
     return Object.keys(items).map((name) =>

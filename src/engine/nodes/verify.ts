@@ -1,4 +1,5 @@
 import { DEFAULTS, type VerifyNode } from "../../language/definition.js";
+import { indexAddress, prefixInside } from "../../protocol/addresses.js";
 import { withKeptSessions } from "../agent/session.js";
 import type { Behaviour, Compiler } from "../frame.js";
 import { compileReview, withFeedback } from "../review.js";
@@ -13,7 +14,7 @@ export function verify(node: VerifyNode, compiler: Compiler): Behaviour {
       // The review throws when the last round is rejected.
       for (let number = 0; ; number++) {
         const state = next;
-        const context = { ...outer, prefix: `${frame.address}[${number}]/` };
+        const context = { ...outer, prefix: prefixInside(indexAddress(frame.address, number)) };
         const reasons = await review(frame, {
           number,
           state,

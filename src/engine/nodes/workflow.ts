@@ -1,5 +1,6 @@
 import type { WorkflowNode } from "../../language/definition.js";
 import { compileProjection, type Render } from "../../language/template.js";
+import { prefixInside } from "../../protocol/addresses.js";
 import { acceptInput, compileDocument } from "../document.js";
 import type { Behaviour, Compiler } from "../frame.js";
 import { State, withoutEngineKeys } from "../state.js";
@@ -13,7 +14,7 @@ export function workflow(node: WorkflowNode, compiler: Compiler): Behaviour {
   const run = compileDocument(compiler.child(node.label, node.workflow));
   return async (frame) => {
     const state = State.of(acceptInput(node.workflow, input(frame.state)));
-    const context = { ...frame.context, prefix: `${frame.address}/`, sessions: undefined };
+    const context = { ...frame.context, prefix: prefixInside(frame.address), sessions: undefined };
     return frame.keep(await run(state, context));
   };
 }

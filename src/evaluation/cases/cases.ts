@@ -9,7 +9,8 @@ import { compileProjection } from "../../language/template.js";
 import type { Judge } from "../lift.js";
 import { keysRead } from "../reads.js";
 import { compileExpected, type Expected } from "./expected.js";
-import { listedRows, type Row, readRows, refuseCases } from "./files.js";
+import { listedRows, readRows } from "./files.js";
+import { type Row, refuseCases } from "./row.js";
 import { BadCase, fold } from "./spelling.js";
 import { compileCaseState } from "./state.js";
 

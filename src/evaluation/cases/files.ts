@@ -1,23 +1,12 @@
 // A file of cases, in any of its formats, to rows that know where they were written.
 import { extname } from "node:path";
-import { DocketError, messageOf } from "../../base/errors.js";
+import { messageOf } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
 import { isObject, type Json } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { kindOf } from "../../base/wording.js";
 import { readData, readSource, sourceOrThrow } from "../../load/source.js";
-
-export interface Row {
-  /** Such as `row 4`. */
-  place: string;
-  fields: Json;
-  /** Set when every field is a cell's text, which has yet to get its type. */
-  cells?: true;
-}
-
-export function refuseCases(message: string): never {
-  throw new DocketError("invalid_cases", message);
-}
+import { type Row, refuseCases } from "./row.js";
 
 function linesOf(file: string): Row[] {
   const lines = readText(file, LIMITS.inputBytes).split(/\r\n?|\n/);

@@ -3,7 +3,7 @@ import { CsvError, type Options, parse } from "csv-parse/sync";
 import { readText } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { type Row, refuseCases } from "./files.js";
+import { type Row, refuseCases } from "./row.js";
 import { fold } from "./spelling.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];

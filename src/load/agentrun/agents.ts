@@ -4,7 +4,7 @@ import { isObject } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import type * as V2 from "../../generated/agentrun.js";
 import type { VerifyClause } from "../../generated/workflow.js";
-import { isHostTool } from "../../language/nodes.js";
+import { isHostTool } from "../../language/agents.js";
 import { readQuestions } from "../../language/questions.js";
 import { selfContained } from "../../schema/references.js";
 import { type Draft, withoutUndefined } from "./draft.js";

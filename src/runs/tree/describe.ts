@@ -1,6 +1,8 @@
 // The words and figures for an entry, which are the same in the terminal and on the page.
+
 import { plural, quote } from "../../base/wording.js";
-import { countItems, type Entry, type EntryStatus, type Spent } from "./entry.js";
+import { type Spent, totalTokens } from "../../protocol/usage.js";
+import { countItems, type Entry, type EntryStatus } from "./entry.js";
 
 export const MARKS: Record<EntryStatus, string> = {
   running: "●",
@@ -35,8 +37,8 @@ export function formatCost({ costUsd }: Spent): string {
   return costUsd < 0.0001 ? "<$0.0001" : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
 }
 
-export function formatTokens({ inputTokens, outputTokens }: Spent): string {
-  const tokens = inputTokens + outputTokens;
+export function formatTokens(spent: Spent): string {
+  const tokens = totalTokens(spent);
   return tokens === 0 ? "" : `${formatCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`;
 }
 

@@ -5,15 +5,13 @@ import type { Json } from "../../base/json.js";
 import type { Node } from "../../language/definition.js";
 import type { EventOf, NodeStatus, ReplySource } from "../../protocol/events.js";
 import type { ReplyDetails } from "../../protocol/host.js";
-import type { Usage } from "../../protocol/outcome.js";
+import type { Spent } from "../../protocol/usage.js";
 
 export type EntryKind =
   Node["node"] | "run" | "item" | "round" | "review" | "batch" | "turn" | "tool-call" | "delegate";
 
 /** `interrupted`: the process went away while it was running. */
 export type EntryStatus = NodeStatus | "running" | "skipped" | "interrupted";
-
-export type Spent = Pick<Usage, "inputTokens" | "outputTokens" | "costUsd">;
 
 export interface Entry {
   address: string;

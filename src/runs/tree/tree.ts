@@ -1,11 +1,15 @@
 // Folds a run's events, live or stored, into a tree with one entry for each address.
 
+import { EVAL_TOOL, TASK_TOOL } from "../../language/agents.js";
 import type { Definition, Node } from "../../language/definition.js";
-import { allNodes, EVAL_TOOL, innerNodes, TASK_TOOL } from "../../language/nodes.js";
+import { traitsOf } from "../../language/kinds.js";
+import { allNodes, innerNodes } from "../../language/nodes.js";
+import { indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
 import type { Call } from "../../protocol/calls.js";
 import { asksModel } from "../../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../../protocol/events.js";
-import type { TokenUsage } from "../../protocol/host.js";
+import type { TokenUsage } from "../../protocol/usage.js";
+import { addSpent, nothingSpent } from "../../protocol/usage.js";
 import {
   type Entry,
   type EntryKind,
@@ -15,13 +19,8 @@ import {
   replyDetailsOf,
 } from "./entry.js";
 
-/** These hold other nodes without adding to their addresses. */
-const TRANSPARENT: ReadonlySet<EntryKind> = new Set(["router", "parallel", "group"]);
-
-/** `m[3]`, or `writer/$turn[3]` and the like. */
-const NUMBERED = /^(.*?)(?:\/\$(turn|batch|review))?\[(\d+)\]$/s;
-const TOOL_CALL = /^(.*)\/\$turn\[\d+\]\/\$tool\[\d+\]$/s;
-const DELEGATE = /^(.*\/\$tool\[\d+\])(\/\$task\[\d+\])?\/(.*)$/s;
+/** Whether it holds other nodes without adding to their addresses. */
+const isTransparent = (node: Node["node"]): boolean => !traitsOf({ node }).prefixesAddresses;
 
 /** For each node directly inside a transparent one, by name, the label of that one. */
 function holdersIn(definition: Definition): Map<string, string> {
@@ -30,18 +29,13 @@ function holdersIn(definition: Definition): Map<string, string> {
   for (const { node, name } of allNodes(definition)) {
     const holder = holders.get(node);
     if (holder !== undefined) byName.set(name, holder);
-    if (TRANSPARENT.has(node.node)) for (const it of innerNodes(node)) holders.set(it, node.label);
+    if (isTransparent(node.node)) for (const it of innerNodes(node)) holders.set(it, node.label);
   }
   return byName;
 }
 
-function spend(entry: Entry, { inputTokens = 0, outputTokens = 0, costUsd }: TokenUsage): void {
-  for (const { spent } of lineage(entry)) {
-    spent.inputTokens += inputTokens;
-    spent.outputTokens += outputTokens;
-    spent.costUsd =
-      spent.costUsd === null || typeof costUsd !== "number" ? null : spent.costUsd + costUsd;
-  }
+function spend(entry: Entry, usage: TokenUsage): void {
+  for (const { spent } of lineage(entry)) addSpent(spent, usage);
 }
 
 /** The entry of a call, and also the session or sift that it is a part of. */
@@ -125,7 +119,7 @@ export class RunTree {
       case "map.start":
         return Object.assign(this.#at(address), { count: event.count });
       case "item.end":
-        return this.#end(this.#at(`${address}[${event.index}]`), event.status, {
+        return this.#end(this.#at(indexAddress(address, event.index)), event.status, {
           error: event.error,
         });
       case "loop.round":
@@ -178,7 +172,7 @@ export class RunTree {
   }
 
   #create(address: string, kind: EntryKind, label: string, parent?: Entry): Entry {
-    const spent = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
+    const spent = nothingSpent();
     const start = this.now;
     const status = "running";
     const entry: Entry = { address, kind, label, status, start, spent, parent, children: [] };
@@ -196,31 +190,40 @@ export class RunTree {
     // Outside a `parallel`, nodes run one at a time, so an open one holds whatever starts next.
     while (!this.#holders && parent.kind !== "parallel") {
       const last = parent.children.at(-1);
-      if (last?.status !== "running" || !TRANSPARENT.has(last.kind)) break;
+      if (last?.status !== "running" || last.node === undefined) break;
+      if (!isTransparent(last.kind as Node["node"])) break;
       parent = last;
     }
     return Object.assign(this.#create(address, kind, label, parent), { node });
   }
 
   #round({ address, round }: { address: string; round: number }): Entry {
-    return this.#at(`${address}${isSession(this.#at(address)) ? "/$review" : ""}[${round}]`);
+    const isReview = isSession(this.#at(address));
+    return this.#at(
+      isReview ? partAddress(address, "review", round) : indexAddress(address, round),
+    );
   }
 
   /** Only nodes announce themselves. What any other entry is, its address tells. */
   #at(address: string): Entry {
     const known = this.entries.get(address);
     if (known) return known;
-    const [, session] = TOOL_CALL.exec(address) ?? [];
-    if (session !== undefined) return this.#create(address, "tool-call", "", this.#at(session));
-    const [, owner, part, number] = NUMBERED.exec(address) ?? [];
-    if (owner !== undefined) {
-      const parent = this.#at(owner);
-      const kind = (part as EntryKind | undefined) ?? (parent.kind === "map" ? "item" : "round");
-      return this.#create(address, kind, `${kind} ${number}`, parent);
+    const step = lastStep(address);
+    if (step.kind === "name") return this.#delegate(address, step.name, step.owner);
+    if (step.kind === "tool") {
+      return this.#create(address, "tool-call", "", this.#at(lastStep(step.owner).owner));
     }
-    const [, toolCall = "", scripted, agent = address] = DELEGATE.exec(address) ?? [];
-    const parent = this.#at(toolCall);
-    parent.label ||= scripted ? EVAL_TOOL : TASK_TOOL;
+    const parent = this.#at(step.owner);
+    const repeated = parent.kind === "map" ? "item" : "round";
+    const kind = step.kind === "index" ? repeated : (step.kind as EntryKind);
+    return this.#create(address, kind, `${kind} ${step.index}`, parent);
+  }
+
+  /** `starter` is the tool call that started it, or one task of that call's script. */
+  #delegate(address: string, agent: string, starter: string): Entry {
+    const { kind, owner } = lastStep(starter);
+    const parent = this.#at(kind === "task" ? owner : starter);
+    parent.label ||= kind === "task" ? EVAL_TOOL : TASK_TOOL;
     return this.#create(address, "delegate", agent, parent);
   }
 

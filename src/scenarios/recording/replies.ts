@@ -3,7 +3,7 @@
 import type { ErrorInfo } from "../../base/errors.js";
 import { getOwn, type JsonObject, setOwn } from "../../base/json.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
-import { isHostTool } from "../../language/nodes.js";
+import { isHostTool } from "../../language/agents.js";
 import type { HostToolCall } from "../../protocol/calls.js";
 import type { EventOf, RunEvent } from "../../protocol/events.js";
 import { retryOf } from "../../runtime/attempts.js";

@@ -15,7 +15,8 @@ import {
 import type { Budget } from "../../generated/workflow.js";
 import type { EventOf, RunEvent } from "../../protocol/events.js";
 import type { Models } from "../../protocol/host.js";
-import type { Escalation, OpenQuestion, Usage } from "../../protocol/outcome.js";
+import type { Escalation, OpenQuestion } from "../../protocol/outcome.js";
+import type { Usage } from "../../protocol/usage.js";
 import type { Catalogue, Script } from "../protocol.js";
 
 /** What every walk of a run has in common, in whichever workflow. */

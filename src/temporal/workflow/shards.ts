@@ -1,4 +1,5 @@
 // A workflow's side of its shards: the child workflows that each run a slice of a large map.
+
 import {
   condition,
   getExternalWorkflowHandle,
@@ -16,6 +17,7 @@ import type { Context } from "../../engine/frame.js";
 import type { ItemOutcome, Slice } from "../../engine/port.js";
 import { Escalated } from "../../engine/stops.js";
 import { DEFAULTS } from "../../language/definition.js";
+import { indexAddress } from "../../protocol/addresses.js";
 import type { RunEvent } from "../../protocol/events.js";
 import type { PortOptions } from "../../runtime/port.js";
 import { SHARD_WORKFLOW } from "../protocol.js";
@@ -116,7 +118,7 @@ export class Shards {
   }
 
   async #run(slice: Slice, cancellation: Cancellation, walk: PortOptions): Promise<ItemOutcome[]> {
-    const key = `${slice.address}[${slice.from}]`;
+    const key = indexAddress(slice.address, slice.from);
     const known = this.#shards.get(key);
     const waits = known?.report && "questions" in known.report.ending;
     const stands =

@@ -1,10 +1,10 @@
 // How a large map is cut up, and how much of the state each piece must take along.
 
-import type { Json, JsonObject } from "../../base/json.js";
+import type { JsonObject } from "../../base/json.js";
 import type { Slice } from "../../engine/port.js";
-import { keysRead, parseCode } from "../../language/code.js";
 import { DEFAULTS, type MapNode, type Node } from "../../language/definition.js";
-import { checksOf, innerNodes, isAssertion } from "../../language/nodes.js";
+import { innerNodes, keysWritten } from "../../language/nodes.js";
+import { keysReadBy, readingFields } from "../../language/reads.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 
 /** A shard aims at this many calls, a twentieth of what its history holds, as estimates are rough. */
@@ -32,7 +32,16 @@ function weightOf(node: Node): number {
       return node.maxIters * inner;
     case "verify":
       return TYPICAL.rounds * inner;
-    default:
+    case "ask":
+    case "escalate":
+    case "group":
+    case "judge":
+    case "parallel":
+    case "pick":
+    case "router":
+    case "sift":
+    case "tool":
+    case "workflow":
       return inner || 1;
   }
 }
@@ -62,48 +71,18 @@ export function slicesOf(whole: Slice): Slice[] | undefined {
   }).flatMap(halveToFit);
 }
 
-/** Fields that read nothing from the state, or that hold other nodes. */
-const PASSED_OVER = new Set([
-  "node",
-  "instructions",
-  "out",
-  "position",
-  "code",
-  "codeLines",
-  "body",
-  "branches",
-  "checks",
-  "verify",
-  "workflow",
-]);
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
-
-/** Every text by which a node or those inside it can name a key. `$` stands for the whole state. */
-function mentions(node: Node): string[] {
-  return [
-    ...Object.entries(node).flatMap(([field, value]) =>
-      PASSED_OVER.has(field) ? [] : textsIn(value),
-    ),
-    ...(node.node === "code" ? (keysRead(parseCode(node.code)) ?? ["$"]) : []),
-    ...checksOf(node)
-      .filter(isAssertion)
-      .flatMap(({ assert, feedback }) => textsIn([assert, feedback])),
-    ...innerNodes(node).flatMap(mentions),
-  ];
-}
-
-const WHOLE_STATE = /(?<!\w)\$(?!\w)/;
+const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
 
 /**
- * The part of the state that a map's items may read, erring on the side of too much. What matters
- * is to leave out the list itself, which would otherwise be sent once for every shard.
+ * The part of the state that a map's items may read, or overwrite and so report a change to. What
+ * matters is to leave out the list itself, which would otherwise be sent once for every shard.
  */
-export function stateRead({ body, result }: MapNode, state: JsonObject): JsonObject {
-  const text = [...body.flatMap(mentions), ...textsIn(result as Json)].join("\n");
-  if (WHOLE_STATE.test(text)) return state;
-  return Object.fromEntries(Object.entries(state).filter(([key]) => text.includes(key)));
+export function stateRead(map: MapNode, state: JsonObject): JsonObject {
+  const nodes = map.body.flatMap(withInner);
+  const perItem = readingFields(map).filter(({ syntax }) => syntax === "item-template");
+  const read = keysReadBy([...nodes.flatMap(readingFields), ...perItem]);
+  if (!read) return state;
+  const written = nodes.flatMap(keysWritten).flatMap((key) => [key, `${key}$answers`]);
+  const keys = new Set([...read, ...written]);
+  return Object.fromEntries(Object.entries(state).filter(([key]) => keys.has(key)));
 }

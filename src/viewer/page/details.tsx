@@ -1,7 +1,9 @@
 // Everything about the selected entry.
+
 import type { JSX } from "preact";
 import type { Node } from "../../language/definition.js";
 import type { PatchOperation } from "../../protocol/events.js";
+import { totalTokens } from "../../protocol/usage.js";
 import {
   durationOf,
   formatCost,
@@ -42,10 +44,7 @@ function factsOf(entry: Entry, now: number): [string, string][] {
     ["Model", model],
     ["Asked for", requestedModel === model ? "" : requestedModel],
     ["Tools given", isSession(entry) && tools ? tools.join(", ") || "none" : ""],
-    [
-      `Tokens${inAll}`,
-      spent.inputTokens + spent.outputTokens > 0 ? `${input} in, ${output} out` : "",
-    ],
+    [`Tokens${inAll}`, totalTokens(spent) > 0 ? `${input} in, ${output} out` : ""],
     [`Cost${inAll}`, spent.costUsd === null ? "not priced" : formatCost(spent)],
     ["Time", status === "skipped" ? "" : formatDuration(durationOf(entry, now))],
   ];

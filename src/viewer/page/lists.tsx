@@ -1,6 +1,8 @@
 // The open questions and the runs.
+
 import type { JSX } from "preact";
 import type { RunSummary } from "../../journal/store.js";
+import { totalTokens } from "../../protocol/usage.js";
 import { formatCost, formatCount } from "../../runs/tree/describe.js";
 import { formatMoment, Pill, useMore } from "./parts.js";
 import { QuestionForm } from "./question-form.js";
@@ -47,7 +49,7 @@ function RunRow({ run }: { run: RunSummary }): JSX.Element {
       <td class="wide figure">
         {figure(usage.agentTurns + usage.judgeRequests + usage.toolCalls)}
       </td>
-      <td class="wide figure">{figure(usage.inputTokens + usage.outputTokens)}</td>
+      <td class="wide figure">{figure(totalTokens(usage))}</td>
       <td class="wide figure">{formatCost(usage)}</td>
     </tr>
   );

@@ -1,6 +1,8 @@
 // One run: its totals, how it ended, and the graph, timeline and details side by side.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { totalTokens } from "../../protocol/usage.js";
 import { formatCost, formatCount, formatDuration } from "../../runs/tree/describe.js";
 import type { Entry } from "../../runs/tree/entry.js";
 import type { RunTree } from "../../runs/tree/tree.js";
@@ -21,7 +23,7 @@ function totalsOf({ root: { spent }, ending }: RunTree, now: number): [string, s
     ["Judge requests", counted(ending?.usage.judgeRequests)],
     ["Reviews", counted(ending?.usage.reviews)],
     ["Tool calls", counted(ending?.usage.toolCalls)],
-    ["Tokens", counted(spent.inputTokens + spent.outputTokens)],
+    ["Tokens", counted(totalTokens(spent))],
     ["Cost", formatCost(spent)],
   ];
 }

@@ -1,6 +1,8 @@
-// Writes the TypeScript types of our file formats. With --check, fails if they are stale instead.
+// Writes the TypeScript types of our file formats, and the linter's rules on imports. With --check,
+// fails if they are stale instead.
 import { readFileSync, writeFileSync } from "node:fs";
 import { compile } from "json-schema-to-typescript";
+import { layerRules } from "./layers.mjs";
 import { GENERATED, readSchemas } from "./schemas.mjs";
 
 // The generator does not know `if`, and mangles what it finds below one. `tsType` says the same.
@@ -11,17 +13,21 @@ function withoutConditionals(schema) {
   );
 }
 
+function write(file, text) {
+  if (!process.argv.includes("--check")) {
+    writeFileSync(file, text);
+  } else if (readFileSync(file, "utf8") !== text) {
+    console.error(`${file} is stale: run \`npm run generate\`.`);
+    process.exitCode = 1;
+  }
+}
+
 for (const [name, schema] of readSchemas()) {
-  const file = `${GENERATED}/${name}.ts`;
   const types = await compile(withoutConditionals(schema), name, {
     bannerComment: `// Generated from schemas/${name}.schema.json by \`npm run generate\`. Do not edit.`,
     unreachableDefinitions: true,
     ignoreMinAndMaxItems: true,
   });
-  if (!process.argv.includes("--check")) {
-    writeFileSync(file, types);
-  } else if (readFileSync(file, "utf8") !== types) {
-    console.error(`${file} is stale: run \`npm run generate\`.`);
-    process.exitCode = 1;
-  }
+  write(`${GENERATED}/${name}.ts`, types);
 }
+write("biome.layers.json", layerRules());

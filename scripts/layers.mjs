@@ -1,0 +1,47 @@
+// Which folders of src/ may import which. `npm run generate` turns this into the linter's rules.
+
+const CORE = ["base", "generated", "schema", "language", "protocol"];
+const RUNNING = [...CORE, "load", "check", "engine", "sandbox", "journal", "runtime"];
+
+/** A folder names only folders above it, so there can be no cycle. */
+const LAYERS = {
+  base: [],
+  generated: ["base"],
+  schema: ["base", "generated"],
+  language: ["base", "generated", "schema"],
+  protocol: ["base", "generated", "schema", "language"],
+  markup: ["base"],
+  load: CORE,
+  check: [...CORE, "load"],
+  engine: CORE,
+  sandbox: CORE,
+  journal: CORE,
+  runtime: RUNNING,
+  adapters: [...CORE, "load", "check", "runtime"],
+  runs: RUNNING,
+  scenarios: [...RUNNING, "markup"],
+  evaluation: [...RUNNING, "markup", "runs"],
+  terminal: [...CORE, "runs"],
+  graph: [...CORE, "markup"],
+  otel: [...CORE, "runs"],
+  viewer: [...CORE, "markup", "journal", "runs", "graph"],
+  mcp: [...RUNNING, "adapters", "runs"],
+  temporal: [...RUNNING, "runs", "scenarios", "viewer"],
+};
+
+/** The command line may import them all, and none may import it. */
+const FOLDERS = [...Object.keys(LAYERS), "cli"];
+
+export function layerRules() {
+  const overrides = Object.entries(LAYERS).map(([folder, allowed]) => {
+    const forbidden = FOLDERS.filter((other) => other !== folder && !allowed.includes(other));
+    const group = forbidden.map((other) => `../**/${other}/**`);
+    const message = `src/${folder} may not import this folder: see scripts/layers.mjs.`;
+    const noRestrictedImports = { level: "error", options: { patterns: [{ group, message }] } };
+    return {
+      includes: [`src/${folder}/**`],
+      linter: { rules: { style: { noRestrictedImports } } },
+    };
+  });
+  return `{ "overrides": [\n${overrides.map((rule) => JSON.stringify(rule)).join(",\n")}\n] }\n`;
+}

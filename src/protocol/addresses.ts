@@ -1,0 +1,41 @@
+// Building and reading addresses, which spec/runs.md defines. They are stored, so no form may change.
+
+/** The numbered parts of a node that are not nodes themselves. */
+export type Part = "turn" | "tool" | "task" | "review" | "batch";
+
+/** A map's item, or a round of a loop or a verify: `research[2]`. */
+export const indexAddress = (owner: string, index: number): string => `${owner}[${index}]`;
+
+/** `writer/$turn[0]` and the like. */
+export const partAddress = (owner: string, part: Part, index: number): string =>
+  `${owner}/$${part}[${index}]`;
+
+/** What the addresses inside this one start with. A label or a delegate's name follows it. */
+export const prefixInside = (address: string): string => `${address}/`;
+
+/** The last step of an address, and the address that it was added to. */
+export type LastStep = { owner: string } & (
+  | { kind: Part | "index"; index: number }
+  | { kind: "name"; name: string }
+);
+
+const NUMBERED = /^(.*?)(?:\/\$(turn|tool|task|review|batch))?\[(\d+)\]$/s;
+/** A delegate's name, unlike a label, may hold a slash. */
+const DELEGATE = /^(.*\/\$(?:tool|task)\[\d+\])\/(.*)$/s;
+
+export function lastStep(address: string): LastStep {
+  const [, owner, part = "index", index] = NUMBERED.exec(address) ?? [];
+  if (owner !== undefined) return { owner, kind: part as Part | "index", index: Number(index) };
+  const slash = DELEGATE.exec(address)?.[1]?.length ?? address.lastIndexOf("/");
+  return {
+    owner: address.slice(0, Math.max(slash, 0)),
+    kind: "name",
+    name: address.slice(slash + 1),
+  };
+}
+
+/** The number of the outermost item or round that the address lies in. */
+export function outermostIndex(address: string): number | undefined {
+  const index = /\[(\d+)\]/.exec(address)?.[1];
+  return index === undefined ? undefined : Number(index);
+}
