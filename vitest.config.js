@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 // These push the limits in child processes, and take minutes.
 const STRESS = "test/robustness/{limits,memory}.test.ts";
+// These start many processes, or try many cases.
+const END_TO_END = "test/**/*.e2e.test.ts";
 
 export default defineConfig({
   test: {
@@ -12,11 +14,12 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/integration/**", STRESS],
+          exclude: ["test/integration/**", STRESS, END_TO_END],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
       },
+      { test: { name: "e2e", include: [END_TO_END], testTimeout: 120_000, hookTimeout: 120_000 } },
       { test: { name: "stress", include: [STRESS], testTimeout: 240_000 } },
       {
         test: {

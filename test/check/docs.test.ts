@@ -39,8 +39,10 @@ test("the two codes that no short file can give arise as described", async () =>
 
 test("the page lists exactly the codes in the source", () => {
   const files = [
-    ...readdirSync(join(ROOT, "src/check")).map((name) => `check/${name}`),
-    ...["resolve", "source", "violations", "yaml-value"].map((name) => `language/${name}.ts`),
+    ...readdirSync(join(ROOT, "src/check"), { recursive: true })
+      .filter((name) => name.endsWith(".ts"))
+      .map((name) => `check/${name}`),
+    ...["load/resolve.ts", "load/source.ts", "load/yaml/value.ts", "schema/violations.ts"],
   ];
   const source = files.map((file) => readFileSync(join(ROOT, "src", file), "utf8")).join("");
   const inSource = source

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { NODE_KINDS } from "../../src/language/nodes.js";
+import { NODE_KINDS } from "../../src/language/kinds.js";
 import { runScenario } from "../../src/scenarios/run-scenario.js";
 import { cases, loadCase } from "./cases.js";
 
