@@ -4,7 +4,11 @@ import { openStore as openJournal, type Store } from "./journal/store.js";
 export { type Diagnostic, WorkflowError } from "./base/diagnostic.js";
 export { DocketError } from "./base/errors.js";
 export type { Json } from "./base/json.js";
+export { type Plan, plan } from "./check/bounds/plan.js";
+export type { Budget } from "./generated/workflow.js";
 export type { RunSummary, Store } from "./journal/store.js";
+export type { Answer } from "./language/answers.js";
+export type { Question } from "./language/questions.js";
 export type { Workflow } from "./language/workflow.js";
 export { CallError } from "./protocol/call-error.js";
 export type { RunEvent } from "./protocol/events.js";
@@ -15,8 +19,11 @@ export type {
   JudgeReply,
   JudgeRequest,
   Tool,
+  ToolContext,
+  Turn,
 } from "./protocol/host.js";
-export type { RunResult } from "./protocol/outcome.js";
+export type { OpenQuestion, RunResult } from "./protocol/outcome.js";
+export type { Usage } from "./protocol/usage.js";
 export { load, parse } from "./runtime/load.js";
 export { type ResumeOptions, resume } from "./runtime/resume.js";
 export { type RunOptions, run } from "./runtime/run.js";

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "../src/index.js";
 import { docket, folder, ROOT } from "./support/cli.js";
+import { compile, typeScriptProject } from "./support/typescript.js";
 
 const markdownIn = (directory) =>
   readdirSync(join(ROOT, directory))
@@ -31,6 +32,29 @@ test.each(blocks("js run"))("a program in $page prints what its comments say", (
   });
   const promised = [...text.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, line]) => line);
   expect(printed.trim().split("\n")).toEqual(promised);
+});
+
+// The workflow whose types docs/types.md imports.
+const REFUND = `
+version: 1
+name: refund
+input: { type: object, required: [text], properties: { text: { type: string } } }
+schemas:
+  Reply: { type: object, required: [message], properties: { message: { type: string } } }
+steps:
+  - { node: tool, label: order, tool: find-order, args: { query: "{text}" } }
+  - { node: ask, label: approve, question: Refund it?, out: { type: boolean } }
+  - { node: agent, label: writer, instructions: Reply., state: [order, approve], out: Reply }
+result: "{writer}"
+output: Reply
+`;
+
+test("every TypeScript example compiles under --strict", async () => {
+  const examples = blocks("ts").map(({ text }, index) => [`example-${index}.ts`, text]);
+  expect(examples.length).toBeGreaterThan(1);
+  const cwd = typeScriptProject({ ...Object.fromEntries(examples), "refund.yaml": REFUND });
+  await docket(["types", "refund.yaml", "-o", "refund.types.ts"], { cwd });
+  expect(compile(cwd)).toEqual({ errors: "", code: 0 });
 });
 
 // The page of diagnostics shows bad workflows, and has a test of its own.

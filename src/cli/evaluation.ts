@@ -70,7 +70,7 @@ function report(evaluation: Evaluation, evaluating: Evaluating, flags: Evaluatio
 
   if (errors === 0 || error?.code.startsWith("store_")) return;
   // Cases with an error are asked again on resume, just as if they had been cancelled.
-  const ending = { runId, status: error ? status : "cancelled", error, usage, state: {} };
+  const ending = { runId, status: error ? status : "cancelled", error, usage };
   for (const line of nextSteps(ending, journal.reader(ending.runId).events(), repeat)) inform(line);
 }
 

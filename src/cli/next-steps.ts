@@ -10,7 +10,7 @@ export function shellWord(word: string): string {
 }
 
 export function nextSteps(
-  result: RunResult,
+  result: Omit<RunResult, "state">,
   events: Iterable<RunEvent>,
   repeat: string[] = [],
 ): string[] {

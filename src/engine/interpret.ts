@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.js";
 import type { Definition } from "../language/definition.js";
-import type { Outcome, Status } from "../protocol/outcome.js";
+import type { Outcome } from "../protocol/outcome.js";
 import type { Cancellation } from "./cancellation.js";
 import { createCompiler } from "./compile.js";
 import { compileDocument, type RunDocument } from "./document.js";
@@ -33,12 +33,12 @@ export async function interpret(
   } catch (thrown) {
     const { status, error } = endingOf(thrown);
     return {
-      status: status as Status,
+      status,
       state: state.toObject(),
       ...(error && { error }),
       ...(thrown instanceof Escalated && { escalation: thrown.escalation }),
       ...(thrown instanceof Waiting && { questions: thrown.questions }),
-    };
+    } as Outcome;
   }
 }
 

@@ -23,17 +23,26 @@ export interface OpenQuestion {
   tool?: string;
 }
 
-/** How a walk of the workflow ended. */
-export interface Outcome<Output = Json> {
-  status: Status;
-  state: JsonObject;
-  output?: Output;
-  escalation?: Escalation;
-  questions?: OpenQuestion[];
-  error?: ErrorInfo;
+interface Details<Output> {
+  output: Output;
+  escalation: Escalation;
+  questions: OpenQuestion[];
+  error: ErrorInfo;
 }
 
-export interface RunResult<Output = Json> extends Outcome<Output> {
-  runId: string;
-  usage: Usage;
-}
+/** The detail that goes with the status is certain. The others can still be read, as optional. */
+type EndedAs<S extends Status, Certain extends keyof Details<Output>, Output> = {
+  status: S;
+  state: JsonObject;
+} & Pick<Details<Output>, Certain> &
+  Partial<Omit<Details<Output>, Certain>>;
+
+/** How a walk of the workflow ended. */
+export type Outcome<Output = Json> =
+  | EndedAs<"complete", "output", Output>
+  | EndedAs<"escalated", "escalation", Output>
+  | EndedAs<"waiting", "questions", Output>
+  | EndedAs<"failed", "error", Output>
+  | EndedAs<"cancelled", never, Output>;
+
+export type RunResult<Output = Json> = Outcome<Output> & { runId: string; usage: Usage };

@@ -25,7 +25,7 @@ function finishedResult(journal: Journal, runId: string, decisions: Decisions): 
   readDecisions(new Past(), decisions);
   const reader = journal.reader(runId);
   const { type, address, time, ...ending } = reader.lastEvent() as EventOf<"run.end">;
-  return copy({ ...ending, state: reader.state() });
+  return copy({ ...ending, state: reader.state() } as RunResult);
 }
 
 /** What is left of the run that this one reuses, unless that has been deleted since. */

@@ -1,8 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { docket, folder, ROOT } from "../support/cli.js";
+import { docket, folder } from "../support/cli.js";
+import { compile, typeScriptProject } from "../support/typescript.js";
 import { agentNode, document } from "../support/workflows.js";
 
 const object = (properties, required = Object.keys(properties)) => ({
@@ -62,7 +62,8 @@ const WORKFLOW = document(
 );
 
 const PROGRAM = `
-import { type Host, load, run } from "docket";
+import { load, plan, run } from "docket";
+import type { Answer, Budget, Host, OpenQuestion, Question, ToolContext, Turn, Usage } from "docket";
 import type { AgentResults, Input, Output, Tools } from "./flow.js";
 
 const replies: AgentResults = { writer: { message: "Hi", tone: "warm" }, "plain-text": "", "child/writer": 1 };
@@ -71,6 +72,17 @@ const host: Host = { agent: async () => ({ value: replies.writer }), tools };
 const workflow = await load<Input, Output>("flow.json");
 const { output } = await run(workflow, { text: "Hi", tree: { children: [{ children: [] }] } }, { host });
 export const message: string | undefined = output?.message;
+
+const result = await run(workflow, { text: "Hi" }, { host });
+export const cause: string | undefined = result.error?.code;
+if (result.status === "complete") result.output.message.trim();
+if (result.status === "failed") [result.error.code.trim(), result.output?.message];
+if (result.status === "waiting") result.questions.map((open: OpenQuestion) => open.address);
+if (result.status === "escalated") result.escalation.reason.trim();
+// @ts-expect-error
+result.output.message;
+export const limits: [Usage, Budget, number] = [result.usage, { reviews: 1 }, plan(workflow).reviews.min];
+export type ForAdapters = [ToolContext["idempotencyKey"], Turn["reply"], Question["type"], Answer["type"]];
 
 interface Ticket { text: string }
 const ticket: Ticket = { text: "Hi" };
@@ -89,26 +101,9 @@ export const lacking: Tools = {};
 `;
 
 test("the types accept a right host and caller, and refuse wrong ones", async () => {
-  const compilerOptions = {
-    strict: true,
-    noEmit: true,
-    module: "nodenext",
-    target: "es2023",
-    skipLibCheck: true,
-    paths: { docket: [join(ROOT, "dist/index.d.ts")] },
-  };
-  const cwd = folder({
-    "flow.json": WORKFLOW,
-    "program.ts": PROGRAM,
-    "package.json": { type: "module" },
-    "tsconfig.json": { compilerOptions },
-  });
+  const cwd = typeScriptProject({ "flow.json": WORKFLOW, "program.ts": PROGRAM });
   expect((await docket(["types", "flow.json", "-o", "flow.ts"], { cwd })).code).toBe(0);
-  const tsc = spawnSync(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")], {
-    cwd,
-    encoding: "utf8",
-  });
-  expect([tsc.stdout, tsc.status]).toEqual(["", 0]);
+  expect(compile(cwd)).toEqual({ errors: "", code: 0 });
 });
 
 test("the types go to stdout unless a file is named, and an invalid workflow writes none", async () => {

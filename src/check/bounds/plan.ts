@@ -49,6 +49,7 @@ export function planOf(definition: Definition, lengths: Map<Node, Range>): Plan 
   return { ...toBounds(span(without(cost, "failed").values())), nodes, unbounded };
 }
 
+/** The fewest and the most calls that a run of the workflow can make. */
 export function plan({ definition }: Workflow<unknown, unknown>): Plan {
   return planOf(definition, checkDocument(definition, SILENT).lengths);
 }
