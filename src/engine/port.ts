@@ -41,7 +41,8 @@ export interface Port {
    * `Failure` with no address, `Waiting` or `Cancelled`.
    */
   call<C extends Call>(call: C, cancellation: Cancellation): Promise<Reply<C>>;
-  runCode(request: CodeRequest): Promise<CodeResult>;
+  /** Other work goes on while the code runs. Throws `Cancelled` as soon as it is cancelled. */
+  runCode(request: CodeRequest, cancellation: Cancellation): Promise<CodeResult>;
   openScript(state: Json): ScriptSession;
   wait(wait: Wait, cancellation: Cancellation): Promise<void>;
   /** Called before a round of checks. Throws if the budget has no room for it. */

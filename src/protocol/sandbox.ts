@@ -1,6 +1,12 @@
 // What the engine asks of the sandbox, as plain data, so that it can cross to another process.
 import type { Json, JsonObject } from "../base/json.js";
 
+/** What the sandbox needs of the engine's `Cancellation`. Cancelled code stops at once, and throws. */
+export interface CancelSignal {
+  onCancel(listener: () => void): () => void;
+  throwIfCancelled(): void;
+}
+
 export interface CodeRequest {
   /** A JavaScript expression whose value is a function of the state. */
   code: string;
@@ -33,8 +39,8 @@ export interface ScriptProgress {
  */
 export interface ScriptSession {
   /** Starts a script, once the one before it has a result. */
-  start(code: string): Promise<ScriptProgress>;
+  start(code: string, cancellation?: CancelSignal): Promise<ScriptProgress>;
   /** Settles the oldest task that is still open, and runs the script as far as it can go. */
-  settle(result: TaskResult): Promise<ScriptProgress>;
+  settle(result: TaskResult, cancellation?: CancelSignal): Promise<ScriptProgress>;
   close(): void;
 }

@@ -111,9 +111,9 @@ export function createPort(options: PortOptions): Port {
 
   return {
     call: call as Port["call"],
-    async runCode(request) {
+    async runCode(request, cancellation) {
       await breathe();
-      return runCode(request);
+      return runCode(request, cancellation);
     },
     openScript,
     async wait({ ms }, cancellation) {

@@ -113,12 +113,12 @@ export function withMemory(
   return {
     ...live,
     call: call as Port["call"],
-    runCode: (request) => backlog.track(live.runCode(request)),
+    runCode: (request, cancellation) => backlog.track(live.runCode(request, cancellation)),
     openScript(state) {
       const script = live.openScript(state);
       return {
-        start: (code) => backlog.track(script.start(code)),
-        settle: (result) => backlog.track(script.settle(result)),
+        start: (code, cancellation) => backlog.track(script.start(code, cancellation)),
+        settle: (result, cancellation) => backlog.track(script.settle(result, cancellation)),
         close: () => script.close(),
       };
     },

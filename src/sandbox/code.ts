@@ -1,6 +1,6 @@
 // Runs code nodes. They share one machine, whose memory is put back after every call.
 import type { JSValueHandle } from "quickjs-wasi";
-import type { CodeRequest, CodeResult } from "../protocol/sandbox.js";
+import type { CancelSignal, CodeRequest, CodeResult } from "../protocol/sandbox.js";
 import { type Ending, explain } from "./ending.js";
 import type { Machine } from "./machine.js";
 
@@ -55,12 +55,16 @@ function evaluate(machine: Machine, code: string): JSValueHandle {
   return value;
 }
 
-export async function runCode({ code, state }: CodeRequest): Promise<CodeResult> {
+export async function runCode(
+  { code, state }: CodeRequest,
+  cancellation?: CancelSignal,
+): Promise<CodeResult> {
   // A call that waited for the same machine may have used it up.
   while (!shared) {
     loading ??= load();
     await loading;
   }
+  cancellation?.throwIfCancelled();
   const { machine, reset } = shared;
   try {
     machine.restartClock();

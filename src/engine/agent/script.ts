@@ -4,6 +4,7 @@ import { EVAL_TOOL } from "../../language/agents.js";
 import { partAddress } from "../../protocol/addresses.js";
 import type { ToolDefinition } from "../../protocol/host.js";
 import type { ScriptSession, TaskResult } from "../../protocol/sandbox.js";
+import type { Cancellation } from "../cancellation.js";
 import type { Role } from "./role.js";
 import { Tasks } from "./tasks.js";
 
@@ -32,10 +33,11 @@ export async function runScript(
   code: string,
   tasks: Tasks,
   address: string,
+  cancellation: Cancellation,
 ): Promise<TaskResult> {
   const started: Promise<TaskResult>[] = [];
   try {
-    let progress = await script.start(code);
+    let progress = await script.start(code, cancellation);
     for (let settled = 0; !progress.result; settled++) {
       for (const args of progress.tasks) {
         const task = tasks.start(args, partAddress(address, "task", started.length));
@@ -43,7 +45,7 @@ export async function runScript(
         task.catch(() => {});
         started.push(task);
       }
-      progress = await script.settle(await (started[settled] as Promise<TaskResult>));
+      progress = await script.settle(await (started[settled] as Promise<TaskResult>), cancellation);
     }
     return progress.result;
   } finally {

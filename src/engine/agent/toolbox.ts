@@ -97,7 +97,7 @@ export class Toolbox {
 
   #evaluate(code: string, address: string): Promise<TaskResult> {
     this.session.script ??= this.context.port.openScript(this.session.state);
-    return runScript(this.session.script, code, this.#tasks, address);
+    return runScript(this.session.script, code, this.#tasks, address, this.context.cancellation);
   }
 
   async #callHost(tool: string, args: Json, address: string): Promise<TaskResult> {

@@ -47,7 +47,8 @@ export function code(node: CodeNode, compiler: Compiler): Behaviour {
   const out = schemaOf(node.out, compiler);
   return async (frame) => {
     const state = reads ? select(frame.state, reads) : frame.state.toObject();
-    const result = await frame.context.port.runCode({ code: node.code, state });
+    const { port, cancellation } = frame.context;
+    const result = await port.runCode({ code: node.code, state }, cancellation);
     if ("error" in result) throw toFailure(node, result.error);
     const value = enforce(out, result.value, "What the code returned");
     if (node.as !== undefined || !isObject(value)) return frame.keep(value);
