@@ -1,6 +1,7 @@
 import type { Failure } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { Definition, MapNode } from "../language/definition.js";
+import type { StateView } from "../language/state-paths.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { NodeEvent } from "../protocol/events.js";
 import type { Models, ToolDefinition } from "../protocol/host.js";
@@ -49,6 +50,8 @@ export interface Port {
   countReview(address: string, round: number): void;
   /** Absent when nobody listens, which spares the engine from building events. */
   emit?(event: NodeEvent): void;
+  /** Shown the state that each node starts with. `node` is its label with its parents'. */
+  beforeNode?(node: string, address: string, state: StateView): void;
   /**
    * Offers the port all of a map's items, to be run elsewhere with `interpretSlice`. It gives or
    * throws what that would for the whole list, or declines with undefined.

@@ -65,6 +65,7 @@ export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
       }
       started = true;
       frame.emit({ type: "node.start", label, kind });
+      context.port.beforeNode?.(name, address, state);
       if (requires) checkRequired(requires, state);
       const value = await behaviour(frame);
       if (failedAs !== undefined) {

@@ -121,6 +121,7 @@ export function createPort(options: PortOptions): Port {
     },
     countReview: () => meter.reserveReview(),
     emit: trace.wanted ? (event) => trace.emit(event) : undefined,
+    beforeNode: responder.scripted?.beforeNode,
     describeTool(name) {
       const { description, parameters } = responder.tool(name) ?? {};
       return {

@@ -1,4 +1,5 @@
 import type { Cancellation } from "../engine/cancellation.js";
+import type { Port } from "../engine/port.js";
 import type { Definition } from "../language/definition.js";
 import type { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
@@ -24,6 +25,7 @@ export interface Responder {
   scripted?: {
     /** Tells the script that the journal answered a call, so that its lists keep their place. */
     skip(call: Call): void;
+    beforeNode?: Port["beforeNode"];
   };
 }
 

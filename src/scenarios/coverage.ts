@@ -116,34 +116,42 @@ function reachedBy(event: NodeEvent, node: Node, before?: RunEvent): string[] {
 
 /** Nodes are told apart by where they are written, so a child counts once whoever runs it. */
 export class Coverage {
-  readonly #nodes = new Map<string, { total: number; left: Map<string, Target> }>();
+  readonly #targets = new Map<string, Map<string, Target>>();
+  readonly #reached = new Set<Target>();
 
-  /** Takes in a workflow, and the events of any number of its scenarios. */
-  add(definition: Definition, events: readonly RunEvent[]): void {
-    const byName = new Map<string, { node: Node; left: Map<string, Target> }>();
+  /** Takes in a workflow. Gives a function that finds the targets which one of its runs reached. */
+  include(definition: Definition): (events: readonly RunEvent[]) => Set<Target> {
+    const byName = new Map<string, { node: Node; targets: Map<string, Target> }>();
     for (const visit of allNodes(definition)) {
       const { node, name } = visit;
       const { file, line, column } = node.position;
       const key = `${resolve(file)}:${line}:${column} ${node.label}`;
-      const left = this.#nodes.get(key)?.left ?? targetsOf(visit);
-      if (!this.#nodes.has(key)) this.#nodes.set(key, { total: left.size, left });
-      byName.set(name, { node, left });
+      const targets = this.#targets.get(key) ?? targetsOf(visit);
+      this.#targets.set(key, targets);
+      byName.set(name, { node, targets });
     }
-    for (const [index, event] of events.entries()) {
-      if (!("node" in event)) continue;
-      const { node, left } = byName.get(event.node) ?? {};
-      if (!node) continue;
-      for (const id of reachedBy(event, node, events[index - 1])) left?.delete(id);
-    }
+    return (events) => {
+      const reached = events.flatMap((event, index) => {
+        if (!("node" in event)) return [];
+        const { node, targets } = byName.get(event.node) ?? {};
+        const ids = node ? reachedBy(event, node, events[index - 1]) : [];
+        return ids.flatMap((id) => targets?.get(id) ?? []);
+      });
+      return new Set(reached);
+    };
+  }
+
+  /** Takes in a workflow, and counts the events of any number of its scenarios. */
+  add(definition: Definition, events: readonly RunEvent[]): void {
+    for (const target of this.include(definition)(events)) this.#reached.add(target);
   }
 
   report(): CoverageReport {
-    const nodes = [...this.#nodes.values()];
-    const total = nodes.reduce((sum, node) => sum + node.total, 0);
-    const uncovered = nodes
-      .flatMap(({ left }) => [...left.values()])
+    const targets = [...this.#targets.values()].flatMap((ofNode) => [...ofNode.values()]);
+    const uncovered = targets
+      .filter((target) => !this.#reached.has(target))
       .sort((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);
-    const covered = total - uncovered.length;
+    const [total, covered] = [targets.length, this.#reached.size];
     const percent = total === 0 ? 0 : Math.floor((covered * 1000) / total) / 10;
     return { covered, total, percent, uncovered };
   }
