@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import { milliseconds } from "../../base/duration.js";
 import { DocketError, messageOf } from "../../base/errors.js";
 import { type JsonObject, mapValues } from "../../base/json.js";
-import { type Environment, keysIn, namesKey, redactor } from "../../base/secrets.js";
+import { contentRedactor, type Environment, keysIn, namesKey } from "../../base/secrets.js";
 import { quote } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { Tool } from "../../protocol/host.js";
@@ -116,7 +116,7 @@ function commandTool(name: string, command: Command, options: CommandOptions): T
     const own = mapValues(command.env ?? {}, (value) => expand(value, all, owner, {}));
     const inherited = Object.entries(all).filter(([variable]) => !namesKey(variable));
     // A command can still find a key elsewhere, in `.env` for one.
-    const redact = redactor(keysIn(own), keysIn(all));
+    const redact = contentRedactor(keysIn(own), keysIn(all));
     return { env: { ...Object.fromEntries(inherited), ...own }, redact };
   }
 

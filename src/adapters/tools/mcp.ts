@@ -3,7 +3,13 @@ import { resolve } from "node:path";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { DocketError, messageOf } from "../../base/errors.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
-import { type Environment, keysIn, redactor, valuesIn } from "../../base/secrets.js";
+import {
+  contentRedactor,
+  type Environment,
+  keysIn,
+  redactor,
+  valuesIn,
+} from "../../base/secrets.js";
 import { quote } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { Tool } from "../../protocol/host.js";
@@ -57,7 +63,7 @@ function defineServer(name: string, written: McpServer, options: McpOptions): Se
 
   // A result may well hold a folder or a host name that came from a variable, but never a key.
   const keys = [keysIn(("url" in config ? config.headers : config.env) ?? {}), keysIn(used)];
-  const redactResult = redactor(...keys);
+  const redactResult = contentRedactor(...keys);
   const redactError = redactor(...keys, valuesIn(used));
 
   let latest: McpConnection | undefined;
