@@ -7,36 +7,46 @@ export interface Position {
   column: number;
 }
 
-export interface Diagnostic extends Position {
+/** The end is the position just after the last character. Columns count UTF-16 code units. */
+export interface Span extends Position {
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Diagnostic extends Span {
   severity: "error" | "warning";
   code: string;
   message: string;
 }
 
-/** A position that can quote its line of source. */
-export interface Place extends Position {
+/** Where something was written, with its first line of source to quote. */
+export interface Place extends Span {
   sourceLine?: string;
 }
+
+/** A diagnostic as Docket holds it. `withoutSource` gives the form that programs get. */
+export type QuotedDiagnostic = Diagnostic & Place;
 
 /** Narrows a place to a part of the value that is written there. */
 export interface Within {
   /** The key of the value, instead of the value. */
   key?: boolean;
-  /** A character of a string value. */
+  /** Where the part starts in a string value. */
   offset?: number;
+  /** The text of that part, if it is known. Otherwise the part is one word or one quoted text. */
+  text?: string;
 }
-
-// Kept beside the diagnostics, whose fields are a public contract.
-const sourceLines = new WeakMap<Diagnostic, string>();
 
 export function diagnose(
   severity: Diagnostic["severity"],
   code: string,
   message: string,
-  { file, line, column, sourceLine }: Place,
-): Diagnostic {
-  const diagnostic = { severity, code, message, file, line, column };
-  if (sourceLine !== undefined) sourceLines.set(diagnostic, sourceLine);
+  { file, line, column, endLine, endColumn, sourceLine }: Place,
+): QuotedDiagnostic {
+  return { severity, code, message, file, line, column, endLine, endColumn, sourceLine };
+}
+
+export function withoutSource({ sourceLine: _, ...diagnostic }: QuotedDiagnostic): Diagnostic {
   return diagnostic;
 }
 
@@ -45,7 +55,7 @@ export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
 }
 
 /** In file order, each once. A child that is used twice would otherwise report everything twice. */
-export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function sortDiagnostics(diagnostics: readonly QuotedDiagnostic[]): QuotedDiagnostic[] {
   const files = [...new Set(diagnostics.map(({ file }) => file))];
   const unique = new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   return [...unique.values()].sort(
@@ -61,10 +71,9 @@ export function formatPosition({ file, line, column }: Position): string {
 const EXCERPT_WIDTH = 100;
 
 /** `file:line:column severity code: message`, then the source line with a caret under the place. */
-export function formatDiagnostic(diagnostic: Diagnostic): string {
-  const { severity, code, message, line, column } = diagnostic;
+export function formatDiagnostic(diagnostic: QuotedDiagnostic): string {
+  const { severity, code, message, line, column, sourceLine: source } = diagnostic;
   const heading = `${formatPosition(diagnostic)} ${severity} ${code}: ${message}`;
-  const source = sourceLines.get(diagnostic);
   if (!source?.trim()) return heading;
   const start = column > EXCERPT_WIDTH ? column - EXCERPT_WIDTH / 2 : 0;
   const excerpt = source.slice(start, start + EXCERPT_WIDTH).replaceAll("\t", " ");
@@ -77,9 +86,9 @@ export class WorkflowError extends DocketError {
   override name = "WorkflowError";
   readonly diagnostics: Diagnostic[];
 
-  constructor(diagnostics: readonly Diagnostic[], code = "invalid_document") {
+  constructor(diagnostics: readonly QuotedDiagnostic[], code = "invalid_document") {
     const sorted = sortDiagnostics(diagnostics);
     super(code, sorted.map(formatDiagnostic).join("\n"));
-    this.diagnostics = sorted;
+    this.diagnostics = sorted.map(withoutSource);
   }
 }

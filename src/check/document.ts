@@ -5,7 +5,7 @@ import type { SchemaReference } from "../schema/references.js";
 import { selfContained } from "../schema/references.js";
 import { checkBlock } from "./flow/block.js";
 import { checkFit } from "./flow/fit.js";
-import type { Flow, Need } from "./flow/reads.js";
+import type { Flow, Need, Observer } from "./flow/reads.js";
 import { Scope } from "./flow/scope.js";
 import { checkTemplate } from "./flow/templates.js";
 import { reportUnsetKeys } from "./flow/unset-keys.js";
@@ -36,6 +36,13 @@ export interface DocumentFlow {
   lengths: Map<Node, Range>;
 }
 
+interface WalkOptions {
+  /** What a parent passes as the input. */
+  given?: Shape;
+  lengths?: Map<Node, Range>;
+  observer?: Observer;
+}
+
 const PRESUMED: Shape = [{ kind: "presumed" }];
 
 /** A key of the first state. `given` is what a parent passes, of which only lengths are relied on. */
@@ -61,7 +68,7 @@ function initialShape(key: string, input: Shape | undefined, given: Shape): Shap
 function finalState(scope: Scope, input: Shape | undefined): Shape {
   const keys = [...keysOf(input ?? []), ...scope.keys()].filter((key) => !key.includes("$"));
   const isClosed =
-    input?.every((form) => form.kind === "object" && !isOpen(form)) && !scope.isBlurred();
+    input?.every((form) => form.kind === "object" && !isOpen(form)) && !scope.hasOpaqueMerge();
   const shapes = keys.map((key): [string, Shape] => {
     const shape = scope.narrow(scope.lookup(key).shape, scope.subject([key]));
     return [
@@ -75,8 +82,7 @@ function finalState(scope: Scope, input: Shape | undefined): Shape {
 export function checkDocument(
   definition: Definition,
   report: Reporter,
-  given: Shape = UNKNOWN,
-  lengths = new Map<Node, Range>(),
+  { given = UNKNOWN, lengths = new Map(), observer }: WalkOptions = {},
 ): DocumentFlow {
   const schemas = checkSchemas(definition, report);
   checkNodes(definition, schemas, report);
@@ -98,7 +104,7 @@ export function checkDocument(
       const message = "A child's budget is not applied. Set the limits in the outermost workflow.";
       report.warning("ignored-budget", message, keyOf(at(inner, "budget")));
     }
-    return checkDocument(inner, report, passed, lengths);
+    return checkDocument(inner, report, { given: passed, lengths, observer });
   }
 
   const { input: inputSchema, output: outputSchema, result } = definition;
@@ -108,7 +114,7 @@ export function checkDocument(
       : shapeOf(inputSchema, createSchemaShapes(definition.schemas, defaults)),
   );
   const scope = new Scope((key) => initialShape(key, input, given));
-  if (inputSchema !== undefined && !schemas.isSound(inputSchema)) scope.blur();
+  if (inputSchema !== undefined && !schemas.isSound(inputSchema)) scope.forgetTypes();
   const findings: Flow["findings"] = {
     writers: new Map(),
     unset: [],
@@ -117,6 +123,8 @@ export function checkDocument(
   };
   const flow: Flow = {
     definition,
+    input: { declared: input, passed: given },
+    observer,
     report,
     scope,
     findings,

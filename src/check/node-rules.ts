@@ -123,7 +123,11 @@ function checkAgent(node: AgentNode, { definition, report }: Rules): void {
 
 function checkMap(node: MapNode, { report }: Rules): void {
   const last = node.body.at(-1);
-  if (node.result !== undefined || (last && last.when === undefined && valueKey(last))) return;
+  if (
+    node.result !== undefined ||
+    (last && last.when === undefined && valueKey(last) !== undefined)
+  )
+    return;
   const cause = !last
     ? "its body is empty"
     : `its last node, ${quote(last.label)}, ${valueKey(last) ? "may be skipped" : "has no value"}`;
@@ -138,6 +142,7 @@ const RULES: ByKind<void, [rules: Rules, isCheck: boolean]> = {
   code: noRules,
   escalate: noRules,
   group: noRules,
+  invalid: noRules,
   judge: checkJudge,
   loop: noRules,
   map: checkMap,
@@ -207,7 +212,7 @@ export function checkNodes(definition: Definition, schemas: SchemaChecker, repor
     if (first) {
       const message = `The label ${quote(node.label)} is already used on line ${first.position.line}.`;
       report.error("duplicate-label", message, at(node, "label"));
-    } else {
+    } else if (node.node !== "invalid") {
       labels.set(node.label, node);
     }
     if ("out" in node && node.out !== undefined) schemas.check(node.out, at(node, "out"));

@@ -16,7 +16,12 @@ export const inside = (site: Site, ...path: Path): Site => at(site.part, ...site
 
 export const keyOf = (site: Site): Site => ({ ...site, key: true });
 
-export const character = (site: Site, offset: number): Site => ({ ...site, offset });
+/** The part of a string that starts at `offset`. `text` is that part, where it is known. */
+export const character = (site: Site, offset: number, text?: string): Site => ({
+  ...site,
+  offset,
+  text,
+});
 
 export interface Reporter {
   /** For what is certainly wrong. */

@@ -77,7 +77,7 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
     return ["unknown-schema", `${quote(reference)} ${problem}.${spelling}`];
   }
 
-  function warnOfSlips(part: JsonObject, site: Site): void {
+  function warnOfTypos(part: JsonObject, site: Site): void {
     const keywords = Object.keys(part);
     const unknown = keywords.filter((key) => !USUAL.has(key) && !UNUSUAL.has(key));
     for (const key of unknown.filter((name) => !name.startsWith("x-") && name !== "example")) {
@@ -124,7 +124,7 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
     const used: string[] = [];
     uses.set(schema, used);
     for (const [part, path] of parts) {
-      warnOfSlips(part, inside(site, ...path));
+      warnOfTypos(part, inside(site, ...path));
       if (Array.isArray(part.enum) && part.enum.length === 0) {
         fail("invalid-schema", 'In a schema, "enum" must not be empty.', [...path, "enum"]);
       }

@@ -21,8 +21,8 @@ export interface Nothing {
   cause?: string;
   /** What is true whenever the value takes this form. A condition that says otherwise rules it out. */
   given?: Fact[];
-  /** The value takes this form in the first round of a loop whose scope has so many `detours`. */
-  firstRoundAt?: number;
+  /** The value takes this form in the first round of a loop whose scope has this `optionalDepth`. */
+  firstRoundDepth?: number;
 }
 
 export interface Scalar {

@@ -27,6 +27,9 @@ const KINDS: ByKind<Behaviour, [Compiler]> = {
   code,
   escalate,
   group,
+  invalid() {
+    throw new Error("A workflow with errors cannot run.");
+  },
   judge,
   loop,
   map,

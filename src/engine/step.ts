@@ -46,7 +46,8 @@ function clearValue(frame: Frame, key: string, state: State): void {
 }
 
 export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
-  const { label, node: kind, requires, failedAs } = node;
+  const { label, requires, failedAs } = node;
+  const kind = node.node as Exclude<Node["node"], "invalid">;
   const when = node.when === undefined ? undefined : compileCondition(node.when);
   const nullKey = failedAs === undefined ? undefined : keyOnFailure(node);
 

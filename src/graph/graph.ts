@@ -138,6 +138,7 @@ export function graphOf({ name, steps }: Definition): Graph {
       case "agent":
       case "ask":
       case "code":
+      case "invalid":
       case "judge":
       case "pick":
       case "sift":

@@ -73,7 +73,18 @@ export type WorkflowNode = Loaded<Written.WorkflowNode, { workflow: Definition }
 export type PickNode = Loaded<Written.PickNode, { instructions: string }>;
 export type SiftNode = Loaded<Written.SiftNode>;
 
+/**
+ * Stands for a node that has errors, so that the rest of its workflow can still be checked. No
+ * workflow that loads holds one. `label` is empty if the node has none. With `as` it writes that key,
+ * and without, it may have been meant to write any.
+ */
+export type InvalidNode = Loaded<
+  Pick<Written.CodeNode, "label" | "as" | "requires" | "failedAs">,
+  { node: "invalid" }
+>;
+
 export type Node =
+  | InvalidNode
   | CodeNode
   | JudgeNode
   | AgentNode

@@ -65,6 +65,7 @@ function agentCalls(node: AgentNode, definition: Definition): PossibleCall[] {
 }
 
 const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
+  invalid: { ...LEAF, reads: {}, calls: none },
   code: { ...LEAF, reads: { code: "code" }, calls: none },
   judge: { ...LEAF, reads: { state: "projection" }, calls: judgeCall },
   agent: {
@@ -129,7 +130,9 @@ const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
 };
 
 /** The kinds that a document may name. */
-export const NODE_KINDS = Object.keys(KINDS) as Node["node"][];
+export const NODE_KINDS = (Object.keys(KINDS) as Node["node"][]).filter(
+  (kind) => kind !== "invalid",
+);
 
 export function traitsOf<N extends Node>({ node }: Pick<N, "node">): Kind<N> {
   return KINDS[node] as unknown as Kind<N>;

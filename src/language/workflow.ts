@@ -12,6 +12,18 @@ export type Locate = (part: Part, path?: Path, within?: Within) => Place;
 export interface Located {
   definition: Definition;
   locate: Locate;
+  /** The file that holds a part, and the part's path in that file's document. */
+  originOf(part: Part): { file: string; path: Path };
+}
+
+/** A path that no node sets and no schema promises, and which a node fails without. */
+export interface InputRead {
+  path: string[];
+  place: Place;
+  /** Every run comes to the read. */
+  certain: boolean;
+  /** It is in a `requires`. */
+  required: boolean;
 }
 
 declare const types: unique symbol;
@@ -26,5 +38,7 @@ export interface Workflow<Input = object, Output = Json> {
   readonly diagnostics: Diagnostic[];
   /** Docket's own form of the workflow. Its shape is not part of the public contract. */
   readonly definition: Definition;
+  /** What a run checks its input for. This is not part of the public contract either. */
+  readonly inputReads?: InputRead[];
   readonly [types]?: { input: Input; output: Output };
 }

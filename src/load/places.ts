@@ -1,6 +1,7 @@
 // The way back from the parts of a definition to the files that they were written in.
 import type { Path } from "../base/json.js";
-import type { Locate, Part } from "../language/workflow.js";
+import type { Locate, Located, Part } from "../language/workflow.js";
+import { partLength } from "./part-length.js";
 import type { Source } from "./source.js";
 
 interface Origin {
@@ -14,6 +15,7 @@ export interface Places {
   add(part: Part, source: Source, at: Path): void;
   redirect(part: Part, path: Path, source: Source): void;
   locate: Locate;
+  originOf: Located["originOf"];
 }
 
 export function createPlaces(): Places {
@@ -24,6 +26,10 @@ export function createPlaces(): Places {
     },
     redirect(part, path, source) {
       origins.get(part)?.redirects.push({ path, source });
+    },
+    originOf(part) {
+      const { source, at } = origins.get(part) as Origin;
+      return { file: source.file, path: at };
     },
     locate(part, path = [], within) {
       const { source, at, redirects } = origins.get(part) as Origin;
@@ -41,16 +47,25 @@ export function createPlaces(): Places {
 export function textSource(written: string, file: string): Source & { value: string } {
   const value = written.replace(/\r\n?/g, "\n");
   const lines = value.split("\n");
+
+  function positionAt(offset: number): { line: number; column: number } {
+    let line = 0;
+    let column = offset;
+    while (line < lines.length - 1 && column > (lines[line] as string).length) {
+      column -= (lines[line++] as string).length + 1;
+    }
+    return { line: line + 1, column: column + 1 };
+  }
+
   return {
     file,
     value,
-    locate(_, { offset = 0 } = {}) {
-      let line = 0;
-      let column = offset;
-      while (line < lines.length - 1 && column > (lines[line] as string).length) {
-        column -= (lines[line++] as string).length + 1;
-      }
-      return { file, line: line + 1, column: column + 1, sourceLine: lines[line] };
+    locate(_, within = {}) {
+      const { offset = 0 } = within;
+      const { line, column } = positionAt(offset);
+      const end = positionAt(offset + partLength(value, within));
+      const sourceLine = lines[line - 1];
+      return { file, line, column, endLine: end.line, endColumn: end.column, sourceLine };
     },
   };
 }

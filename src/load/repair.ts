@@ -17,8 +17,8 @@ import { pointer } from "../schema/references.js";
 import { type Violation, violationsOf } from "../schema/violations.js";
 import type { Source } from "./source.js";
 
-/** Stands for a node, or a file of code, that could not be read. The checker knows it by its text. */
-export const UNKNOWN_CODE = "s => s[s]";
+/** What a repaired document has in place of a node that could not be mended. */
+export type WrittenInvalidNode = { node: "invalid"; label: string };
 
 /** Valid values for fields that have no bearing on the state. */
 const STAND_INS: JsonObject = {
@@ -30,7 +30,6 @@ const STAND_INS: JsonObject = {
   reason: "?",
   question: "?",
   kind: "?",
-  tool: "?",
   tools: [],
   model: "?",
   timeout: "1s",
@@ -60,7 +59,7 @@ export function repair(source: Source): Source | undefined {
   const document = copy(source.value);
   /** The keys as they were written, by the pointer of what they were renamed to. */
   const written = new Map<string, string>();
-  let replaced = 0;
+  const invalidNodes = new Set<Json | undefined>();
 
   function dropKey({ path, meant }: Violation): void {
     const owner = valueAt(document, path.slice(0, -1)) as JsonObject;
@@ -84,12 +83,14 @@ export function repair(source: Source): Source | undefined {
     const end = isNode(valueAt(document, path)) ? path.length : depth;
     const owner = valueAt(document, whole.slice(0, end));
     const standIn = getOwn(STAND_INS, String(whole[end]));
-    if (!isObject(owner)) return;
+    if (!isObject(owner) || invalidNodes.has(owner)) return;
     if (standIn !== undefined) {
       owner[String(whole[end])] = standIn;
     } else if (end > 0) {
+      const label = typeof owner.label === "string" ? owner.label : "";
       for (const key of Object.keys(owner)) delete owner[key];
-      Object.assign(owner, { node: "code", label: `-${replaced++}-`, code: UNKNOWN_CODE });
+      Object.assign(owner, { node: "invalid", label } satisfies WrittenInvalidNode);
+      invalidNodes.add(owner);
     }
   }
 
@@ -100,8 +101,12 @@ export function repair(source: Source): Source | undefined {
     return source.locate(original, within);
   }
 
+  /** The schema knows no invalid node, so what it says of one is no news. */
+  const isOutsideInvalidNodes = ({ path }: Violation): boolean =>
+    ![path, path.slice(0, -1)].some((at) => invalidNodes.has(valueAt(document, at)));
+
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const violations = violationsOf(validate, document, NODE_KINDS);
+    const violations = violationsOf(validate, document, NODE_KINDS).filter(isOutsideInvalidNodes);
     if (violations.length === 0) return { file: source.file, value: document, locate };
     const unknownKeys = violations.filter(({ code }) => code === "unknown-key");
     if (unknownKeys.length > 0) unknownKeys.forEach(dropKey);

@@ -9,7 +9,6 @@ import {
   type Position,
 } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
-import { readText } from "../base/files.js";
 import type { JsonSchema } from "../base/json.js";
 import { isObject, mapValues, type Path } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
@@ -21,13 +20,13 @@ import { NODE_KINDS } from "../language/kinds.js";
 import type { Located } from "../language/workflow.js";
 import { readAgents } from "./agents/files.js";
 import { createPlaces, textSource } from "./places.js";
-import { repair, UNKNOWN_CODE } from "./repair.js";
+import { repair, type WrittenInvalidNode } from "./repair.js";
 import { type ParsedSource, parseSource, type Source } from "./source.js";
 import { checkStructure } from "./structure.js";
 
 export interface ResolveOptions {
-  /** Whether the source is a file, beside which others may be read. */
-  files: boolean;
+  /** Reads a file that the document names, or throws a `DocketError`. Without it, none may be named. */
+  readFile?(file: string): string;
   /** Turns a document in another format into ours. It sees the root and every child file. */
   convert?(source: Source): ParsedSource;
 }
@@ -80,7 +79,7 @@ export function resolveDocument(
     }
 
     function pathTo(name: string, at: Path): string | undefined {
-      if (!options.files) {
+      if (!options.readFile) {
         return report(
           "file-reference",
           `${quote(name)} cannot be read, as this workflow is not loaded from a file. Write it inline.`,
@@ -94,9 +93,10 @@ export function resolveDocument(
 
     function readBeside(name: string, at: Path): { file: string; text: string } | undefined {
       const file = pathTo(name, at);
-      if (file === undefined || included > LIMITS.includedBytes) return undefined;
+      if (file === undefined || !options.readFile || included > LIMITS.includedBytes)
+        return undefined;
       try {
-        const text = readText(file);
+        const text = options.readFile(file);
         included += text.length;
         if (included <= LIMITS.includedBytes) return { file, text };
         isWhole = false;
@@ -108,18 +108,16 @@ export function resolveDocument(
       }
     }
 
-    /** Replaces `{ file }` in a node's field with the file's text. */
-    function inlineText(node: Node, field: "code" | "instructions", at: Path): void {
+    /** Replaces `{ file }` in a node's field with the file's text. Says whether it could be read. */
+    function inlineText(node: Node, field: "code" | "instructions", at: Path): boolean {
       const fields = node as unknown as Record<string, Written.Text | undefined>;
       const written = fields[field];
-      if (typeof written !== "object") return;
+      if (typeof written !== "object") return true;
       const read = readBeside(written.file, [...at, field, "file"]);
-      const text = textSource(
-        read?.text ?? (field === "code" ? UNKNOWN_CODE : ""),
-        read?.file ?? source.file,
-      );
+      const text = textSource(read?.text ?? "", read?.file ?? source.file);
       fields[field] = text.value;
       places.redirect(node, [field], text);
+      return read !== undefined;
     }
 
     function child(written: Written.WorkflowNode["workflow"], at: Path): Definition | undefined {
@@ -218,7 +216,7 @@ export function resolveDocument(
         case "workflow": {
           const workflow = child(written.workflow, [...at, "workflow"]);
           // A child that cannot be loaded still writes its key, with a value that nothing is known of.
-          return workflow ? { workflow } : { node: "tool", tool: "?", args: "{$}" };
+          return workflow ? { workflow } : { node: "invalid", as: written.as ?? written.label };
         }
         case "ask":
         case "code":
@@ -231,10 +229,11 @@ export function resolveDocument(
       }
     }
 
-    function node(written: Written.Node, at: Path): Node {
+    function node(written: Written.Node | WrittenInvalidNode, at: Path): Node {
       if (++nodeCount === LIMITS.nodes + 1) {
         report("too-large", `A workflow and its children may hold ${LIMITS.nodes} nodes.`, at);
       }
+      if (written.node === "invalid") return part<Node>(written, at);
       const { metadata: _, when, ...fields } = written;
       const made = part<Node>(
         {
@@ -246,7 +245,7 @@ export function resolveDocument(
       );
       inlineText(made, "instructions", at);
       if (made.node === "code") {
-        inlineText(made, "code", at);
+        if (!inlineText(made, "code", at)) return part<Node>({ ...made, node: "invalid" }, at);
         made.codeLines = [...made.code.matchAll(/(?<=^|\n)[ \t]*/g)].map(({ index, 0: indent }) => {
           const first = places.locate(made, ["code"], { offset: index + indent.length });
           return { ...positionOf(first), column: Math.max(1, first.column - indent.length) };
@@ -290,5 +289,5 @@ export function resolveDocument(
 
   const definition = resolveFile(toUsable(root), []);
   if (!definition || !isWhole || nodeCount > LIMITS.nodes) return { diagnostics };
-  return { located: { definition, locate: places.locate }, diagnostics };
+  return { located: { definition, locate: places.locate, originOf: places.originOf }, diagnostics };
 }

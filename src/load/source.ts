@@ -12,7 +12,7 @@ import { DocketError } from "../base/errors.js";
 import { readText } from "../base/files.js";
 import { type Json, NotJson, type Path, toJson } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
-import { createOffsetFinder } from "./yaml/offsets.js";
+import { createExtentFinder, type Extent } from "./yaml/offsets.js";
 import { tooLargeToParse } from "./yaml/size.js";
 import { readYamlValue } from "./yaml/value.js";
 
@@ -44,10 +44,17 @@ export function parseSource(written: string, file: string): ParsedSource {
   const lines = new LineCounter();
   const diagnostics: Diagnostic[] = [];
 
-  function placeAt(offset: number): Place {
-    const { line, col } = lines.linePos(offset);
-    const sourceLine = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).trimEnd();
-    return { file, line: Math.max(line, 1), column: Math.max(col, 1), sourceLine };
+  function placeAt([from, to]: Extent): Place {
+    const [start, end] = [lines.linePos(from), lines.linePos(Math.min(to, text.length))];
+    const { lineStarts } = lines;
+    return {
+      file,
+      line: Math.max(start.line, 1),
+      column: Math.max(start.col, 1),
+      endLine: Math.max(end.line, 1),
+      endColumn: Math.max(end.col, 1),
+      sourceLine: text.slice(lineStarts[start.line - 1], lineStarts[start.line]).trimEnd(),
+    };
   }
 
   const tooLarge = tooLargeToParse(text);
@@ -58,22 +65,22 @@ export function parseSource(written: string, file: string): ParsedSource {
   // Whatever follows a syntax error is read wrongly, so only the first is worth reporting.
   const [error] = document.errors;
   if (error) {
-    const place = placeAt(error.pos[0]);
+    const place = placeAt(error.pos);
     const message = syntaxMessage(error, place.sourceLine ?? "");
     const code = error.code === "RESOURCE_EXHAUSTION" ? "too-large" : "syntax";
     return { diagnostics: [diagnose("error", code, message, place)] };
   }
-  const { value, aliases } = readYamlValue(document, text, (severity, code, message, offset) => {
-    diagnostics.push(diagnose(severity, code, message, placeAt(offset)));
+  const { value, aliases } = readYamlValue(document, text, (severity, code, message, extent) => {
+    diagnostics.push(diagnose(severity, code, message, placeAt(extent)));
   });
   if (hasErrors(diagnostics)) return { diagnostics };
-  const offsetOf = createOffsetFinder(document, text, aliases);
-  const locate: Source["locate"] = (path, within) => placeAt(offsetOf(path, within));
+  const extentOf = createExtentFinder(document, text, aliases);
+  const locate: Source["locate"] = (path, within) => placeAt(extentOf(path, within));
   return { source: { file, value, locate }, diagnostics };
 }
 
 export function startOf(file: string): Place {
-  return { file, line: 1, column: 1 };
+  return { file, line: 1, column: 1, endLine: 1, endColumn: 1 };
 }
 
 /** A value that a program built. Its places are those in its JSON, indented by two spaces. */

@@ -1,53 +1,26 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { diagnose, hasErrors, sortDiagnostics, WorkflowError } from "../base/diagnostic.js";
+import { hasErrors, WorkflowError, withoutSource } from "../base/diagnostic.js";
 import type { Json, JsonObject } from "../base/json.js";
-import { type Checked, checkWorkflow } from "../check/check.js";
+import { type Analysis, analyse, analyseFile } from "../check/analyse.js";
+import { checkInput } from "../check/input.js";
 import type { Workflow } from "../language/workflow.js";
-import { convertSource, isAgentRun, relaxForAgentRun } from "../load/agentrun/source.js";
-import { resolveDocument } from "../load/resolve.js";
-import {
-  objectSource,
-  type ParsedSource,
-  parseSource,
-  readSource,
-  startOf,
-} from "../load/source.js";
 
-const inputChecks = new WeakMap<object, Checked["checkInput"]>();
-
-function checkSource<Input, Output>(parsed: ParsedSource, file?: string): Workflow<Input, Output> {
-  const resolved =
-    parsed.source &&
-    resolveDocument(parsed.source, { files: file !== undefined, convert: convertSource });
-  const checked = resolved?.located && checkWorkflow(resolved.located);
-  if (checked && isAgentRun(parsed.source?.value ?? null)) relaxForAgentRun(checked.diagnostics);
-  const diagnostics = sortDiagnostics(
-    [parsed, resolved, checked].flatMap((stage) => stage?.diagnostics ?? []),
-  );
-  if (!resolved?.located || !checked || hasErrors(diagnostics))
-    throw new WorkflowError(diagnostics);
-  const { definition } = resolved.located;
-  const workflow = {
+/** The workflow of an analysis that found no error. Otherwise throws `WorkflowError`. */
+export function toWorkflow<Input, Output>(
+  { diagnostics, workflow }: Analysis,
+  file?: string,
+): Workflow<Input, Output> {
+  if (!workflow || hasErrors(diagnostics)) throw new WorkflowError(diagnostics);
+  const { definition, inputReads } = workflow;
+  return {
     name: definition.name,
     description: definition.description,
-    file,
-    diagnostics,
+    file: file === undefined ? undefined : resolve(file),
+    diagnostics: diagnostics.map(withoutSource),
     definition,
+    inputReads,
   };
-  inputChecks.set(workflow, checked.checkInput);
-  return workflow;
-}
-
-function toWorkflow<Input, Output>(parsed: ParsedSource, file?: string): Workflow<Input, Output> {
-  try {
-    return checkSource(parsed, file);
-  } catch (error) {
-    // The checks recurse into code and along references, which no limit on nesting covers.
-    if (!(error instanceof RangeError) || !parsed.source) throw error;
-    const message = `The workflow's code or schemas are too large to check: ${error.message}.`;
-    throw new WorkflowError([diagnose("error", "too-large", message, startOf(parsed.source.file))]);
-  }
 }
 
 /** Reads and checks a workflow file. Throws `WorkflowError` with every diagnostic if it has errors. */
@@ -55,21 +28,18 @@ export async function load<Input = object, Output = Json>(
   file: string | URL,
 ): Promise<Workflow<Input, Output>> {
   const path = file instanceof URL ? fileURLToPath(file) : file;
-  return toWorkflow(readSource(path), resolve(path));
+  return toWorkflow(analyseFile(path), path);
 }
 
 /** As `load`, for YAML or JSON text or an object. It may not refer to files. */
 export async function parse<Input = object, Output = Json>(
   document: string | object,
 ): Promise<Workflow<Input, Output>> {
-  const name = "<workflow>";
-  return toWorkflow(
-    typeof document === "string" ? parseSource(document, name) : objectSource(document, name),
-  );
+  return toWorkflow(analyse(document));
 }
 
 /** Refuses an input that lacks something which the workflow is certain to read. */
 export function checkReads(workflow: Workflow<unknown, unknown>, input: JsonObject): void {
-  const diagnostics = inputChecks.get(workflow)?.(input) ?? [];
-  if (hasErrors(diagnostics)) throw new WorkflowError(diagnostics, "invalid_input");
+  const diagnostics = checkInput(workflow.inputReads ?? [], input);
+  if (diagnostics.length > 0) throw new WorkflowError(diagnostics, "invalid_input");
 }

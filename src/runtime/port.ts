@@ -29,7 +29,7 @@ export interface PortOptions {
   step?(call: Call): Promise<void>;
 }
 
-type Ending<Event = CallEvent> = Event extends { type: "call.end" }
+type CallOutcome<Event = CallEvent> = Event extends { type: "call.end" }
   ? Omit<Event, "type" | "address" | "kind" | "source" | "durationMs">
   : never;
 
@@ -37,10 +37,10 @@ export function createPort(options: PortOptions): Port {
   const { platform, runId, responder, meter, models, trace, outside, step } = options;
   const { performCall, runCode, openScript, sleep, breathe, now } = platform;
 
-  function endOf({ address, kind }: Call, startedAt: number, ending: Ending): CallEvent {
+  function endOf({ address, kind }: Call, startedAt: number, outcome: CallOutcome): CallEvent {
     const source = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
     const durationMs = Math.round((now() - startedAt) * 100) / 100;
-    return { type: "call.end", address, kind, source, durationMs, ...ending };
+    return { type: "call.end", address, kind, source, durationMs, ...outcome };
   }
 
   function ask(call: AskCall): Reply {

@@ -1,7 +1,7 @@
 // Runs code nodes. They share one machine, whose memory is put back after every call.
 import type { JSValueHandle } from "quickjs-wasi";
 import type { CancelSignal, CodeRequest, CodeResult } from "../protocol/sandbox.js";
-import { type Ending, explain } from "./ending.js";
+import { type Completion, explain } from "./completion.js";
 import type { Machine } from "./machine.js";
 
 const DRIVER = `
@@ -68,11 +68,13 @@ export async function runCode(
   const { machine, reset } = shared;
   try {
     machine.restartClock();
-    const ending = machine.limited(() => {
+    const completion = machine.limited(() => {
       const input = machine.input(state);
-      return machine.call<Ending>("run", evaluate(machine, code), input);
+      return machine.call<Completion>("run", evaluate(machine, code), input);
     });
-    return "value" in ending ? ending : { error: explain(ending, code, machine.isFull()) };
+    return "value" in completion
+      ? completion
+      : { error: explain(completion, code, machine.isFull()) };
   } finally {
     if (!reset()) shared = undefined;
   }

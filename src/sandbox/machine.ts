@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { EvalFlags, Intrinsics, JSException, type JSValueHandle, QuickJS } from "quickjs-wasi";
-import { CODE_FILE, type Ending, MB, SANDBOX_LIMITS } from "./ending.js";
+import { CODE_FILE, type Completion, MB, SANDBOX_LIMITS } from "./completion.js";
 import { meter } from "./metering.js";
 import { withPrelude } from "./prelude.js";
 
@@ -90,8 +90,8 @@ export class Machine {
     this.millisecondsLeft = SANDBOX_LIMITS.milliseconds;
   }
 
-  /** Runs `work` within the limits. What it throws inside the machine becomes its ending. */
-  limited<T>(work: () => T): T | Ending {
+  /** Runs `work` within the limits. What it throws inside the machine becomes its completion. */
+  limited<T>(work: () => T): T | Completion {
     this.deadline = performance.now() + this.millisecondsLeft;
     try {
       const result = this.vm.withScope(() => this.catching(work));
@@ -110,14 +110,14 @@ export class Machine {
     }
   }
 
-  private catching<T>(work: () => T): T | Ending {
+  private catching<T>(work: () => T): T | Completion {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof JSException)) throw error;
-      const ending = this.call<Ending>("thrown", error.handle);
+      const completion = this.call<Completion>("thrown", error.handle);
       error.dispose();
-      return ending;
+      return completion;
     }
   }
 

@@ -93,7 +93,7 @@ const TO_TEXT = `
   }
 `;
 
-/** `returned` and `thrown` give an `Ending` as JSON text. */
+/** `returned` and `thrown` give a `Completion` as JSON text. */
 const ENDINGS = `
   // Without a prototype, a toJSON that the code added to one cannot change a report.
   const bare = (object) => setPrototypeOf(object, null);

@@ -1,7 +1,7 @@
 // The sandbox behind an agent's `eval` tool: a machine of its own, kept from one script to the next.
 import type { Json } from "../base/json.js";
 import type { ScriptProgress, ScriptSession, TaskResult } from "../protocol/sandbox.js";
-import { type Ending, explain, type Failure, SANDBOX_LIMITS } from "./ending.js";
+import { type Completion, explain, type Failure, SANDBOX_LIMITS } from "./completion.js";
 import type { Machine } from "./machine.js";
 import { prepareScript } from "./script-source.js";
 
@@ -57,15 +57,15 @@ const DRIVER = `
     },
     async watch(script) {
       const mine = open;
-      let ending;
+      let completion;
       try {
         const value = await (await script).value;
-        ending = () => returned(value === undefined ? printed.trimEnd() || null : value);
+        completion = () => returned(value === undefined ? printed.trimEnd() || null : value);
       } catch (error) {
-        ending = () => thrown(error);
+        completion = () => thrown(error);
       }
       // A script that was given up as stuck can still be woken by a later one.
-      if (mine === open) finish = ending;
+      if (mine === open) finish = completion;
     },
     settle(json) {
       const result = parse(json);
@@ -76,7 +76,7 @@ const DRIVER = `
       reject(failure);
     },
     takeTasks: () => "[" + unreported.splice(0).join() + "]",
-    ending: () => finish?.(),
+    completion: () => finish?.(),
     printed: () => stringify(printed.trimEnd()),
   };
 `;
@@ -147,22 +147,22 @@ class Session implements ScriptSession {
   private advance(machine: Machine, script: Script, act: (machine: Machine) => void): Json[] {
     let tasks: Json[] = [];
     let printed = "";
-    const ending = machine.limited(() => {
+    const completion = machine.limited(() => {
       act(machine);
       machine.runPromiseJobs();
       tasks = machine.call("takeTasks");
       if (script.openTasks + tasks.length > 0) return undefined;
       printed = machine.call("printed");
-      return machine.call<Ending | undefined>("ending") ?? STUCK;
+      return machine.call<Completion | undefined>("completion") ?? STUCK;
     });
-    if (!ending) return tasks;
-    if ("value" in ending) {
-      script.result = ending;
+    if (!completion) return tasks;
+    if ("value" in completion) {
+      script.result = completion;
       return [];
     }
-    const { code, message, line } = explain(ending, script.code, machine.isFull());
+    const { code, message, line } = explain(completion, script.code, machine.isFull());
     const parts = [withLine(message, script.code, line)];
-    if ("notJson" in ending && ending.notJson.problem.includes("Promise")) {
+    if ("notJson" in completion && completion.notJson.problem.includes("Promise")) {
       parts.push("Use await, or await Promise.all(...) for a list.");
     }
     if (printed) parts.push(`Printed before that:\n${printed}`);

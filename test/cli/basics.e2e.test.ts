@@ -21,6 +21,8 @@ test("validate prints the place, the code and the source line, and exits 2", asy
         file: "flow.yaml",
         line: 3,
         column: 1,
+        endLine: 3,
+        endColumn: 6,
       },
     ],
   });

@@ -43,7 +43,7 @@ interface Launch {
   signal: AbortSignal;
 }
 
-interface Ending {
+interface ExitStatus {
   exitCode: number;
   stdout: string;
   stderr: string;
@@ -59,7 +59,14 @@ const ARGS: JsonObject = {
   description: "Arguments to add, one an item. No shell reads them, so do not quote them.",
 };
 
-async function execute({ words, cwd, env, redact, timeoutMs, signal }: Launch): Promise<Ending> {
+async function execute({
+  words,
+  cwd,
+  env,
+  redact,
+  timeoutMs,
+  signal,
+}: Launch): Promise<ExitStatus> {
   const [program = "", ...args] = words;
   mkdirSync(cwd, { recursive: true });
   const child = spawn(program, args, {

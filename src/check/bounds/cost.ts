@@ -5,10 +5,10 @@ import type { Range } from "../shape.js";
 export type Calls = Record<Count, Range>;
 
 /** `rejected:LABEL` goes to the verify with that label. `failed` matters where it is caught. */
-export type Ending = "done" | "escalated" | "failed" | `rejected:${string}`;
+export type Exit = "done" | "escalated" | "failed" | `rejected:${string}`;
 
-/** The calls made up to each way of ending. An ending that cannot happen is absent. */
-export type Cost = ReadonlyMap<Ending, Calls>;
+/** The calls made up to each exit. An exit that cannot happen is absent. */
+export type Cost = ReadonlyMap<Exit, Calls>;
 
 export const exactly = (count: number): Range => ({ min: count, max: count });
 export const upTo = (max: number): Range => ({ min: 0, max });
@@ -51,21 +51,21 @@ export function span(all: Iterable<Calls>): Calls {
   );
 }
 
-export const ends = (ending: Ending, made = NO_CALLS): Cost => new Map([[ending, made]]);
+export const ends = (exit: Exit, made = NO_CALLS): Cost => new Map([[exit, made]]);
 
 export function either(costs: Cost[]): Cost {
-  const merged = new Map<Ending, Calls>();
-  for (const [ending, made] of costs.flatMap((cost) => [...cost])) {
-    merged.set(ending, span([made, merged.get(ending) ?? made]));
+  const merged = new Map<Exit, Calls>();
+  for (const [exit, made] of costs.flatMap((cost) => [...cost])) {
+    merged.set(exit, span([made, merged.get(exit) ?? made]));
   }
   return merged;
 }
 
-export const without = (cost: Cost, ending: Ending): Cost =>
-  new Map([...cost].filter(([other]) => other !== ending));
+export const without = (cost: Cost, exit: Exit): Cost =>
+  new Map([...cost].filter(([other]) => other !== exit));
 
 export const plus = (cost: Cost, more: Calls): Cost =>
-  new Map([...cost].map(([ending, made]) => [ending, add(made, more)]));
+  new Map([...cost].map(([exit, made]) => [exit, add(made, more)]));
 
 export function sequence(costs: Cost[]): Cost {
   return costs.reduce((first, next) => {
@@ -75,7 +75,7 @@ export function sequence(costs: Cost[]): Cost {
 }
 
 /** Up to `most` rounds. A round that ends as `again` leads to another, and the last to `exhausted`. */
-export function rounds(round: Cost, again: Ending, most: number, exhausted: Ending): Cost {
+export function rounds(round: Cost, again: Exit, most: number, exhausted: Exit): Cost {
   const repeated = round.get(again);
   if (!repeated) return round;
   return either([
@@ -92,10 +92,7 @@ export function together(branches: Cost[]): Cost {
   const widen = (made: Calls) =>
     eachCount((count) => ({ min: made[count].min, max: most[count].max }));
   return new Map(
-    [...sequence(branches)].map(([ending, made]) => [
-      ending,
-      ending === "done" ? made : widen(made),
-    ]),
+    [...sequence(branches)].map(([exit, made]) => [exit, exit === "done" ? made : widen(made)]),
   );
 }
 

@@ -23,7 +23,7 @@ import {
   type Cost,
   calls,
   caught,
-  type Ending,
+  type Exit,
   either,
   ends,
   exactly,
@@ -72,7 +72,7 @@ const scaled = (rows: Row[], repeats: Range): Row[] =>
   rows.map((row) => ({ ...row, calls: times(row.calls, repeats) }));
 
 const mayStop = (cost: Cost) =>
-  [...cost.keys()].some((ending) => ending !== "done" && ending !== "failed");
+  [...cost.keys()].some((exit) => exit !== "done" && exit !== "failed");
 
 function inOrder(parts: Estimate[], combine = sequence): Estimate {
   let reached = exactly(1);
@@ -93,12 +93,7 @@ function own(node: Node, { prefix }: Where, given: Partial<Calls>): Estimate {
   };
 }
 
-function repeat(
-  { cost, rows }: Estimate,
-  again: Ending,
-  most: number,
-  exhausted: Ending,
-): Estimate {
+function repeat({ cost, rows }: Estimate, again: Exit, most: number, exhausted: Exit): Estimate {
   const repeats = { min: 1, max: cost.has(again) ? most : 1 };
   const kept = rows
     .filter((row) => row.keepsSession)
@@ -197,7 +192,7 @@ function parallel(node: ParallelNode, where: Where): Estimate {
   const branches = node.branches.map((body) => {
     const branch = estimateBlock(body, { ...where, inRounds });
     // A rejection that leaves this branch ends the kept sessions of those after it.
-    if ([...branch.cost.keys()].some((ending) => ending.startsWith("rejected:"))) inRounds = false;
+    if ([...branch.cost.keys()].some((exit) => exit.startsWith("rejected:"))) inRounds = false;
     return branch;
   });
   return inOrder(branches, together);
@@ -208,6 +203,7 @@ function running(node: Node, where: Where): Estimate {
   switch (node.node) {
     case "code":
     case "ask":
+    case "invalid":
       return { cost: ends("done"), rows: [] };
     case "escalate":
       return { cost: ends("escalated"), rows: [] };

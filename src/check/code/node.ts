@@ -1,10 +1,9 @@
 import { quote } from "../../base/wording.js";
 import { fixedName, parseCode, returnedExpressions, returnsObjects } from "../../language/code.js";
 import type { CodeNode } from "../../language/definition.js";
-import { UNKNOWN_CODE } from "../../load/repair.js";
 import { parseOrReport } from "../flow/conditions.js";
 import { checkFit } from "../flow/fit.js";
-import { type Flow, readEverything, writeKey } from "../flow/reads.js";
+import { assumeAnything, type Flow, writeKey } from "../flow/reads.js";
 import { at, character, type Site } from "../reporter.js";
 import {
   type Fields,
@@ -52,7 +51,7 @@ function merge(
           ? { kind: form.kind, cause: `${quote(node.label)} does not always return it` }
           : form,
       );
-  if (!isKnown(value) && !isKnown(literal)) flow.scope.blur();
+  if (!isKnown(value) && !isKnown(literal)) flow.scope.forgetTypes();
   for (const key of new Set([...keysOf(value), ...keysOf(literal)])) {
     const from = (shape: Shape) =>
       union(...shape.map((form) => (form.kind === "object" ? form.property(key) : MISSING)));
@@ -87,18 +86,10 @@ export function plainlyMerges(node: CodeNode, flow: Flow): boolean {
   return node.as === undefined && root !== undefined && returnsObjects(root);
 }
 
-/** Code with an error of its own is given the benefit of the doubt, so that it causes no others. */
-function passOver(node: CodeNode, flow: Flow): Shape {
-  readEverything(flow);
-  if (node.as === undefined) flow.findings.hasLostWrites = true;
-  else writeKey(flow, node.as, UNKNOWN, at(node, "as"));
-  return UNKNOWN;
-}
-
 export function checkCode(node: CodeNode, flow: Flow): Shape {
   const site = at(node, "code");
   const root = parseOrReport(parseCode, node.code, "invalid-code", site, flow);
-  if (!root || node.code === UNKNOWN_CODE) return passOver(node, flow);
+  if (!root) return assumeAnything(node, flow);
   const code = readCode(root);
   checkNames(code, site, flow);
   checkReturns(code, site, flow);

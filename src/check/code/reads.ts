@@ -66,7 +66,7 @@ function textsCompared(parent: AnyNode | undefined): Literal[] {
 }
 
 /** Whether the parent is written for a value that may be missing. */
-function doubts(parent: AnyNode | undefined, node: AnyNode): boolean {
+function guards(parent: AnyNode | undefined, node: AnyNode): boolean {
   if (parent?.type === "LogicalExpression") return parent.operator !== "&&" && parent.left === node;
   if (parent?.type === "UnaryExpression") return parent.operator === "typeof";
   if (parent?.type !== "BinaryExpression") return false;
@@ -94,9 +94,9 @@ function needs(parent: AnyNode | undefined, node: AnyNode): boolean {
   return parent?.type === "MemberExpression" && parent.object === node && !parent.optional;
 }
 
-function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; own: Set<string> } {
+function collectReads(code: Code): { reads: CodeRead[]; guarded: Set<string>; own: Set<string> } {
   const reads: CodeRead[] = [];
-  const doubted = new Set<string>();
+  const guarded = new Set<string>();
   /** Paths that the code assigns to, and may then read back. */
   const own = new Set<string>();
   const aliases = new Map<AnyNode | undefined, Steps>();
@@ -114,7 +114,7 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
           continue;
         }
         const longer = [...steps, { name, offset: part.key.start }];
-        if (part.value.type === "AssignmentPattern") doubted.add(nameOf(longer));
+        if (part.value.type === "AssignmentPattern") guarded.add(nameOf(longer));
         reads.push({ steps: longer, isConditional });
         bind(part.value, longer, isConditional);
       }
@@ -136,7 +136,7 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
     let [expression, steps, level] = [start, alias, 0];
     for (let parent = outer[0]; parent; parent = outer[++level]) {
       if (parent.type === "MemberExpression" && parent.object === expression) {
-        if (parent.optional) doubted.add(nameOf(steps));
+        if (parent.optional) guarded.add(nameOf(steps));
         const name = fixedName(parent.property, parent.computed);
         const call = outer[level + 1];
         if (name === undefined || (call?.type === "CallExpression" && call.callee === parent))
@@ -149,9 +149,9 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
     }
     const [parent, grandparent] = outer.slice(level);
     const items = [...steps, { name: "0", offset: expression.start }];
-    if (doubts(parent, expression)) doubted.add(nameOf(steps));
+    if (guards(parent, expression)) guarded.add(nameOf(steps));
     const sought = keySought(parent, grandparent);
-    if (sought !== undefined) doubted.add(nameOf([...steps, { name: sought, offset: 0 }]));
+    if (sought !== undefined) guarded.add(nameOf([...steps, { name: sought, offset: 0 }]));
     if (isAssignedBy(parent, expression) || isAddedTo(parent, expression)) own.add(nameOf(steps));
     if (parent?.type === "VariableDeclarator") {
       bind(parent.id, steps, isConditional);
@@ -175,7 +175,7 @@ function collectReads(code: Code): { reads: CodeRead[]; doubted: Set<string>; ow
     const alias = aliases.get(code.declarationOf(reference));
     if (alias) follow(reference.node, alias, reference.outer);
   }
-  return { reads, doubted, own };
+  return { reads, guarded, own };
 }
 
 /** Code may well guard against a value that cannot come, so only a near miss is an error. */
@@ -192,7 +192,7 @@ function checkComparisons(read: CodeRead, declared: Shape, site: Site, { report 
 }
 
 export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
-  const { reads, doubted, own } = collectReads(code);
+  const { reads, guarded, own } = collectReads(code);
   const found: CodeReads = { shapes: new Map(), whole: new Set() };
   const changesValues = code.all.some(
     ({ node, outer }) =>
@@ -207,8 +207,8 @@ export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
       if (expression && !changesValues) found.whole.add(expression);
     }
     if (steps.length === 0 || prefixes.some((prefix) => own.has(prefix))) continue;
-    const firstDoubt = prefixes.findIndex((prefix) => doubted.has(prefix));
-    const expected = firstDoubt < 0 ? steps.length : firstDoubt;
+    const firstGuard = prefixes.findIndex((prefix) => guarded.has(prefix));
+    const expected = firstGuard < 0 ? steps.length : firstGuard;
     const needed = isConditional ? 0 : Math.min(expected, steps.length - (isNeeded ? 0 : 1));
     const path = steps.map(({ name }) => name);
     const offsets = steps.map(({ offset }) => offset);

@@ -13,7 +13,7 @@ import { ERROR_FIELDS, map, parallel, router } from "./branching-nodes.js";
 import { ask, escalate, judge, pick, sift, tool, workflow } from "./call-nodes.js";
 import { checkCondition } from "./conditions.js";
 import { presence, truthOf } from "./facts.js";
-import { type Flow, pathOffsets, readPath, writeKey } from "./reads.js";
+import { assumeAnything, type Flow, pathOffsets, readPath, writeKey } from "./reads.js";
 import { agent, loop, verify } from "./repeating-nodes.js";
 
 const KINDS: ByKind<Shape | undefined, [Flow]> = {
@@ -22,6 +22,7 @@ const KINDS: ByKind<Shape | undefined, [Flow]> = {
   code: checkCode,
   escalate,
   group: (node, flow) => void checkBlock(node.body, flow),
+  invalid: assumeAnything,
   judge,
   loop,
   map,
@@ -101,7 +102,8 @@ function checkCatching(node: Node, flow: Flow): Shape | undefined {
 }
 
 function checkNode(node: Node, outer: Flow): Shape | undefined {
-  const flow = { ...outer, trail: { node, outer: outer.trail } };
+  const flow = { ...outer, ancestry: { node, outer: outer.ancestry } };
+  flow.observer?.enter?.(at(node), flow);
   if (node.when === undefined || node.when === "true") return checkCatching(node, flow);
   if (node.when === "false") {
     flow.report.warning("unreachable", `${quote(node.label)} never runs.`, at(node, "when"));
@@ -121,7 +123,7 @@ export function checkBlock(nodes: Node[], flow: Flow): Shape | undefined {
     value = checkNode(node, flow);
     if (!wasReached || !scope.ended) continue;
     // No state ever gets further, so nothing is said about what is read there.
-    scope.blur();
+    scope.forgetTypes();
     const next = nodes[index + 1];
     if (next) {
       const message = `${quote(next.label)} never runs, because ${quote(node.label)} always ends the run.`;

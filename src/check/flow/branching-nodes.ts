@@ -32,7 +32,7 @@ import { checkPrompt, checkTemplate } from "./templates.js";
 export const ERROR_FIELDS = { code: TEXT, message: TEXT, address: TEXT };
 
 function inBranch(flow: Flow, branch: string | number, scope: Scope): Flow {
-  return { ...flow, scope, trail: flow.trail && { ...flow.trail, branch } };
+  return { ...flow, scope, ancestry: flow.ancestry && { ...flow.ancestry, branch } };
 }
 
 /** Compares a router's branches with the values that its `value` can take. */
@@ -70,7 +70,7 @@ function checkCoverage(node: RouterNode, shape: Shape, { report, scope, findings
   }
   if (unmatched.length === 0 || node.otherwise !== undefined) return;
   // A condition on the way here may rule a value out in a way that is not followed.
-  const isCertain = isPromised && scope.conditions === 0 && !findings.mayHaveEnded;
+  const isCertain = isPromised && scope.conditionDepth === 0 && !findings.mayHaveEnded;
   const message = `No branch takes ${listOf(unmatched.map(quote))}. Add one, or name a branch in "otherwise".`;
   report[isCertain ? "error" : "warning"]("missing-branch", message, site);
 }
@@ -146,7 +146,7 @@ export function parallel(node: ParallelNode, flow: Flow): undefined {
       branch.writes.set(key, { ...binding, shape: UNKNOWN });
     }
   }
-  for (const branch of branches) flow.scope.absorb(branch);
+  for (const branch of branches) flow.scope.commit(branch);
 }
 
 export function map(node: MapNode, flow: Flow): Shape {

@@ -76,12 +76,12 @@ export function enterItems(
   const { min, max } = lengthOf(list);
   const most = Math.min(max, ("maxItems" in node ? node.maxItems : undefined) ?? max);
   const length = { min: Math.min(min, most), max: most };
-  if (!flow.rehearsal) flow.lengths.set(node, length);
+  if (!flow.lookahead) flow.lengths.set(node, length);
   const { itemAs = DEFAULTS.itemAs } = node;
   const item = itemOf(list);
   const collects = node.node === "map" && node.itemErrorsAs !== undefined;
   const inner = { ...flow, scope: collects ? flow.scope.branch() : flow.scope.fork() };
-  if (length.min === 0) inner.scope.detours++;
+  if (length.min === 0) inner.scope.optionalDepth++;
   writeKey(inner, itemAs, item, site, { only: node });
   writeKey(inner, `${itemAs}_index`, NUMBER, site, { only: node });
   return { item, length, inner };
@@ -153,7 +153,7 @@ export function tool(node: ToolNode, flow: Flow): Shape {
 export function escalate(node: EscalateNode, flow: Flow): undefined {
   checkTemplate(node.reason, at(node, "reason"), flow);
   flow.scope.ended = true;
-  if (!flow.rehearsal) flow.findings.mayHaveEnded = true;
+  if (!flow.lookahead) flow.findings.mayHaveEnded = true;
 }
 
 /** What `input: "{$}"` passes on. It holds only until the scope next changes. */
@@ -171,7 +171,7 @@ function wholeState(flow: Flow): Shape {
 export function workflow(node: WorkflowNode, flow: Flow): Shape {
   const site = at(node, "input");
   const given = node.input === "{$}" ? wholeState(flow) : checkProjection(node.input, site, flow);
-  if (flow.rehearsal) return keep(node, flow, UNKNOWN);
+  if (flow.lookahead) return keep(node, flow, UNKNOWN);
   const { input, output, needs } = flow.child(node.workflow, given);
   const subject = `The input of ${quote(node.workflow.name)}`;
   checkFit(given, input ?? objectShape({}, UNKNOWN), { subject }, site, flow);

@@ -32,8 +32,8 @@ export interface Outcomes {
   whenFalse: Fact[];
 }
 
-/** `needed`: evaluation fails without it. `tested`: nothing is an answer. `doubted`: expects nothing. */
-type Use = "needed" | "tested" | "doubted";
+/** `needed`: evaluation fails without it. `tested`: nothing is an answer. `guarded`: expects nothing. */
+type Use = "needed" | "tested" | "guarded";
 type Binary = Expression & { kind: "binary" };
 
 const ADVICE = 'Test it first, or use "?." or "??".';
@@ -62,16 +62,19 @@ function hyphenatedKey(text: string, start: number, { scope }: Flow): string | u
 }
 
 export function checkCondition(text: string, site: Site, start: Flow): Outcomes {
+  start.observer?.enter?.(site, start);
   const root = parseOrReport(parseCondition, text, "invalid-condition", site, start);
   if (!root) return { whenTrue: [], whenFalse: [] };
   const { report } = start;
-  const written = (node: Expression) => `\`${text.slice(node.start, node.end)}\``;
+  const textOf = (node: Expression) => text.slice(node.start, node.end);
+  const written = (node: Expression) => `\`${textOf(node)}\``;
+  const siteOf = (node: Expression) => character(site, node.start, textOf(node));
 
   function expect(kind: "number" | "boolean", node: Expression, shape: Shape, hint = ""): void {
     if (!cannotBe(shape, kind)) return;
     const wanted = kind === "number" ? "a number" : "true or false";
     const message = `${written(node)} must be ${wanted} here, but is ${describeShape(shape)}.${hint}`;
-    report.error("type-mismatch", message, character(site, node.start));
+    report.error("type-mismatch", message, siteOf(node));
   }
 
   function checkComparison(
@@ -83,7 +86,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
     if (literal.kind !== "literal" || literal.value === null || literal.value === undefined) return;
     const { value } = literal;
     const name = isItem ? `An item of ${written(subject)}` : written(subject);
-    const place = character(site, literal.start);
+    const place = siteOf(literal);
     // Testing again for what an earlier condition ruled out is needless, but no mistake.
     const [key, ...rest] = pathOf(subject)?.path ?? [];
     const declared = key === undefined ? [] : shapeAt(start.scope.lookup(key).shape, rest);
@@ -113,7 +116,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
       return false;
     if (!flow.scope.lookup(node.name).shape.every(isNothing)) return false;
     const message = `${written(node)} reads a key that is not set. For the text, write ${quote(node.name)}.`;
-    report.error("unknown-path", message, character(site, node.start));
+    report.error("unknown-path", message, siteOf(node));
     return true;
   }
 
@@ -121,7 +124,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
     const { operator, left, right } = node;
     if (/^[=!]=/.test(operator)) {
       const isUndefined = (side: Expression) => side.kind === "literal" && side.value === undefined;
-      const use = isUndefined(left) || isUndefined(right) ? "doubted" : "tested";
+      const use = isUndefined(left) || isUndefined(right) ? "guarded" : "tested";
       const a = evaluate(left, use, flow);
       const b = isUnquoted(right, a, flow) ? UNKNOWN : evaluate(right, use, flow);
       checkComparison(left, a, right, { loose: operator.length === 2 });
@@ -140,11 +143,11 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
 
   function includes(node: Expression & { kind: "includes" }, flow: Flow): Shape {
     const { object, argument } = node;
-    const owner = evaluate(object, node.optional ? "doubted" : "needed", flow);
+    const owner = evaluate(object, node.optional ? "guarded" : "needed", flow);
     const sought = evaluate(argument, "tested", flow);
     if (cannotBe(owner, "array") && cannotBe(owner, "string")) {
       const message = `${written(object)} must be a list or text here, but is ${describeShape(owner)}.`;
-      report.error("type-mismatch", message, character(site, object.start));
+      report.error("type-mismatch", message, siteOf(object));
     } else if (object.kind === "list") {
       for (const item of object.items) checkComparison(argument, sought, item);
     } else if (!mayBe(owner, "string")) {
@@ -158,7 +161,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
     // An `&&` that stops at nothing gives nothing, where `||` and `??` go on.
     const a = evaluate(
       left,
-      operator === "??" ? "doubted" : operator === "&&" ? use : "tested",
+      operator === "??" ? "guarded" : operator === "&&" ? use : "tested",
       flow,
     );
     const facts = operator === "??" ? [] : factsOf(left, operator === "&&", flow.scope);
@@ -177,13 +180,13 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
     if (key !== undefined) {
       skipUntil = node.start + key.length;
       const message = `A condition reads \`${key}\` as a subtraction. Write $[${quote(key)}].`;
-      report.error("hyphenated-key", message, character(site, node.start));
+      report.error("hyphenated-key", message, character(site, node.start, key));
       return UNKNOWN;
     }
     const { path, offsets, plain } = found;
     const isChained = plain < path.length;
     const needed = isChained || use === "needed" ? plain : plain - 1;
-    const expected = isChained || use === "doubted" ? needed : plain;
+    const expected = isChained || use === "guarded" ? needed : plain;
     const shape = readPath(
       { path, offsets, site, needed, expected, refusesNull: true, advice: ADVICE },
       flow,
@@ -207,7 +210,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
       case "chain":
         return evaluate(node.expression, use, flow);
       case "member":
-        evaluate(node.object, node.optional ? "doubted" : "needed", flow);
+        evaluate(node.object, node.optional ? "guarded" : "needed", flow);
         evaluate(node.property, "needed", flow);
         return UNKNOWN;
       case "includes":
@@ -217,7 +220,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
           expect("number", node.argument, evaluate(node.argument, "needed", flow));
           return NUMBER;
         }
-        evaluate(node.argument, node.operator === "!" ? "tested" : "doubted", flow);
+        evaluate(node.argument, node.operator === "!" ? "tested" : "guarded", flow);
         return node.operator === "!" ? BOOLEAN : TEXT;
       case "binary":
         return binary(node, flow);

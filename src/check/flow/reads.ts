@@ -1,10 +1,10 @@
 // Follows a path into the state, and reports the step at which it runs out.
 
 import { didYouMean, listOf, quote } from "../../base/wording.js";
-import type { Definition, Node } from "../../language/definition.js";
+import type { CodeNode, Definition, InvalidNode, Node } from "../../language/definition.js";
 import type { Questions } from "../../language/questions.js";
 import type { SchemaReference } from "../../schema/references.js";
-import { character, type Reporter, type Site } from "../reporter.js";
+import { at, character, type Reporter, type Site } from "../reporter.js";
 import {
   describeShape,
   isAbsent,
@@ -20,10 +20,10 @@ import {
 import type { Scope } from "./scope.js";
 
 /** The nodes around a point of the workflow, innermost first, each with the branch that holds it. */
-export interface Trail {
+export interface Ancestry {
   node: Node;
   branch?: string | number;
-  outer?: Trail;
+  outer?: Ancestry;
 }
 
 export interface Need {
@@ -36,9 +36,9 @@ export interface Need {
 /** What a walk of one document gathers. */
 export interface Findings {
   /** Where each key is written. `only` is the node outside which the key does not exist. */
-  writers: Map<string, { trail: Trail; only?: Node }[]>;
+  writers: Map<string, { ancestry: Ancestry; only?: Node }[]>;
   /** Reads of keys that no node has set. They are explained once every writer is known. */
-  unset: { read: Read; trail?: Trail; presumed: boolean; mayBeLost?: boolean }[];
+  unset: { read: Read; ancestry?: Ancestry; presumed: boolean; mayBeLost?: boolean }[];
   /** Paths that are presumed to come from the input, and without which a node fails. */
   needs: Need[];
   /** An escalate node has been passed, so no later node is certain to run. */
@@ -49,14 +49,22 @@ export interface Findings {
   unread: Set<number>;
 }
 
+/** Watches a walk, for those who want to know more of a workflow than its mistakes. */
+export interface Observer {
+  /** The walk has come to a node, or to one of its fields that read the state. */
+  enter?(site: Site, flow: Flow): void;
+}
+
 /** A walk of one document, at one point of it. */
 export interface Flow {
   definition: Definition;
+  /** What the `input` schema says of the first state, and what a parent passes for it. */
+  input: { declared?: Shape; passed: Shape };
   /** Walks a block, and gives its last node's value. */
   block(nodes: Node[], flow: Flow): Shape | undefined;
   report: Reporter;
   scope: Scope;
-  trail?: Trail;
+  ancestry?: Ancestry;
   findings: Findings;
   /** How many items each map, pick and sift may get, in the children too. */
   lengths: Map<Node, Range>;
@@ -67,7 +75,8 @@ export interface Flow {
   /** Walks a child workflow. `given` is what its parent passes. */
   child(definition: Definition, given: Shape): { input?: Shape; output: Shape; needs: Need[] };
   /** A look ahead at what a round writes. It reports nothing and takes nothing from the state. */
-  rehearsal?: boolean;
+  lookahead?: boolean;
+  observer?: Observer;
 }
 
 export interface Read {
@@ -85,8 +94,8 @@ export interface Read {
   advice?: string;
 }
 
-export const siteOfStep = ({ site, offsets }: Read, step: number): Site =>
-  character(site, offsets[step] ?? 0);
+export const siteOfStep = ({ site, offsets, path }: Read, step: number): Site =>
+  character(site, offsets[step] ?? 0, path[step]);
 
 export function pathOffsets(path: string[], start: number): number[] {
   let offset = start;
@@ -112,7 +121,7 @@ function reportUnknownProperty(read: Read, step: number, owner: Shape, { report 
 function reportGap(read: Read, step: number, gaps: Nothing[], flow: Flow): void {
   const subject = quote(read.path.slice(0, step + 1).join("."));
   const site = siteOfStep(read, step);
-  const certain = gaps.find((gap) => gap.firstRoundAt === flow.scope.detours);
+  const certain = gaps.find((gap) => gap.firstRoundDepth === flow.scope.optionalDepth);
   const { kind, cause } = certain ?? (gaps[0] as Nothing);
   if (certain?.kind === "presumed") {
     presume(read, flow);
@@ -131,18 +140,18 @@ function reportGap(read: Read, step: number, gaps: Nothing[], flow: Flow): void 
 
 function presume({ path, needed, site, offsets }: Read, { scope, findings }: Flow): void {
   if (needed === 0) return;
-  const certain = scope.conditions === 0 && !findings.mayHaveEnded;
+  const certain = scope.conditionDepth === 0 && !findings.mayHaveEnded;
   findings.needs.push({
     path: path.slice(0, needed),
-    site: character(site, offsets[0] ?? 0),
+    site: character(site, offsets[0] ?? 0, path[0]),
     certain,
   });
 }
 
 /** The shape at the read's path. It is unknown after a mistake, so that one mistake is reported once. */
 export function readPath(read: Read, flow: Flow): Shape {
-  if (flow.rehearsal) return UNKNOWN;
-  const { scope, findings, trail } = flow;
+  if (flow.lookahead) return UNKNOWN;
+  const { scope, findings, ancestry } = flow;
   const { path, needed } = read;
   const key = path[0] as string;
   const binding = scope.lookup(key);
@@ -152,7 +161,7 @@ export function readPath(read: Read, flow: Flow): Shape {
     const presumed = shape.some((form) => form.kind === "presumed");
     const isTested = scope.denies({ subject: scope.subject([key]), value: null, holds: true });
     const noted = isTested ? { ...read, expected: 0 } : read;
-    findings.unset.push({ read: noted, trail, presumed, mayBeLost: findings.hasLostWrites });
+    findings.unset.push({ read: noted, ancestry, presumed, mayBeLost: findings.hasLostWrites });
     if (presumed && !isTested) presume(read, flow);
     return UNKNOWN;
   }
@@ -183,8 +192,8 @@ export function readPath(read: Read, flow: Flow): Shape {
 }
 
 /** Notes a read of the whole state, whose keys are not followed any further. */
-export function readEverything({ findings, rehearsal }: Flow): void {
-  if (!rehearsal) findings.unread.clear();
+export function readEverything({ findings, lookahead }: Flow): void {
+  if (!lookahead) findings.unread.clear();
 }
 
 /** Sets a key. With `only`, it exists inside that node alone. */
@@ -195,9 +204,17 @@ export function writeKey(
   site: Site,
   { only, sometimes }: { only?: Node; sometimes?: boolean } = {},
 ): void {
-  const { findings, trail, scope } = flow;
+  const { findings, ancestry, scope } = flow;
   scope.write(key, shape, site, sometimes);
-  if (flow.rehearsal || !trail) return;
+  if (flow.lookahead || !ancestry) return;
   if (!findings.writers.has(key)) findings.writers.set(key, []);
-  findings.writers.get(key)?.push({ trail, only });
+  findings.writers.get(key)?.push({ ancestry, only });
+}
+
+/** A node with errors of its own may have been meant to read and write anything, so it causes no others. */
+export function assumeAnything(node: CodeNode | InvalidNode, flow: Flow): Shape {
+  readEverything(flow);
+  if (node.as === undefined) flow.findings.hasLostWrites = true;
+  else writeKey(flow, node.as, UNKNOWN, at(node, node.as === node.label ? "label" : "as"));
+  return UNKNOWN;
 }

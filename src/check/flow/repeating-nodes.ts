@@ -31,12 +31,13 @@ import type { Scope } from "./scope.js";
 import { checkPrompt, checkTemplate } from "./templates.js";
 
 /**
- * What a round writes, which the next may read. A rehearsal takes nothing from the state, so one is
+ * What a round writes, which the next may read. A lookahead takes nothing from the state, so one is
  * enough for any number of rounds, and loops inside it need none of their own.
  */
-function rehearse(flow: Flow, round: (flow: Flow) => unknown): Scope {
+function lookAhead(flow: Flow, round: (flow: Flow) => unknown): Scope {
   const scope = flow.scope.fork();
-  if (!flow.rehearsal) round({ ...flow, scope, report: SILENT, rehearsal: true });
+  if (!flow.lookahead)
+    round({ ...flow, scope, report: SILENT, observer: undefined, lookahead: true });
   return scope;
 }
 
@@ -46,10 +47,10 @@ export function loop(node: LoopNode, flow: Flow): Shape {
   const { indexAs } = node;
   if (indexAs !== undefined) writeKey(inner, indexAs, NUMBER, at(node, "indexAs"), { only: node });
   const index = scope.lookup(indexAs ?? "");
-  const earlier = rehearse(inner, (ahead) => node.maxIters > 1 && flow.block(node.body, ahead));
+  const earlier = lookAhead(inner, (ahead) => node.maxIters > 1 && flow.block(node.body, ahead));
   const given: Fact[] =
     indexAs === undefined ? [] : [{ subject: scope.subject([indexAs]), value: 0, holds: true }];
-  if (earlier.blurredAt > 0) scope.blur();
+  if (earlier.opaqueMergeAt > 0) scope.forgetTypes();
   for (const [key, { shape, site }] of earlier.writes) {
     const cause = "it is not set before the first round";
     const onEntry = scope.narrow(scope.lookup(key).shape, scope.subject([key]));
@@ -59,7 +60,7 @@ export function loop(node: LoopNode, flow: Flow): Shape {
         ? {
             ...form,
             given: [...(form.given ?? []), ...given],
-            ...(isCertain && { cause, firstRoundAt: scope.detours }),
+            ...(isCertain && { cause, firstRoundDepth: scope.optionalDepth }),
           }
         : form,
     );
@@ -71,7 +72,7 @@ export function loop(node: LoopNode, flow: Flow): Shape {
   flow.block(node.body, inner);
   const { whenTrue } = checkCondition(node.until, at(node, "until"), inner);
   if (node.onExhausted !== "continue") scope.assume(whenTrue);
-  flow.scope.absorb(scope, index);
+  flow.scope.commit(scope, index);
   return keep(node, flow, objectShape({ rounds: NUMBER, exhausted: BOOLEAN }));
 }
 
@@ -92,10 +93,10 @@ function runChecks(checks: Check[], flow: Flow): void {
 
 /** What a rejected round wrote. Its checks may have stopped before the last. */
 function previousShape(node: VerifyNode, flow: Flow): Shape {
-  const made = rehearse(flow, (ahead) => flow.block(node.body, ahead));
+  const made = lookAhead(flow, (ahead) => flow.block(node.body, ahead));
   const [first, ...others] = node.checks as [Check, ...Check[]];
-  const certain = rehearse({ ...flow, scope: made }, (ahead) => runChecks([first], ahead));
-  const possible = rehearse({ ...flow, scope: certain }, (ahead) => runChecks(others, ahead));
+  const certain = lookAhead({ ...flow, scope: made }, (ahead) => runChecks([first], ahead));
+  const possible = lookAhead({ ...flow, scope: certain }, (ahead) => runChecks(others, ahead));
   const cause = "an earlier check may have rejected the round";
   const written = new Map<string, Shape>();
   for (const scope of [made, certain])
@@ -103,7 +104,7 @@ function previousShape(node: VerifyNode, flow: Flow): Shape {
   for (const [key, { shape }] of possible.writes) {
     written.set(key, union(shape, written.get(key) ?? [{ kind: "missing", cause }]));
   }
-  return objectShape(written, possible.isBlurred() ? UNKNOWN : MISSING);
+  return objectShape(written, possible.hasOpaqueMerge() ? UNKNOWN : MISSING);
 }
 
 export function verify(node: VerifyNode, flow: Flow): undefined {
@@ -115,7 +116,7 @@ export function verify(node: VerifyNode, flow: Flow): undefined {
       {
         kind: "null",
         cause: "the first round has no feedback",
-        firstRoundAt: flow.scope.detours,
+        firstRoundDepth: flow.scope.optionalDepth,
       },
     ],
     objectShape({ reasons: listShape(TEXT), previous: previousShape(node, flow) }),
@@ -129,7 +130,7 @@ export function verify(node: VerifyNode, flow: Flow): undefined {
     flow.report.warning("unused-feedback", message, at(node, "label"));
   }
   runChecks(node.checks, inner);
-  flow.scope.absorb(inner.scope, binding);
+  flow.scope.commit(inner.scope, binding);
 }
 
 export function agent(node: AgentNode, flow: Flow): Shape {

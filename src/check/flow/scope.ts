@@ -32,12 +32,12 @@ export class Scope {
   readonly writes = new Map<string, Binding>();
   private readonly facts = new Map<string, Fact[]>();
   private readonly clock: { now: number };
-  /** When code last merged an object whose keys cannot be told. Any older key may have changed. */
-  blurredAt = 0;
+  /** When the last *opaque merge* was: code that merged an object whose keys cannot be told. */
+  opaqueMergeAt = 0;
   /** How many conditions decide whether a run comes this way. */
-  conditions: number;
-  /** The conditions, and the lists that may be empty, that can keep a run from coming this way. */
-  detours: number;
+  conditionDepth: number;
+  /** How many conditions, and lists that may be empty, can keep a run from coming this way. */
+  optionalDepth: number;
   /** Every path to here has escalated. */
   ended = false;
 
@@ -47,8 +47,8 @@ export class Scope {
     private readonly parent?: Scope,
   ) {
     this.clock = parent?.clock ?? { now: 0 };
-    this.conditions = parent?.conditions ?? 0;
-    this.detours = parent?.detours ?? 0;
+    this.conditionDepth = parent?.conditionDepth ?? 0;
+    this.optionalDepth = parent?.optionalDepth ?? 0;
   }
 
   fork(): Scope {
@@ -58,32 +58,38 @@ export class Scope {
   /** A scope for a path that only some runs take: those in which the facts hold. */
   branch(facts: Fact[] = []): Scope {
     const scope = this.fork();
-    scope.conditions++;
-    scope.detours++;
+    scope.conditionDepth++;
+    scope.optionalDepth++;
     scope.assume(facts);
     return scope;
   }
 
   lookup(key: string): Binding {
-    const binding = this.writes.get(key) ??
-      this.parent?.lookup(key) ?? {
-        shape: key.includes("$") ? MISSING : this.initial(key),
-        version: 0,
-      };
-    const isBlurred = binding.version < this.blurredAt && !key.includes("$");
-    return isBlurred ? { ...binding, shape: UNKNOWN } : binding;
+    const binding = this.writes.get(key) ?? this.parent?.lookup(key) ?? this.initialBinding(key);
+    const mayHaveChanged = binding.version < this.opaqueMergeAt && !key.includes("$");
+    return mayHaveChanged ? { ...binding, shape: UNKNOWN } : binding;
+  }
+
+  /** What was last seen written at a key, although an opaque merge may have replaced it since. */
+  lastKnown(key: string): Binding {
+    return this.writes.get(key) ?? this.parent?.lastKnown(key) ?? this.initialBinding(key);
+  }
+
+  private initialBinding(key: string): Binding {
+    return { shape: key.includes("$") ? MISSING : this.initial(key), version: 0 };
   }
 
   write(key: string, shape: Shape, site?: Site, sometimes = false): void {
     this.writes.set(key, { shape, site, sometimes, version: ++this.clock.now });
   }
 
-  blur(): void {
-    this.blurredAt = ++this.clock.now;
+  /** Notes an opaque merge, after which nothing is certain of any older key. */
+  forgetTypes(): void {
+    this.opaqueMergeAt = ++this.clock.now;
   }
 
-  isBlurred(): boolean {
-    return this.blurredAt > 0 || (this.parent?.isBlurred() ?? false);
+  hasOpaqueMerge(): boolean {
+    return this.opaqueMergeAt > 0 || (this.parent?.hasOpaqueMerge() ?? false);
   }
 
   /** The keys that nodes have written, here or further out. */
@@ -111,14 +117,14 @@ export class Scope {
   /** The forms that the value named `subject` can still take, given what is known here. */
   narrow(shape: Shape, subject: string): Shape {
     const allows = (value: Fact["value"]) => !this.denies({ subject, value, holds: true });
-    const hasRivals = shape.filter((form) => form.kind === "object").length > 1;
+    const isUnion = shape.filter((form) => form.kind === "object").length > 1;
     return shape.flatMap((form): Shape => {
       if (isNothing(form)) {
         if (form.given?.some((fact) => this.denies(fact))) return [];
         if (allows(null)) return [form];
         return form.kind === "presumed" ? UNKNOWN : [];
       }
-      if (form.kind === "object" && hasRivals) {
+      if (form.kind === "object" && isUnion) {
         // One of several objects is told from the others by a tag.
         const isRuledOut = (key: string) =>
           form.property(key).every(isScalar) &&
@@ -132,8 +138,8 @@ export class Scope {
   }
 
   /** Continues from the end of a fork that every run takes. Its `local`, such as an index, stays behind. */
-  absorb(fork: Scope, local?: Binding): void {
-    this.blurredAt = Math.max(this.blurredAt, fork.blurredAt);
+  commit(fork: Scope, local?: Binding): void {
+    this.opaqueMergeAt = Math.max(this.opaqueMergeAt, fork.opaqueMergeAt);
     for (const [key, binding] of fork.writes) {
       const sometimes = binding.sometimes && (this.writes.get(key)?.sometimes ?? true);
       if (binding.version !== local?.version) this.writes.set(key, { ...binding, sometimes });
@@ -146,7 +152,7 @@ export class Scope {
   join(branches: Scope[], cause: string): void {
     const live = branches.filter((branch) => !branch.ended);
     if (live.length <= 1) {
-      if (live[0]) this.absorb(live[0]);
+      if (live[0]) this.commit(live[0]);
       else this.ended = true;
       return;
     }
@@ -161,14 +167,14 @@ export class Scope {
       // Beyond a few branches, those that leave a key alone are not worth telling apart.
       const isFew = live.length <= MOST_FACTS || those.length === live.length;
       const shapes = (isFew ? live : [...those, this.fork()]).map((branch) =>
-        branch.leave(key, cause),
+        branch.shapeAtExit(key, cause),
       );
       const always =
         those.length === live.length && those.every((b) => !b.writes.get(key)?.sometimes);
       const sometimes = !always && (this.writes.get(key)?.sometimes ?? true);
       return { key, shape: union(...shapes), site: those[0]?.writes.get(key)?.site, sometimes };
     });
-    if (live.some((branch) => branch.blurredAt > 0)) this.blur();
+    if (live.some((branch) => branch.opaqueMergeAt > 0)) this.forgetTypes();
     for (const { key, shape, site, sometimes } of joined) this.write(key, shape, site, sometimes);
   }
 
@@ -177,7 +183,7 @@ export class Scope {
   }
 
   /** A key's shape at the end of this branch, with each empty form tied to the branch's facts. */
-  private leave(key: string, cause: string): Shape {
+  private shapeAtExit(key: string, cause: string): Shape {
     return this.narrow(this.lookup(key).shape, this.subject([key])).map((form): Form => {
       if (!isNothing(form)) return form;
       const given = [...(form.given ?? []), ...this.ownFacts().slice(0, MOST_FACTS)];

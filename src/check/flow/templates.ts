@@ -52,7 +52,7 @@ function checkSpelling(text: string, site: Site, flow: Flow): void {
     const dotted = path.replace(/\[(\d+)\]/g, ".$1");
     const right = quote(`{${dotted.includes("?.") ? `${dotted.replaceAll("?", "")}?` : dotted}}`);
     const message = `${quote(written)} ${isFilled ? kept : "is not filled in"}. A placeholder is written ${right}.`;
-    flow.report.warning("placeholder-spelling", message, character(site, match.index));
+    flow.report.warning("placeholder-spelling", message, character(site, match.index, written));
   }
 }
 
@@ -68,7 +68,7 @@ export function checkPrompt(node: AgentNode | PickNode | RouterNode, flow: Flow)
       ? `It is in "state", so write ${key}`
       : `Add ${key} to "state", and name it`;
     const message = `Instructions are not a template, so the model sees ${quote(written)} as written. ${advice} without braces.`;
-    flow.report.warning("placeholder-in-instructions", message, character(site, index));
+    flow.report.warning("placeholder-in-instructions", message, character(site, index, written));
   }
 }
 
@@ -109,6 +109,7 @@ function checkText(text: string, site: Site, flow: Flow, lenient: boolean): Shap
 
 /** With `lenient`, the node carries on when a path is missing. */
 export function checkTemplate(template: Json, site: Site, flow: Flow, lenient = false): Shape {
+  flow.observer?.enter?.(site, flow);
   if (typeof template === "string") return checkText(template, site, flow, lenient);
   const check = (value: Json, step: string | number) =>
     checkTemplate(value, inside(site, step), flow, lenient);
@@ -138,6 +139,7 @@ function checkBareKeys(projection: Json, site: Site, flow: Flow): void {
 /** A node's `state` or `input`: a template, or a list of keys. */
 export function checkProjection(projection: Json | undefined, site: Site, flow: Flow): Shape {
   if (projection === undefined) return UNKNOWN;
+  flow.observer?.enter?.(site, flow);
   if (!isKeyList(projection)) {
     checkBareKeys(projection, site, flow);
     return checkTemplate(projection, site, flow);

@@ -3,22 +3,22 @@
 import { nearMiss, quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
 import { allNodes, valueKey } from "../../language/nodes.js";
-import { type Flow, siteOfStep, type Trail } from "./reads.js";
+import { type Ancestry, type Flow, siteOfStep } from "./reads.js";
 
 /** Looking for a near miss costs as much as there are keys, and nobody reads more than these. */
 const MOST_HINTS = 100;
 
-function outermostFirst(trail: Trail | undefined): Trail[] {
-  return trail ? [...outermostFirst(trail.outer), trail] : [];
+function outermostFirst(ancestry: Ancestry | undefined): Ancestry[] {
+  return ancestry ? [...outermostFirst(ancestry.outer), ancestry] : [];
 }
 
 /** The code, and the end of a sentence that starts with the key. */
 function whyOutOfReach(
-  writer: { trail: Trail; only?: Node },
-  reader: Trail | undefined,
+  writer: { ancestry: Ancestry; only?: Node },
+  reader: Ancestry | undefined,
 ): [string, string] {
-  const [to, from] = [outermostFirst(writer.trail), outermostFirst(reader)];
-  const name = quote(writer.trail.node.label);
+  const [to, from] = [outermostFirst(writer.ancestry), outermostFirst(reader)];
+  const name = quote(writer.ancestry.node.label);
   if (writer.only) {
     const { node, label } = writer.only;
     const where = node === "pick" || node === "sift" ? 'the "describe" of' : "the body of";
@@ -40,14 +40,14 @@ function whyOutOfReach(
       ? ["parallel-read", `${where} Branches start from the same state, so read it after they end.`]
       : ["out-of-scope", where];
   }
-  const [written, read] = [writer.trail.node.position, reader?.node.position];
+  const [written, read] = [writer.ancestry.node.position, reader?.node.position];
   const isLater = read && (written.line - read.line || written.column - read.column) >= 0;
   return isLater
     ? ["read-before-set", `is not set until ${name} has run, on line ${written.line}.`]
     : ["out-of-scope", `is set by ${name}, on a path that never comes here.`];
 }
 
-/** `items` and `item`, or `step1` and `step2`, are two names and no slip. */
+/** `items` and `item`, or `step1` and `step2`, are two names and no typo. */
 export function areRelated(a: string, b: string): boolean {
   const stem = (name: string) => name.replace(/(s|\d+)$/, "");
   return a.length < 5 || stem(a) === stem(b) || a.startsWith(`${b}e`) || b.startsWith(`${a}e`);
@@ -80,27 +80,30 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
     return near === undefined ? "" : ` Did you mean ${quote(near)}?`;
   }
 
-  const replaces = (key: string, trail?: Trail): boolean =>
-    findings.writers.get(key)?.some((other) => !other.only && other.trail.node === trail?.node) ??
-    false;
+  const replaces = (key: string, ancestry?: Ancestry): boolean =>
+    findings.writers
+      .get(key)
+      ?.some((other) => !other.only && other.ancestry.node === ancestry?.node) ?? false;
   // A node that replaces a key which it reads takes the first value from the input, as others may.
   const fromInput = new Set(
     findings.unset
-      .filter(({ read, trail, presumed }) => presumed && replaces(read.path[0] as string, trail))
+      .filter(
+        ({ read, ancestry, presumed }) => presumed && replaces(read.path[0] as string, ancestry),
+      )
       .map(({ read }) => read.path[0]),
   );
 
-  for (const { read, trail, presumed, mayBeLost } of findings.unset) {
+  for (const { read, ancestry, presumed, mayBeLost } of findings.unset) {
     const key = read.path[0] as string;
     const site = siteOfStep(read, 0);
     const [writer] = findings.writers.get(key) ?? [];
-    const isUpdate = replaces(key, trail);
+    const isUpdate = replaces(key, ancestry);
     if (fromInput.has(key) || (isUpdate && read.expected === 0)) continue;
     if (!writer && mayBeLost && nearestTo(key) === undefined) continue;
     const isHarmless = read.expected === 0 || (isUpdate && read.needed === 0);
     const say = presumed || isHarmless ? report.warning : report.error;
     if (writer) {
-      const [code, why] = whyOutOfReach(writer, trail);
+      const [code, why] = whyOutOfReach(writer, ancestry);
       say(
         code,
         `${quote(key)} ${why}${presumed ? " Here it could come only from the input." : ""}`,

@@ -1,13 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
-import { formatDiagnostic } from "../../base/diagnostic.js";
+import { formatDiagnostic, hasErrors, WorkflowError } from "../../base/diagnostic.js";
 import { DocketError } from "../../base/errors.js";
 import { writeText } from "../../base/files.js";
 import { listOf } from "../../base/wording.js";
+import { analyseFile } from "../../check/analyse.js";
 import { STRICTER_THAN_V2 } from "../../load/agentrun/source.js";
 import { toYaml } from "../../load/agentrun/yaml.js";
 import { readSource, sourceOrThrow } from "../../load/source.js";
-import { load } from "../../runtime/load.js";
 import { inform, print } from "../output.js";
 
 /** Through links and other spellings too. */
@@ -17,7 +17,8 @@ function isSameFile(first: string, second: string): boolean {
 }
 
 async function importFile(file: string, { output }: { output?: string }): Promise<void> {
-  const { diagnostics } = await load(file);
+  const { diagnostics } = analyseFile(file);
+  if (hasErrors(diagnostics)) throw new WorkflowError(diagnostics);
   const yaml = toYaml(sourceOrThrow(readSource(file)));
   for (const diagnostic of diagnostics) inform(formatDiagnostic(diagnostic));
   if (diagnostics.some(({ code }) => STRICTER_THAN_V2.includes(code))) {

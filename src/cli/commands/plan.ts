@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { formatDiagnostic, formatPosition } from "../../base/diagnostic.js";
+import { analyseFile } from "../../check/analyse.js";
 import { type Bounds, type Plan, plan } from "../../check/bounds/plan.js";
 import type { Budget } from "../../generated/workflow.js";
 import { COUNTS, type Count } from "../../protocol/usage.js";
-import { load } from "../../runtime/load.js";
+import { toWorkflow } from "../../runtime/load.js";
 import { inform, print, printJson } from "../output.js";
 import { formatTable } from "../table.js";
 
@@ -41,10 +42,11 @@ function formatBudget(budget: Budget = {}): string {
 }
 
 async function printPlan(file: string, { json }: { json?: boolean }): Promise<void> {
-  const workflow = await load(file);
+  const analysis = analyseFile(file);
+  const workflow = toWorkflow(analysis, file);
   const { diagnostics } = workflow;
   const bounds = plan(workflow);
-  for (const diagnostic of diagnostics) inform(formatDiagnostic(diagnostic));
+  for (const diagnostic of analysis.diagnostics) inform(formatDiagnostic(diagnostic));
   if (json) return printJson({ ...bounds, diagnostics });
   print(formatBounds(bounds));
   const budget = formatBudget(workflow.definition.budget);

@@ -26,12 +26,28 @@ interface Execution {
   calls: [JudgeCall, JudgeReply | undefined][];
 }
 
+/**
+ * Why tool calls were refused before they were made, by address. A replay has no host to give the
+ * tools' parameters, so it cannot refuse them by itself.
+ */
+function refusalsIn({ events }: RunRecord): Map<string, string> {
+  const refusals = new Map<string, string>();
+  for (const event of events) {
+    if (event.type === "tool.handled" && "error" in event && event.error !== undefined)
+      refusals.set(event.address, event.error);
+    if (event.type === "node.end" && event.error?.code === "invalid_arguments")
+      refusals.set(event.address, event.error.message);
+  }
+  return refusals;
+}
+
 /** By the node's address. */
 async function replay(record: RunRecord, name: string): Promise<Map<string, Execution>> {
   const definition = copy(record.definition);
   const { node } = findJudge(definition, name);
   node.state = "{$}";
   const past = new Past(record.events);
+  const refusals = refusalsIn(record);
   const executions = new Map<string, Execution>();
 
   function note(call: JudgeCall, reply: JudgeReply | undefined): void {
@@ -49,6 +65,9 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
     if (reply) return reply;
     if (end?.status === "failed" && call.caught)
       throw new Failure(end.error.code, end.error.message);
+    const refusal =
+      call.kind === "tool" && !past.calls.has(call.address) && refusals.get(call.address);
+    if (refusal) throw new Failure("invalid_arguments", refusal);
     // This stops its own branch or item only, and the others go as far as they went.
     throw new Waiting([]);
   }

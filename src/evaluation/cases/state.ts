@@ -2,14 +2,21 @@
 
 import { copy, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
-import { describeShape, isNothing, keysOf, type Shape, valuesOf } from "../../check/shape.js";
+import {
+  describeShape,
+  isIncidental,
+  isNothing,
+  keysOf,
+  type Shape,
+  valuesOf,
+} from "../../check/shape.js";
+import { stateAt, typeOfPath } from "../../check/state-at.js";
 import type { Definition } from "../../language/definition.js";
 import { selfContained } from "../../schema/references.js";
 import { compileValidator } from "../../schema/validation.js";
 import type { Judge } from "../lift.js";
 import { keysRead, readsOf } from "../reads.js";
 import { BadCase, matchName, readBoolean, readNumber, readStructure } from "./spelling.js";
-import { shapeOfPath } from "./state-shape.js";
 
 interface Column {
   path: string[];
@@ -21,10 +28,12 @@ interface Column {
 /** Undefined leaves the key unset. */
 function readCell(name: string, cell: string, { shape, optional }: Column): Json | undefined {
   const may = (kind: string): boolean => shape.some((form) => form.kind === kind);
-  const untyped = may("unknown") || shape.every(isNothing);
+  const untyped = shape.every((form) => form.kind === "unknown" || isNothing(form));
+  // Constants in code are no enum: a case may hold other values.
+  const options = isIncidental(shape) ? undefined : valuesOf(shape);
   if (cell.trim() === "") {
     if (optional) return undefined;
-    if (untyped || (may("string") && (valuesOf(shape)?.includes("") ?? true))) return cell;
+    if (untyped || (may("string") && (options?.includes("") ?? true))) return cell;
     return may("null") ? null : undefined;
   }
   if (untyped) return readStructure(cell) ?? cell;
@@ -34,8 +43,9 @@ function readCell(name: string, cell: string, { shape, optional }: Column): Json
     (may("number") ? readNumber(cell) : undefined) ??
     (may("boolean") ? readBoolean(cell) : undefined);
   if (value !== undefined) return value;
-  if (may("string")) return matchName(cell, valuesOf(shape)?.map(String) ?? []) ?? cell;
+  if (may("string")) return matchName(cell, options?.map(String) ?? []) ?? cell;
   if (may("null") && cell.trim() === "null") return null;
+  if (may("unknown")) return readStructure(cell) ?? cell;
   const hint = may("number")
     ? " Write numbers as 1234.5."
     : may("boolean")
@@ -77,6 +87,7 @@ export function compileCaseState(
   const reads = readsOf(judge.node);
   const keys = keysRead(judge.node);
   const withDefaults = compileDefaults(judge.definition);
+  const types = stateAt(root, judge.node);
   const columns = new Map<string, Column>();
   const isRead = (key: string): boolean => keys?.includes(key) ?? !key.startsWith("$");
 
@@ -87,13 +98,13 @@ export function compileCaseState(
     for (const [depth, written] of name.split(".").entries()) {
       const known = [
         ...related.flatMap((read) => read.path[depth] ?? []),
-        ...(depth > 0 ? keysOf(shapeOfPath(root, judge, path)) : []),
+        ...(depth > 0 ? keysOf(typeOfPath(types, path)) : []),
       ];
       const step = matchName(written, [...new Set(known)]) ?? written;
       path.push(step);
       related = related.filter((read) => (read.path[depth] ?? step) === step);
     }
-    const shape = shapeOfPath(root, judge, path);
+    const shape = typeOfPath(types, path);
     const mayBeUnset = shape.some(({ kind }) => kind === "missing");
     const optional = related.every((read) =>
       read.path.length < path.length ? mayBeUnset : read.optional,

@@ -9,7 +9,7 @@ type Report = (
   severity: Diagnostic["severity"],
   code: string,
   message: string,
-  offset: number,
+  extent: [start: number, end: number],
 ) => void;
 
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;
@@ -39,8 +39,9 @@ export function readYamlValue(
   let characters = 0;
 
   function quoteThis(meaning: string, from: number, to: number | undefined): null {
-    const spelling = quote(text.slice(from, to).trim());
-    report("error", "quote-this", `YAML reads this as ${meaning}; quote this: ${spelling}`, from);
+    const written = text.slice(from, to).trim();
+    const message = `YAML reads this as ${meaning}; quote this: ${quote(written)}`;
+    report("error", "quote-this", message, [from, from + written.length]);
     return null;
   }
 
@@ -55,7 +56,8 @@ export function readYamlValue(
       if (node.type === "PLAIN" && /^ #[^\s#]/.test(text.slice(end, end + 3))) {
         const message =
           'YAML drops everything from " #" as a comment. If it is part of the text, quote this.';
-        report("warning", "quote-this", message, end + 1);
+        const lineEnd = text.indexOf("\n", end);
+        report("warning", "quote-this", message, [end + 1, lineEnd < 0 ? text.length : lineEnd]);
       }
     }
     return value as Json;
@@ -68,17 +70,17 @@ export function readYamlValue(
     const object: JsonObject = {};
     for (const pair of node.items) {
       const key = pair.key as Node | null;
-      const offset = key ? start(key) : start(node);
+      const extent: [number, number] = [start(key ?? node), (key ?? node).range?.[1] ?? 0];
       const name = keyName(key);
       if (name === undefined) {
-        report("error", "syntax", "A key must be text.", offset);
+        report("error", "syntax", "A key must be text.", extent);
       } else if (node.flow && pair.value === null) {
         const message = `YAML reads ${quote(name)} as a key with no value. If it is part of the text before the comma, quote this.`;
-        report("error", "quote-this", message, offset);
+        report("error", "quote-this", message, extent);
       } else if (Object.hasOwn(object, name)) {
-        report("error", "duplicate-key", `${quote(name)} is given twice.`, offset);
+        report("error", "duplicate-key", `${quote(name)} is given twice.`, extent);
       } else if (name === "<<" && isScalar(key) && key.type === "PLAIN") {
-        report("error", "syntax", 'YAML 1.2 has no "<<" merge key. Write the keys out.', offset);
+        report("error", "syntax", 'YAML 1.2 has no "<<" merge key. Write the keys out.', extent);
       } else {
         setOwn(object, name, read(pair.value as Node | null, depth + 1, expanding));
       }
@@ -128,7 +130,7 @@ export function readYamlValue(
     return { value: read(document.contents, 0, false), aliases };
   } catch (error) {
     if (!(error instanceof TooLarge)) throw error;
-    report("error", "too-large", error.message, error.offset);
+    report("error", "too-large", error.message, [error.offset, error.offset + 1]);
     return { value: null, aliases };
   }
 }

@@ -23,6 +23,7 @@ function weightOf(node: Node): number {
   );
   switch (node.node) {
     case "code":
+    case "invalid":
       return 0.5;
     case "agent":
       return TYPICAL.turns * (1 + (node.maxTasks ?? 0)) + inner;

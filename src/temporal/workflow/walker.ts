@@ -81,12 +81,12 @@ export class Walker {
     return error ? this.#canMend(error) : status === "waiting" || status === "cancelled";
   }
 
-  async walk<Ending extends Omit<Outcome, "state">>(
+  async walk<Result extends Omit<Outcome, "state">>(
     orders: Orders,
     outside: Cancellation,
-    interpret: (port: Port) => Promise<Ending>,
+    interpret: (port: Port) => Promise<Result>,
     start?: LifeEvent,
-  ): Promise<Ending & { usage: Usage }> {
+  ): Promise<Result & { usage: Usage }> {
     const { runId, models, catalogue, script } = this.setting;
     const { trace } = this;
     const { answers, retry } = this.#shards.takeDecisions(orders);

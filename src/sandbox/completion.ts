@@ -29,7 +29,7 @@ export type Failure =
   | { stopped: keyof typeof STOPS; stack?: string }
   | { stopped: "crash"; cause: string };
 
-export type Ending = { value: Json } | Failure;
+export type Completion = { value: Json } | Failure;
 
 const STOPS = {
   time: {

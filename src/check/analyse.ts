@@ -1,0 +1,103 @@
+// Everything that can be told of a workflow without running any of it. Loading, the command line
+// and the language server all start here.
+import { diagnose, hasErrors, type QuotedDiagnostic, sortDiagnostics } from "../base/diagnostic.js";
+import { messageOf } from "../base/errors.js";
+import { readText } from "../base/files.js";
+import type { InputRead, Located, Part } from "../language/workflow.js";
+import { convertSource, isAgentRun, relaxForAgentRun } from "../load/agentrun/source.js";
+import { resolveDocument } from "../load/resolve.js";
+import {
+  objectSource,
+  type ParsedSource,
+  parseSource,
+  readSource,
+  startOf,
+} from "../load/source.js";
+import { overBudget, planOf } from "./bounds/plan.js";
+import { checkDocument } from "./document.js";
+import { at, createReporter } from "./reporter.js";
+import { type StateTypes, stateAt } from "./state-at.js";
+
+export interface AnalyseOptions {
+  /** What diagnostics call the document. The files that it names are looked for beside it. */
+  file?: string;
+  /** Reads a file that the document names, or throws a `DocketError`. Without it, none may be named. */
+  readFile?(file: string): string;
+}
+
+/** With errors, the definition may hold invalid nodes and stand-in values, and must not be run. */
+export interface AnalysedWorkflow extends Located {
+  inputReads: InputRead[];
+  /** The keys in scope at a part, or at one of its fields, with their types. */
+  stateAt(part: Part, field?: string): StateTypes;
+}
+
+export interface Analysis {
+  diagnostics: QuotedDiagnostic[];
+  /** Absent if the errors leave too little to analyse. */
+  workflow?: AnalysedWorkflow;
+}
+
+function checkWorkflow(located: Located): Required<Analysis> {
+  const { definition, locate } = located;
+  const diagnostics: QuotedDiagnostic[] = [];
+  const report = createReporter(locate, diagnostics);
+  const { needs, lengths } = checkDocument(definition, report);
+  if (definition.budget && !hasErrors(diagnostics)) {
+    for (const { count, message } of overBudget(planOf(definition, lengths), definition.budget)) {
+      report.warning("over-budget", message, at(definition, "budget", count));
+    }
+  }
+  const inputReads = needs.map(({ path, site, certain }) => ({
+    path,
+    place: report.placeOf(site),
+    certain,
+    required: site.path[0] === "requires",
+  }));
+  return {
+    diagnostics,
+    workflow: {
+      ...located,
+      inputReads,
+      stateAt: (part, field) => stateAt(definition, part, field),
+    },
+  };
+}
+
+function analyseSource(
+  read: () => ParsedSource,
+  file: string,
+  { readFile }: AnalyseOptions,
+): Analysis {
+  try {
+    const parsed = read();
+    const { source } = parsed;
+    const resolved = source && resolveDocument(source, { readFile, convert: convertSource });
+    const checked = resolved?.located && checkWorkflow(resolved.located);
+    if (checked && isAgentRun(source?.value ?? null)) relaxForAgentRun(checked.diagnostics);
+    const diagnostics = [parsed, resolved, checked].flatMap((stage) => stage?.diagnostics ?? []);
+    return { diagnostics: sortDiagnostics(diagnostics), workflow: checked?.workflow };
+  } catch (error) {
+    // The checks recurse into code and along references, which no limit on nesting covers.
+    const [code, cause] =
+      error instanceof RangeError
+        ? ["too-large", "The workflow's code or schemas are too large to check"]
+        : ["check-failed", "The workflow could not be checked"];
+    return {
+      diagnostics: [diagnose("error", code, `${cause}: ${messageOf(error)}.`, startOf(file))],
+    };
+  }
+}
+
+/** Analyses YAML or JSON text, or an object. It never throws. */
+export function analyse(document: string | object, options: AnalyseOptions = {}): Analysis {
+  const { file = "<workflow>" } = options;
+  const read = () =>
+    typeof document === "string" ? parseSource(document, file) : objectSource(document, file);
+  return analyseSource(read, file, options);
+}
+
+/** As `analyse`, for a file on disk. */
+export function analyseFile(file: string, options: AnalyseOptions = {}): Analysis {
+  return analyseSource(() => readSource(file), file, { readFile: readText, ...options });
+}
