@@ -41,7 +41,7 @@ describe("a model's name", () => {
 
   it.each([
     [undefined, /Pass --model/],
-    ["sonnet", /aliases: \{ sonnet: <provider>\/<model> \}/],
+    ["smart", /aliases: \{ smart: <provider>\/<model> \}/],
     ["constructor/x", /unknown provider "constructor"/],
     ["anthropic/x", /Set ANTHROPIC_API_KEY/],
     ["typesafe", /can only judge/],

@@ -4,6 +4,7 @@ import { getOwn, type JsonObject, mapValues } from "../../base/json.js";
 import { type Environment, keysIn, valuesIn } from "../../base/secrets.js";
 import { didYouMean, listOf, quote } from "../../base/wording.js";
 import type { Config, Provider } from "../../generated/config.js";
+import { withProvider } from "../../protocol/model-names.js";
 import { expand } from "../variables.js";
 import type { ChatSettings } from "./chat.js";
 import type { Server } from "./failures.js";
@@ -71,7 +72,7 @@ function withoutAliases(name: string, { aliases }: Config): string {
     seen.add(current);
     current = getOwn(aliases, current) ?? current;
   }
-  return current;
+  return Object.hasOwn(aliases ?? {}, current) ? current : withProvider(current);
 }
 
 /** What keeps a name from meaning a model, if anything. */

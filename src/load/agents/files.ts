@@ -30,6 +30,15 @@ function markdownFiles(folder: string): string[] {
     .sort();
 }
 
+/** With no `tools`, these programs give an agent all of theirs. Docket lets it read, and no more. */
+function expectsAllTools({ tools, model }: Fields, file: string): boolean {
+  const isTheirFolder = /(^|[\\/])\.(claude|pi|opencode)[\\/]agents?[\\/]/.test(file);
+  const isClaudeCodeModel = /^(sonnet|opus|haiku|fable|inherit$|claude-)/i.test(
+    String(model?.value),
+  );
+  return !tools && (isTheirFolder || isClaudeCodeModel);
+}
+
 function defineAgent(fields: Fields, body: string, file: string, report: Report): AgentDefinition {
   function invalid(field: Field, problem: string): undefined {
     const place = field.locate(String(field.value));
@@ -62,6 +71,11 @@ function defineAgent(fields: Fields, body: string, file: string, report: Report)
     return invalid(field, "must be a whole number of at least 1.");
   }
 
+  if (expectsAllTools(fields, file)) {
+    const message =
+      'With no "tools" this agent can only read files, though in Claude Code, Pi and OpenCode it has every tool. List its tools, or write "tools: *" to let it write and edit too.';
+    report("warning", "default-tools", message, startOf(file));
+  }
   const description = text(fields.description);
   const model = line(fields.model);
   const lifetime = fields.lifetime && lifetimeOf(fields.lifetime);

@@ -25,6 +25,12 @@ const OTHER_BUILT_INS = [
   ...["AskUserQuestion", "question", "EnterPlanMode", "ExitPlanMode", "SendMessage"],
   ...["ListMcpResourcesTool", "ReadMcpResourceTool"],
 ];
+/** Claude Code's alone, so only in its spelling: `monitor` may be a host's tool. */
+const CLAUDE_CODE_TOOLS = [
+  ...["CronCreate", "CronDelete", "CronList", "ScheduleWakeup", "RemoteTrigger", "Monitor"],
+  ...["EnterWorktree", "ExitWorktree", "TeamCreate", "TeamDelete", "ListAgents", "Workflow"],
+  ...["PushNotification", "MCPSearch", "WaitForMcpServers", "AgentOutputTool", "BashOutputTool"],
+];
 
 /** A name, perhaps with a rule after it: `Bash(git diff:*)`. */
 const ENTRY = /[^\s,(]*\([^)]*\)?|[^\s,(]+/g;
@@ -51,7 +57,8 @@ function whyUnsupported(entry: string): string | undefined {
     names.some((other) => name === other || name === other.toLowerCase());
   if (among(SHELLS)) return 'Docket has no shell. Name a command of the config\'s "commands".';
   if (among(DELEGATORS)) return 'To let it start other agents, give its node "delegates".';
-  if (among(OTHER_BUILT_INS)) return "Docket has no such tool. Name a host or MCP tool instead.";
+  if (among(OTHER_BUILT_INS) || CLAUDE_CODE_TOOLS.includes(name))
+    return "Docket has no such tool. Name a host or MCP tool instead.";
   if (name !== entry) return "Docket cannot hold a tool to a rule in brackets.";
   if (name !== "*" && asPattern(name).includes("*")) return "Name each tool in full.";
   return undefined;
