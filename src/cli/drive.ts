@@ -70,7 +70,7 @@ export async function attend(
   let result: RunResult;
   try {
     result = await begin({ ...options, budget: readBudget(flags.budget) });
-    while (interactive && result.questions) {
+    while (interactive && result.status === "waiting") {
       progress.stop();
       const decisions = await prompts.decide(result.questions);
       if (!decisions) break;
@@ -81,7 +81,7 @@ export async function attend(
     prompts.close();
   }
   reportResult(result, flags);
-  if (result.questions && controller.signal.aborted) process.exitCode = EXIT.cancelled;
+  if (result.status === "waiting" && controller.signal.aborted) process.exitCode = EXIT.cancelled;
   return result;
 }
 

@@ -26,7 +26,7 @@ export function nextSteps(
   const settle = (address: string): string[] => [answer(address), resume("--retry", address)];
 
   if (status === "cancelled") return ["To go on:", resume()];
-  if (questions) {
+  if (status === "waiting" && questions) {
     const commands = questions
       .slice(0, MOST_QUESTIONS)
       .flatMap(({ address, tool }) => (tool === undefined ? answer(address) : settle(address)));
@@ -42,7 +42,7 @@ export function nextSteps(
     const { address, nodeAddress } = past.start.call;
     if (nodeAddress !== error.address) continue;
     const standing = standingOf(past);
-    if (standing === "unfinished") return ["To try again:", resume()];
+    if (standing === "unfinished" || standing === "failed") return ["To try again:", resume()];
     if (standing === "unfit") return ["To give its result, or run it again:", ...settle(address)];
   }
   return [`After a fix, run it again with --reuse ${shellWord(runId)} to keep its replies.`];

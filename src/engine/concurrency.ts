@@ -1,6 +1,7 @@
 import { LIMITS } from "../base/limits.js";
 import { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
+import type { Port } from "./port.js";
 import { Cancelled, firstStop, isOwnOutcome, Waiting } from "./stops.js";
 
 interface Lane {
@@ -58,4 +59,13 @@ export async function runConcurrently<T>(
   stopListening();
   if (stops.size === 0) return results;
   throw firstStop([...stops].sort(([a], [b]) => a - b).map(([, thrown]) => thrown));
+}
+
+/**
+ * What to throw for concurrent nodes that stopped with `thrown`. A failure, an escalation or a
+ * rejection holds off while a tool in a branch that it cancelled has an unknown outcome.
+ */
+export async function stopFor(thrown: unknown, port: Port, addresses: string[]): Promise<unknown> {
+  const unknown = (isOwnOutcome(thrown) && (await port.abandon?.(addresses))) || [];
+  return unknown.length > 0 ? new Waiting(unknown) : thrown;
 }

@@ -5,7 +5,13 @@ import type { StateView } from "../language/state-paths.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { NodeEvent } from "../protocol/events.js";
 import type { Models, ToolDefinition } from "../protocol/host.js";
-import type { CodeRequest, CodeResult, ScriptSession } from "../protocol/sandbox.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
+import type {
+  CodeRequest,
+  CodeResult,
+  ScriptProgress,
+  ScriptSession,
+} from "../protocol/sandbox.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
 import type { State } from "./state.js";
@@ -35,6 +41,14 @@ export interface Slice {
   from: number;
 }
 
+/** Where a node runs, and whether something further out takes its failure. */
+export type Site = Pick<Call, "address" | "caught">;
+
+/** A sandbox for one session's scripts, which is told the address of the `eval` call behind each. */
+export interface Scripts extends Omit<ScriptSession, "start"> {
+  start(code: string, cancellation: Cancellation, address: string): Promise<ScriptProgress>;
+}
+
 /** The engine's only way to the world. Given the same answers, it asks the same things again. */
 export interface Port {
   /**
@@ -43,8 +57,8 @@ export interface Port {
    */
   call<C extends Call>(call: C, cancellation: Cancellation): Promise<Reply<C>>;
   /** Other work goes on while the code runs. Throws `Cancelled` as soon as it is cancelled. */
-  runCode(request: CodeRequest, cancellation: Cancellation): Promise<CodeResult>;
-  openScript(state: Json): ScriptSession;
+  runCode(request: CodeRequest, cancellation: Cancellation, site: Site): Promise<CodeResult>;
+  openScript(state: Json): Scripts;
   wait(wait: Wait, cancellation: Cancellation): Promise<void>;
   /** Called before a round of checks. Throws if the budget has no room for it. */
   countReview(address: string, round: number): void;
@@ -59,6 +73,16 @@ export interface Port {
   takeItems?(whole: Slice, context: Context): Promise<ItemOutcome[]> | undefined;
   /** How the host describes a tool. */
   describeTool(name: string): ToolDefinition;
+  /**
+   * What an earlier walk found when it checked the arguments of the tool call here. That holds,
+   * whatever the tool's parameters are now.
+   */
+  earlierCheck?(site: Site): { problem?: string } | undefined;
+  /**
+   * Told that the nodes at these addresses are given up, however far each of them got. Gives a
+   * question for each side effect inside them whose outcome is unknown.
+   */
+  abandon?(addresses: string[]): Promise<OpenQuestion[]>;
   models: Models;
   /** Whether to make one call at a time, in document order. */
   serial: boolean;

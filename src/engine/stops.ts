@@ -14,7 +14,10 @@ export class Waiting {
   constructor(readonly questions: OpenQuestion[]) {}
 }
 
-export class Cancelled {}
+export class Cancelled {
+  /** `cutOff`: what to ask about the side effect that was under way. */
+  constructor(readonly cutOff?: OpenQuestion) {}
+}
 
 /** A rejection on its way to the enclosing verify that `returnTo` named. */
 export class Returned {

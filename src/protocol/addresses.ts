@@ -39,3 +39,11 @@ export function outermostIndex(address: string): number | undefined {
   const index = /\[(\d+)\]/.exec(address)?.[1];
   return index === undefined ? undefined : Number(index);
 }
+
+/** Whether the address is one of `roots`, or lies inside one. */
+export function isWithin(address: string, roots: ReadonlySet<string>): boolean {
+  for (const { index } of address.matchAll(/[/[]/g)) {
+    if (roots.has(address.slice(0, index))) return true;
+  }
+  return roots.has(address);
+}

@@ -44,3 +44,7 @@ export interface ScriptSession {
   settle(result: TaskResult, cancellation?: CancelSignal): Promise<ScriptProgress>;
   close(): void;
 }
+
+/** Ends the error of a script that passed a limit. Journals hold it, so it may not be reworded. */
+export const SANDBOX_RESTARTED =
+  "The sandbox was restarted, so the variables of all scripts so far are lost.";

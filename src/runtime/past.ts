@@ -22,9 +22,10 @@ export interface PastCall {
  * - `open`: a question that nobody has answered.
  * - `unknown`: a tool that is not repeatable, and may or may not have done its work.
  * - `unfit`: such a tool did its work, but what it returned ended the run.
+ * - `failed`: such a tool threw, and nothing takes its error. It runs again only when asked to.
  * - `unfinished`: it is safe to make again.
  */
-export type Standing = "settled" | "open" | "unknown" | "unfit" | "unfinished";
+export type Standing = "settled" | "open" | "unknown" | "unfit" | "failed" | "unfinished";
 
 export function standingOf({ start: { call, repeatable }, end }: PastCall): Standing {
   const once = repeatable === false;
@@ -34,7 +35,8 @@ export function standingOf({ start: { call, repeatable }, end }: PastCall): Stan
       return misfit(call.demands, end.reply.value, "It") ? "unfit" : "settled";
     case "failed":
       if (call.caught) return "settled";
-      return once && end.error.code === "invalid_reply" ? "unfit" : "unfinished";
+      if (!once) return "unfinished";
+      return end.error.code === "invalid_reply" ? "unfit" : "failed";
     case "waiting":
       return call.kind === "ask" ? "open" : "unknown";
     case "cancelled":
@@ -54,13 +56,39 @@ function outcomeOf(event: NodeEvent): string {
   return "status" in event ? event.status + (event.error?.message ?? "") : "";
 }
 
+/** Which way the walk went at this event, if it had a choice. No later walk may go another. */
+function choiceOf(event: NodeEvent): [place: string, way: unknown] | undefined {
+  switch (event.type) {
+    case "node.start":
+    case "node.skip":
+      return [event.address, event.type];
+    case "node.end":
+      return event.caught || event.status === "complete" ? [keyOf(event), event.status] : undefined;
+    case "route":
+      return [keyOf(event), event.taken];
+    case "map.start":
+      return [keyOf(event), event.count];
+    case "loop.round":
+      return [keyOf(event), event.done];
+    case "review":
+      return [keyOf(event), event.accepted];
+    default:
+      return undefined;
+  }
+}
+
 export class Past {
   readonly calls = new Map<string, PastCall>();
+  /** How each node last completed or failed by itself, by its address. */
+  readonly nodeEnds = new Map<string, EventOf<"node.end">>();
+  /** The tool calls that the engine answered by itself, by their addresses. */
+  readonly handled = new Map<string, EventOf<"tool.handled">>();
   /** The limits of the latest start or resume. */
   budget: Budget = {};
   /** Absent if the latest start or resume never came to its end. */
   ending?: EventOf<"run.end">;
   readonly #nodeEvents = new Map<string, string>();
+  readonly #choices = new Map<string, unknown>();
   readonly #spent: (TokenUsage | undefined)[] = [];
   #reviews = 0;
 
@@ -70,6 +98,12 @@ export class Past {
 
   has(event: NodeEvent): boolean {
     return this.#nodeEvents.get(keyOf(event)) === outcomeOf(event);
+  }
+
+  /** Whether the first walk that came to this event's place went another way there. */
+  contradicts(event: NodeEvent): boolean {
+    const [place = "", way] = choiceOf(event) ?? [];
+    return this.#choices.has(place) && this.#choices.get(place) !== way;
   }
 
   reached(type: "review.start" | "loop.waited", address: string, round: number): boolean {
@@ -110,9 +144,18 @@ export class Past {
         this.#addAttempt(this.calls.get(event.address) as PastCall, event);
         break;
       default:
-        if (event.type === "review.start") this.#reviews++;
-        this.#nodeEvents.set(keyOf(event), outcomeOf(event));
+        this.#addNodeEvent(event);
     }
+  }
+
+  #addNodeEvent(event: EventOf<NodeEvent["type"]>): void {
+    this.#nodeEvents.set(keyOf(event), outcomeOf(event));
+    const choice = choiceOf(event);
+    if (choice && !this.#choices.has(choice[0])) this.#choices.set(...choice);
+    if (event.type === "review.start") this.#reviews++;
+    if (event.type === "tool.handled") this.handled.set(event.address, event);
+    if (event.type !== "node.end" || event.error?.code === "replay_mismatch") return;
+    if (event.status === "complete" || event.error) this.nodeEnds.set(event.address, event);
   }
 
   #addAttempt(past: PastCall, event: EventOf<"call.retry" | "call.end">): void {

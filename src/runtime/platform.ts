@@ -1,13 +1,16 @@
+import type { Json } from "../base/json.js";
 import type { Cancellation } from "../engine/cancellation.js";
-import type { Port } from "../engine/port.js";
 import type { Call, Reply } from "../protocol/calls.js";
+import type { CodeRequest, CodeResult, ScriptSession } from "../protocol/sandbox.js";
 import type { AttemptOptions } from "./responder.js";
 
 /**
  * Where a port's work is really done: in this process, or by Temporal's workers. The ports, the
  * meter and the trace reach the clock, the event loop and the sandbox only through this.
  */
-export interface Platform extends Pick<Port, "runCode" | "openScript"> {
+export interface Platform {
+  runCode(request: CodeRequest, cancellation: Cancellation): Promise<CodeResult>;
+  openScript(state: Json): ScriptSession;
   /** Gives a valid reply, or throws `CallError`, `Cancelled`, `UnknownOutcome` or `FatalFailure`. */
   performCall(call: Call, options: AttemptOptions): Promise<Reply>;
   /** Throws as soon as it is cancelled. */

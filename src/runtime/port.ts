@@ -75,14 +75,13 @@ export function createPort(options: PortOptions): Port {
       await trace.commit(endOf(call, startedAt, { status: "failed", error, usage }));
       return new Failure(code, message);
     }
-    const stopped =
-      thrown instanceof UnknownOutcome
-        ? new Waiting([outcomeQuestion(call as HostToolCall, thrown.cause)])
-        : thrown;
+    const question =
+      thrown instanceof UnknownOutcome && outcomeQuestion(call as HostToolCall, thrown.cause);
+    const stopped = question ? new Waiting([question]) : thrown;
     // A failure of the whole run is not the call's own, and must never be replayed as if it were.
     const status = stopped instanceof Waiting ? "waiting" : "cancelled";
     trace.emit(endOf(call, startedAt, { status }));
-    return outside.cancelled ? new Cancelled() : stopped;
+    return outside.cancelled ? new Cancelled(question || undefined) : stopped;
   }
 
   async function call(call: Call, cancellation: Cancellation): Promise<Reply> {

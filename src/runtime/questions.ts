@@ -28,17 +28,29 @@ export function outcomeQuestion(
   return { address, label, question, state: request.args, out: demands ?? {}, tool: request.tool };
 }
 
+/** The question about each recorded call, in the words in which the latest walk asked it. */
+export function recordedQuestions({ ending }: Past): (call: Call) => OpenQuestion {
+  const asked = new Map(ending?.questions?.map((question) => [question.address, question]));
+  return (call) =>
+    call.kind === "ask"
+      ? askQuestion(call)
+      : (asked.get(call.address) ??
+        outcomeQuestion(call as HostToolCall, "The run stopped while it was under way."));
+}
+
 function refuse(message: string): never {
   throw new DocketError("invalid_answer", message);
 }
 
-/** The calls that a person may settle. One in a branch that the run has left behind is moot. */
+/** The calls that a person may settle. A question in a branch that the run has left is moot. */
 function openCalls({ calls, ending }: Past): Map<string, PastCall> {
-  const asked = ending?.questions && new Set(ending.questions.map(({ address }) => address));
+  const waitsAt = ending?.status === "waiting" ? ending.questions : undefined;
+  const asked = waitsAt && new Set(waitsAt.map(({ address }) => address));
   return new Map(
     [...calls].filter(([address, past]) => {
       const standing = standingOf(past);
-      return standing !== "settled" && standing !== "unfinished" && (asked?.has(address) ?? true);
+      if (standing === "unknown") return true;
+      return (standing === "open" || standing === "unfit") && (asked?.has(address) ?? true);
     }),
   );
 }
@@ -82,8 +94,7 @@ export function readDecisions(
   for (const address of retry) {
     if (Object.hasOwn(answers, address)) refuse(`${quote(address)} has an answer and a retry.`);
     const recorded = past.calls.get(address);
-    // A failed or unfinished call is made again in any case.
-    if (recorded && standingOf(recorded) === "unfinished") continue;
+    if (recorded && ["failed", "unfinished"].includes(standingOf(recorded))) continue;
     if (callAt(address).kind === "ask") {
       refuse(`${quote(address)} is a question, which takes an answer and no retry.`);
     }

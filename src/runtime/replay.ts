@@ -6,14 +6,13 @@ import { listOf, quote } from "../base/wording.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { FatalFailure, Waiting } from "../engine/stops.js";
-import type { Call, HostToolCall, Reply } from "../protocol/calls.js";
+import type { Call, Reply } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
-import type { OpenQuestion } from "../protocol/outcome.js";
 import { Backlog } from "./backlog.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
 import type { PortOptions } from "./port.js";
-import { askQuestion, outcomeQuestion } from "./questions.js";
+import { recordedQuestions } from "./questions.js";
 import type { ReusableReplies } from "./reuse.js";
 
 export interface Memory {
@@ -21,19 +20,20 @@ export interface Memory {
   reusable?: ReusableReplies;
   /** What people gave for this resume, by address. It is in the journal already. */
   answers?: Map<string, EventOf<"call.end">>;
-  /** The addresses of calls to be made again although their outcome is unknown. */
+  /** The addresses of calls to be made again although they are not repeatable. */
   retry?: Set<string>;
 }
 
+/** An agent's `tools` are the host's words, which a deploy may change under a finished call. */
 function checkSame(call: Call, recorded: Call): void {
   const [now, then] = [call.request, recorded.request] as [JsonObject, JsonObject];
   const changed = Object.keys({ ...then, ...now }).filter(
-    (key) => !sameJson(getOwn(now, key), getOwn(then, key)),
+    (key) => key !== "tools" && !sameJson(getOwn(now, key), getOwn(then, key)),
   );
   if (changed.length === 0) return;
   throw new FatalFailure(
     "replay_mismatch",
-    `The request at ${call.address} differs from its record in ${listOf(changed.map(quote), "and")}. Resume with the host that the run started with, or start a new run that reuses this one.`,
+    `The request at ${call.address} differs from its record in ${listOf(changed.map(quote), "and")}. Resume with the version of Docket that started the run, or start a new run that reuses this one.`,
   );
 }
 
@@ -43,13 +43,7 @@ export function withMemory(
   { platform, responder, meter, trace }: PortOptions,
 ): Port {
   const backlog = new Backlog(platform);
-  const asked = new Map(past.ending?.questions?.map((question) => [question.address, question]));
-
-  function questionOf(call: Call): OpenQuestion {
-    if (call.kind === "ask") return askQuestion(call);
-    const cause = "The run stopped while it was under way.";
-    return asked.get(call.address) ?? outcomeQuestion(call as HostToolCall, cause);
-  }
+  const questionOf = recordedQuestions(past);
 
   function replay(call: Call, { start, end: recorded }: PastCall): Reply {
     const { address, kind } = call;
@@ -94,6 +88,9 @@ export function withMemory(
     return reply;
   }
 
+  const stands = (recorded: PastCall): boolean =>
+    standingOf(recorded) !== "unfinished" && !retry?.has(recorded.start.address);
+
   async function call(call: Call, cancellation: Cancellation): Promise<Reply> {
     const pause = platform.breathe();
     if (pause) await backlog.track(pause);
@@ -101,8 +98,7 @@ export function withMemory(
     const recorded = past.calls.get(call.address);
     if (recorded) {
       for (let count = 0; count < recorded.attempts; count++) responder.scripted?.skip(call);
-      const stands = standingOf(recorded) !== "unfinished" && !retry?.has(call.address);
-      if (stands) return replay(call, recorded);
+      if (stands(recorded)) return replay(call, recorded);
     }
     const reused = reusable && asksModel(call) && (await reuse(call, cancellation));
     if (reused) return reused;
@@ -113,12 +109,12 @@ export function withMemory(
   return {
     ...live,
     call: call as Port["call"],
-    runCode: (request, cancellation) => backlog.track(live.runCode(request, cancellation)),
+    runCode: (...job) => backlog.track(live.runCode(...job)),
     openScript(state) {
       const script = live.openScript(state);
       return {
-        start: (code, cancellation) => backlog.track(script.start(code, cancellation)),
-        settle: (result, cancellation) => backlog.track(script.settle(result, cancellation)),
+        start: (...step) => backlog.track(script.start(...step)),
+        settle: (...step) => backlog.track(script.settle(...step)),
         close: () => script.close(),
       };
     },
@@ -126,6 +122,15 @@ export function withMemory(
       const due = wait.ms > 0 && !past.reached("loop.waited", wait.address, wait.round);
       if (due) return live.wait(wait, cancellation);
       return backlog.track(live.wait({ ...wait, ms: 0 }, cancellation));
+    },
+    earlierCheck({ address, caught }) {
+      const recorded = past.calls.get(address);
+      // A side effect is retried as it was first made: refusing it now would bury its outcome.
+      if (recorded && (stands(recorded) || recorded.start.repeatable === false)) return {};
+      const { error } = past.nodeEnds.get(address) ?? {};
+      const refusal = caught && error?.code === "invalid_arguments" ? error.message : undefined;
+      const problem = past.handled.get(address)?.error ?? refusal;
+      return problem === undefined ? undefined : { problem };
     },
     countReview(address, round) {
       if (!past.reached("review.start", address, round)) live.countReview(address, round);

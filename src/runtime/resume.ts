@@ -1,6 +1,7 @@
 import { copy, type Json } from "../base/json.js";
 import { type Journal, journalOf, type Store } from "../journal/store.js";
 import type { Writer } from "../journal/writer.js";
+import type { Definition } from "../language/definition.js";
 import type { EventOf } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { hostResponder } from "./host-responder.js";
@@ -10,6 +11,7 @@ import { Past } from "./past.js";
 import { type Decisions, readDecisions } from "./questions.js";
 import type { Responder } from "./responder.js";
 import { ReusableReplies } from "./reuse.js";
+import { failuresReportedAs } from "./side-effects.js";
 import { type OwnOptions, startOf, type Walk, type WalkOptions, walk } from "./walk.js";
 
 export interface ResumeOptions extends WalkOptions, Decisions {
@@ -37,6 +39,15 @@ function stillReusable(journal: Journal, reuse: string, past: Past): ReusableRep
   return reusable;
 }
 
+/** The workflow without the steps that are over, whose tools the host need no longer have. */
+function stepsLeft(definition: Definition, { nodeEnds }: Past): Definition {
+  const lastOver = definition.steps.findLastIndex(({ label }) => {
+    const end = nodeEnds.get(label);
+    return end?.status === "complete" || end?.caught;
+  });
+  return { ...definition, steps: definition.steps.slice(lastOver + 1) };
+}
+
 /** Everything that can refuse the resume comes before the first write. */
 async function prepare(
   responder: Responder,
@@ -51,12 +62,15 @@ async function prepare(
   const answers = readDecisions(past, options);
   const meter = new Meter(mergeBudget(past.budget, options.budget));
   past.charge(meter);
-  responder.check(header.definition, header.models);
+  responder.check(
+    options.retry?.length ? header.definition : stepsLeft(header.definition, past),
+    header.models,
+  );
   const memory = {
     past,
     reusable: header.reuse === undefined ? undefined : stillReusable(journal, header.reuse, past),
     answers: new Map(answers.map((answer) => [answer.address, answer])),
-    retry: new Set(options.retry),
+    retry: new Set([...(options.retry ?? []), ...failuresReportedAs(past.ending?.error, past)]),
   };
 
   const start = startOf(header, meter.budget, true);

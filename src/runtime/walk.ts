@@ -12,8 +12,10 @@ import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
+import { withRecordedCode } from "./recorded-code.js";
 import { type Memory, withMemory } from "./replay.js";
 import type { Responder } from "./responder.js";
+import { SideEffects } from "./side-effects.js";
 import { thisProcess } from "./this-process.js";
 import { type Observers, Trace, timed } from "./trace.js";
 
@@ -81,11 +83,13 @@ export async function walk(
 
   const options = { platform: thisProcess, runId, responder, meter, models, trace, outside, step };
   const live = createPort(options);
-  const port = memory ? withMemory(live, memory, options) : live;
-  const { state, ...outcome } = await interpret(definition, input, port, outside);
+  const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
+  const effects = new SideEffects(port, memory, options);
+  const walked = await interpret(definition, input, effects.port, outside);
+  const { state, ...outcome } = await effects.conclude(walked);
   signal?.removeEventListener("abort", cancel);
 
-  const reached = { runId, ...outcome, usage: meter.usage, state };
+  const reached = { runId, ...outcome, usage: meter.usage, state } as RunResult;
   const result = writer ? await keep(reached, writer) : reached;
   trace.show(endOf(result));
   // A copy, because literals in the result are shared with the workflow.

@@ -71,15 +71,16 @@ test("of two live resumes one is refused", async () => {
   expect(calls).toHaveLength(1);
 });
 
-test("a request that differs from its record fails, until the host is as it was", async () => {
-  const { run, resume, host } = journaled({ tools: { pay: { description: "A", run: () => 1 } } });
-  await run([agentNode("a", { tools: ["pay"], failedAs: "problem" }), askNode("q")]);
-  host.tools.pay.description = "B";
-  const { error } = await resume();
+test("a request that differs from its record fails the run", async () => {
+  const { run, resume, store } = journaled();
+  await run([agentNode("a", { failedAs: "problem" }), askNode("q")]);
+  const { events, ...header } = store.read("r");
+  const [agent, ask] = header.definition.steps;
+  const definition = { ...header.definition, steps: [{ ...agent, instructions: "Other." }, ask] };
+  store.create({ ...header, runId: "edited", definition }, ...events).close();
+  const { error } = await resume({}, "edited");
   expect(error).toMatchObject({ code: "replay_mismatch", address: "a" });
-  expect(error.message).toContain('"tools"');
-  host.tools.pay.description = "A";
-  expect((await resume({ answers: { q: true } })).status).toBe("complete");
+  expect(error.message).toContain('"instructions"');
 });
 
 test("a branch that was cancelled the first time is not paid for on resume", async () => {

@@ -3,8 +3,9 @@
 import { EVAL_TOOL } from "../../language/agents.js";
 import { partAddress } from "../../protocol/addresses.js";
 import type { ToolDefinition } from "../../protocol/host.js";
-import type { ScriptSession, TaskResult } from "../../protocol/sandbox.js";
+import type { TaskResult } from "../../protocol/sandbox.js";
 import type { Cancellation } from "../cancellation.js";
+import type { Scripts } from "../port.js";
 import type { Role } from "./role.js";
 import { Tasks } from "./tasks.js";
 
@@ -29,7 +30,7 @@ export function evalDefinition({ delegates }: Role): ToolDefinition {
 
 /** The script learns of results in the order in which it made the tasks, however they finish. */
 export async function runScript(
-  script: ScriptSession,
+  script: Scripts,
   code: string,
   tasks: Tasks,
   address: string,
@@ -37,7 +38,7 @@ export async function runScript(
 ): Promise<TaskResult> {
   const started: Promise<TaskResult>[] = [];
   try {
-    let progress = await script.start(code, cancellation);
+    let progress = await script.start(code, cancellation, address);
     for (let settled = 0; !progress.result; settled++) {
       for (const args of progress.tasks) {
         const task = tasks.start(args, partAddress(address, "task", started.length));

@@ -1,8 +1,8 @@
 import type { Json } from "../../base/json.js";
 import type { AgentNode, Node } from "../../language/definition.js";
 import type { ToolResult, Turn } from "../../protocol/host.js";
-import type { ScriptSession } from "../../protocol/sandbox.js";
 import type { Context } from "../frame.js";
+import type { Scripts } from "../port.js";
 
 /** What one agent has seen and said so far, and the sandbox of its `eval` tool. */
 export class Session {
@@ -10,7 +10,7 @@ export class Session {
   history: Turn[] = [];
   /** The model's latest reply, until something is said back to it. */
   unanswered?: Turn["reply"];
-  script?: ScriptSession;
+  script?: Scripts;
 
   constructor(readonly state: Json) {}
 

@@ -4,7 +4,7 @@ import { Failure } from "../../base/errors.js";
 import { isObject, type Json, toText } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { EVAL_TOOL, TASK_TOOL } from "../../language/agents.js";
+import { EVAL_TOOL, isHostTool, TASK_TOOL } from "../../language/agents.js";
 import { partAddress } from "../../protocol/addresses.js";
 import type { ToolCall, ToolDefinition, ToolResult } from "../../protocol/host.js";
 import type { TaskResult } from "../../protocol/sandbox.js";
@@ -73,7 +73,7 @@ export class Toolbox {
 
   async #runOne(call: ToolCall, address: string): Promise<TaskResult> {
     const { name, args } = call;
-    const problem = this.#problemWith(call);
+    const problem = this.#problemWith(call, address);
     let result: TaskResult;
     if (problem) result = { error: problem };
     else if (name === TASK_TOOL) result = await this.#tasks.start(args, address);
@@ -84,7 +84,7 @@ export class Toolbox {
     return result;
   }
 
-  #problemWith({ name, args }: ToolCall): string | undefined {
+  #problemWith({ name, args }: ToolCall, address: string): string | undefined {
     const definition = this.definitions.find((tool) => tool.name === name);
     if (!definition) {
       const available = listOf(this.role.tools.map(quote), "and") || "none";
@@ -92,7 +92,10 @@ export class Toolbox {
     }
     if (!isObject(args))
       return `The arguments must be a valid JSON object, but were ${quote(args)}.`;
-    return misfit(definition.parameters, args, `The call of ${quote(name)}`);
+    const earlier = isHostTool(name) && this.context.port.earlierCheck?.({ address, caught: true });
+    return earlier
+      ? earlier.problem
+      : misfit(definition.parameters, args, `The call of ${quote(name)}`);
   }
 
   #evaluate(code: string, address: string): Promise<TaskResult> {

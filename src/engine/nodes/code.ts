@@ -47,8 +47,9 @@ export function code(node: CodeNode, compiler: Compiler): Behaviour {
   const out = schemaOf(node.out, compiler);
   return async (frame) => {
     const state = reads ? select(frame.state, reads) : frame.state.toObject();
-    const { port, cancellation } = frame.context;
-    const result = await port.runCode({ code: node.code, state }, cancellation);
+    const { port, cancellation, caught } = frame.context;
+    const site = { address: frame.address, caught };
+    const result = await port.runCode({ code: node.code, state }, cancellation, site);
     if ("error" in result) throw toFailure(node, result.error);
     const value = enforce(out, result.value, "What the code returned");
     if (node.as !== undefined || !isObject(value)) return frame.keep(value);

@@ -3,7 +3,7 @@ import type { Json } from "../../base/json.js";
 import { DEFAULTS, type MapNode } from "../../language/definition.js";
 import { compileTemplate } from "../../language/template.js";
 import { indexAddress, prefixInside } from "../../protocol/addresses.js";
-import { runConcurrently } from "../concurrency.js";
+import { runConcurrently, stopFor } from "../concurrency.js";
 import type { Behaviour, Compiler, Context } from "../frame.js";
 import { compileItems } from "../items.js";
 import type { ItemOutcome, Slice } from "../port.js";
@@ -58,7 +58,13 @@ export function map(node: MapNode, compiler: Compiler): Behaviour {
     // No session is kept from one item to another.
     const context = { ...frame.context, sessions: undefined, caught };
     const whole = { node, definition, name, address, state, caught, items, from: 0 };
-    const results = await (context.port.takeItems?.(whole, context) ?? runSlice(whole, context));
+    const { port } = context;
+    let results: ItemOutcome[];
+    try {
+      results = await (port.takeItems?.(whole, context) ?? runSlice(whole, context));
+    } catch (thrown) {
+      throw port.abandon ? await stopFor(thrown, port, [address]) : thrown;
+    }
     if (itemErrorsAs !== undefined) {
       const errors = results.flatMap((outcome, index) =>
         outcome instanceof Failure ? [{ item_index: index, ...outcome.info }] : [],

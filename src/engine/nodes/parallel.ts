@@ -1,7 +1,8 @@
 import { Failure } from "../../base/errors.js";
 import { quote } from "../../base/wording.js";
-import type { ParallelNode } from "../../language/definition.js";
-import { runConcurrently } from "../concurrency.js";
+import type { Node, ParallelNode } from "../../language/definition.js";
+import { innerNodes } from "../../language/nodes.js";
+import { runConcurrently, stopFor } from "../concurrency.js";
 import type { Behaviour, Compiler, Step } from "../frame.js";
 import type { State } from "../state.js";
 
@@ -19,6 +20,10 @@ function checkDisjoint(scopes: readonly State[]): void {
     }
   }
 }
+
+/** A parallel adds nothing to the addresses inside it, so each of them starts with one of these. */
+const labelsInside = (node: Node): string[] =>
+  innerNodes(node).flatMap((inner) => [inner.label, ...labelsInside(inner)]);
 
 export function parallel(node: ParallelNode, compiler: Compiler): Behaviour {
   const branches = node.branches.map((branch) => compiler.block(branch));
@@ -40,7 +45,13 @@ export function parallel(node: ParallelNode, compiler: Compiler): Behaviour {
     } catch (thrown) {
       // How far the later branches got is a matter of timing, so no later round may build on it.
       for (const kept of sessions.slice(finished.indexOf(false) + 1)) kept?.close();
-      throw thrown;
+      const { port, prefix } = frame.context;
+      if (!port.abandon) throw thrown;
+      throw await stopFor(
+        thrown,
+        port,
+        labelsInside(node).map((label) => prefix + label),
+      );
     }
     checkDisjoint(scopes);
     for (const scope of scopes) scope.commit();

@@ -1,7 +1,8 @@
+import { Failure } from "../../base/errors.js";
 import { quote } from "../../base/wording.js";
 import type { ToolNode } from "../../language/definition.js";
 import { compileTemplate } from "../../language/template.js";
-import { enforce } from "../../schema/fit.js";
+import { enforce, misfit } from "../../schema/fit.js";
 import type { Behaviour, Compiler } from "../frame.js";
 import { schemaOf } from "../schema.js";
 
@@ -10,13 +11,12 @@ export function tool(node: ToolNode, compiler: Compiler): Behaviour {
   const out = schemaOf(node.out, compiler);
   const name = quote(node.tool);
   return async (frame) => {
-    const { parameters } = frame.context.port.describeTool(node.tool);
-    const args = enforce(
-      parameters,
-      render(frame.state),
-      `The call of ${name}`,
-      "invalid_arguments",
-    );
+    const { port, caught } = frame.context;
+    const args = render(frame.state);
+    const { problem } = port.earlierCheck?.({ address: frame.address, caught }) ?? {
+      problem: misfit(port.describeTool(node.tool).parameters, args, `The call of ${name}`),
+    };
+    if (problem) throw new Failure("invalid_arguments", problem);
     const { value } = await frame.call(
       "tool",
       { tool: node.tool, args },

@@ -45,7 +45,9 @@ export function frozenWorkflow({ definition, file }: RunRecord): Workflow {
 /** What a replay must have in common with its run. An exhausted budget may name another limit. */
 function essenceOf({ status, output, error, escalation, questions }: Omit<Outcome, "state">): Json {
   const cause = error?.code === "budget_exhausted" ? { ...error, message: "" } : error;
-  return toJson({ status, output, error: cause, escalation, questions });
+  // A tool may have been cut off in a branch that one call at a time never comes to.
+  const asked = (questions ?? []).filter(({ tool }) => tool === undefined);
+  return toJson({ status, output, error: cause, escalation, questions: asked });
 }
 
 /** How many rounds of checks a replay began before it came to one that the run never began. */

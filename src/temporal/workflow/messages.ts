@@ -34,6 +34,12 @@ export interface Orders {
   used: Usage;
   answers: EventOf<"call.end">[];
   retry: string[];
+  /** The error that the whole run's last walk ended with. */
+  reported?: ErrorInfo;
+  /** The workers' host as it is now, if that was looked up again. */
+  catalogue?: Catalogue;
+  /** The slice is given up, so a shard only carries out the answers and retries. */
+  abandoned?: true;
 }
 
 export interface ShardStart {
@@ -56,6 +62,8 @@ export interface ShardReport {
   used: Usage;
   /** The events of the calls that have not been settled. */
   open: RunEvent[];
+  /** A question for each side effect whose outcome is unknown, whatever the ending. */
+  unknown?: OpenQuestion[];
   /** Whether another walk could end otherwise. If so, the shard waits for orders. */
   resumable: boolean;
 }

@@ -10,7 +10,7 @@ import {
   setHandler,
   upsertMemo,
 } from "@temporalio/workflow";
-import { DocketError } from "../../base/errors.js";
+import { DocketError, type ErrorInfo } from "../../base/errors.js";
 import { mapValues } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import { Cancellation } from "../../engine/cancellation.js";
@@ -35,6 +35,7 @@ import { Feed } from "./feed.js";
 import { log } from "./log.js";
 import type { Orders } from "./messages.js";
 import { local } from "./platform.js";
+import { followsCurrentRules } from "./versions.js";
 import { Walker } from "./walker.js";
 
 const resume = defineUpdate<Cursor, [ResumeRequest]>(RESUME_UPDATE);
@@ -116,12 +117,15 @@ class Run {
         ? { status: "failed", state: input, error: { ...checked.refused, address: "" } }
         : interpret(definition, input, port, this.outside);
 
+    let reported: ErrorInfo | undefined;
     for (let resumed = false; ; resumed = true) {
+      if (resumed && followsCurrentRules()) await this.#bringUpToDate(reported);
       const { budget } = this.#orders;
       const start = { type: "run.start", address: "", runId, workflow, resumed, budget } as const;
       const { state, ...ending } = await walker.walk(this.#orders, this.outside, steps, start);
       walker.trace.emit({ type: "run.end", address: "", runId, ...ending });
-      const result = { runId, ...ending, state };
+      const result = { runId, ...ending, state } as RunResult;
+      reported = result.error;
       this.#result = result;
       this.feed.add({ type: "result", result });
       log({ type: "result", result });
@@ -131,6 +135,15 @@ class Run {
       if (this.#result) throw new CancelledFailure("The run was cancelled.");
       upsertMemo({ ending: null });
     }
+  }
+
+  /** Tells the next walk how the last one ended, and what the workers' tools look like now. */
+  async #bringUpToDate(reported: ErrorInfo | undefined): Promise<void> {
+    const { header, script } = this.start;
+    const checked = script ? undefined : await local.checkHost(header);
+    // A tool that has gone fails the run only if it is called.
+    const catalogue = checked && "tools" in checked ? checked : undefined;
+    this.#orders = { ...this.#orders, reported, catalogue };
   }
 }
 

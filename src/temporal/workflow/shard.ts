@@ -9,6 +9,7 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import { Cancellation } from "../../engine/cancellation.js";
+import { stopFor } from "../../engine/concurrency.js";
 import { interpretSlice } from "../../engine/interpret.js";
 import type { Port } from "../../engine/port.js";
 import { State } from "../../engine/state.js";
@@ -44,7 +45,8 @@ async function runSlice(
       cancellation,
     );
     return { status: "complete", ending: packItems(items) };
-  } catch (thrown) {
+  } catch (stop) {
+    const thrown = port.abandon ? await stopFor(stop, port, [slice.address]) : stop;
     const { status, error } = endingOf(thrown);
     const ending = packStop(thrown);
     const questions = "questions" in ending ? ending.questions : undefined;
@@ -61,7 +63,7 @@ function ifItFits(report: ShardReport): ShardReport {
   );
   if (!problem) return report;
   const ending = { error: { ...problem, address: "" }, fatal: true };
-  return { ending, used: report.used, open: [], resumable: false };
+  return { ending, used: report.used, open: [], unknown: report.unknown, resumable: false };
 }
 
 /** Each part is in the parent's history before the next is sent, so they arrive in order. */
@@ -95,19 +97,26 @@ export async function docketShard(start: ShardStart): Promise<void> {
   setHandler(stopWalk, stop);
   setHandler(walkAgain, (orders) => {
     next = prepare(orders);
+    if (orders.abandoned) next.own.cancel();
   });
   CancellationScope.current().cancelRequested.catch(() => stop({ wholeRun: true }));
 
   await CancellationScope.nonCancellable(async () => {
     for (;;) {
       const { orders, outside, own } = next;
-      const { ending, ...outcome } = await walker.walk(orders, outside, (port) =>
+      const { ending: walked, ...outcome } = await walker.walk(orders, outside, (port) =>
         runSlice(start, port, own),
       );
       walker.trace.emit({ type: "run.end", address: "", runId, ...outcome });
       const resumable = walker.canGoOn(outcome);
+      const { status, error, questions = [] } = outcome;
+      // The walk's conclusion may have failed what had seemed to end otherwise.
+      const ending =
+        error && status === "failed" && !("error" in walked) ? { error, fatal: true } : walked;
+      const unknown = questions.filter(({ tool }) => tool !== undefined);
       const report = ifItFits({
         ending,
+        ...(unknown.length > 0 && { unknown }),
         used: outcome.usage,
         open: resumable ? walker.open() : [],
         resumable,

@@ -11,7 +11,7 @@ import {
 } from "@temporalio/workflow";
 import { Failure } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import type { Cancellation } from "../../engine/cancellation.js";
+import { Cancellation } from "../../engine/cancellation.js";
 import { runConcurrently } from "../../engine/concurrency.js";
 import type { Context } from "../../engine/frame.js";
 import type { ItemOutcome, Slice } from "../../engine/port.js";
@@ -19,6 +19,7 @@ import { Escalated } from "../../engine/stops.js";
 import { DEFAULTS } from "../../language/definition.js";
 import { indexAddress } from "../../protocol/addresses.js";
 import type { RunEvent } from "../../protocol/events.js";
+import type { OpenQuestion } from "../../protocol/outcome.js";
 import type { PortOptions } from "../../runtime/port.js";
 import { SHARD_WORKFLOW } from "../protocol.js";
 import { log } from "./log.js";
@@ -42,6 +43,7 @@ type Decided = Pick<Orders, "answers" | "retry">;
 
 interface Shard extends Decided {
   workflowId: string;
+  slice: Slice;
   /** What has arrived of its next report. */
   text: string;
   report?: ShardReport;
@@ -69,6 +71,8 @@ function withWholeState({ escalation }: Escalated, whole: JsonObject): Escalated
 export class Shards {
   /** By the address of a shard's first item. */
   readonly #shards = new Map<string, Shard>();
+  /** What each shard is told at its next walk. */
+  #news: Pick<Orders, "reported" | "catalogue"> = {};
 
   constructor(
     private readonly setting: Setting,
@@ -93,7 +97,8 @@ export class Shards {
   }
 
   /** Keeps the decisions that concern a shard for its next walk, and gives the rest. */
-  takeDecisions({ answers, retry }: Decided): Decided {
+  takeDecisions({ answers, retry, reported, catalogue }: Orders): Decided {
+    this.#news = { reported, catalogue };
     const owners = new Map<string, Shard>();
     for (const shard of this.#shards.values()) {
       for (const { address } of shard.report?.open ?? []) owners.set(address, shard);
@@ -104,6 +109,27 @@ export class Shards {
       answers: answers.filter(({ address }) => !owners.has(address)),
       retry: retry.filter((address) => !owners.has(address)),
     };
+  }
+
+  /**
+   * The side effects with an unknown outcome in the shards whose addresses pass the test. Given the
+   * walk, it first has those shards carry out what people have decided about them.
+   */
+  async unknownOutcomes(
+    within: (address: string) => boolean,
+    walk?: PortOptions,
+  ): Promise<OpenQuestion[]> {
+    const questions: OpenQuestion[] = [];
+    for (const [key, shard] of this.#shards) {
+      if (!shard.report?.unknown || !within(key)) continue;
+      if (walk && shard.report.resumable && shard.retry.length > 0)
+        await this.#walk(key, shard.slice, new Cancellation(), walk, true);
+      const answered = new Set(shard.answers.map(({ address }) => address));
+      questions.push(
+        ...(shard.report.unknown ?? []).filter(({ address }) => !answered.has(address)),
+      );
+    }
+    return questions;
   }
 
   takeItems(whole: Slice, context: Context, walk: PortOptions): Promise<ItemOutcome[]> | undefined {
@@ -158,11 +184,12 @@ export class Shards {
     slice: Slice,
     cancellation: Cancellation,
     { meter, outside }: PortOptions,
+    abandoned?: true,
   ): Promise<void> {
     cancellation.throwIfCancelled();
     const { budget, usage: used } = meter;
     let shard = this.#shards.get(key);
-    if (shard) await this.#resume(shard, { budget, used });
+    if (shard) await this.#resume(shard, { budget, used, abandoned, ...this.#news });
     else shard = await this.#start(key, slice, { budget, used, answers: [], retry: [] });
 
     const handle = getExternalWorkflowHandle(shard.workflowId);
@@ -192,7 +219,7 @@ export class Shards {
     const start: ShardStart = { setting: this.setting, orders, ...startOf(slice) };
     await this.pace.send("A slice of the items, with the state that they read,", start);
     const workflowId = `${workflowInfo().workflowId}/${uuid4().slice(0, 13)}`;
-    const shard: Shard = { workflowId, text: "", answers: [], retry: [] };
+    const shard: Shard = { workflowId, slice, text: "", answers: [], retry: [] };
     this.#shards.set(key, shard);
     log({ type: "shard", workflowId });
     const lose = (error: unknown): void => {
@@ -208,9 +235,9 @@ export class Shards {
     return shard;
   }
 
-  async #resume(shard: Shard, limits: Pick<Orders, "budget" | "used">): Promise<void> {
+  async #resume(shard: Shard, rest: Omit<Orders, keyof Decided>): Promise<void> {
     const { workflowId, answers, retry } = shard;
-    const orders = { ...limits, answers, retry };
+    const orders = { ...rest, answers, retry };
     await this.pace.send("The answers", orders);
     Object.assign(shard, { report: undefined, answers: [], retry: [] });
     log({ type: "shard", workflowId });

@@ -7,13 +7,20 @@ import type { Cancellation } from "../../engine/cancellation.js";
 import type { Port } from "../../engine/port.js";
 import { asksModel } from "../../protocol/calls.js";
 import type { LifeEvent, RunEvent } from "../../protocol/events.js";
-import type { Outcome, RunResult } from "../../protocol/outcome.js";
+import type { RunResult } from "../../protocol/outcome.js";
 import type { Usage } from "../../protocol/usage.js";
 import { Meter } from "../../runtime/meter.js";
 import { Past, standingOf } from "../../runtime/past.js";
 import { createPort } from "../../runtime/port.js";
+import { withRecordedCode } from "../../runtime/recorded-code.js";
 import { withMemory } from "../../runtime/replay.js";
 import type { Responder } from "../../runtime/responder.js";
+import {
+  type Concluded,
+  failuresReportedAs,
+  SideEffects,
+  type Verdict,
+} from "../../runtime/side-effects.js";
 import { Trace } from "../../runtime/trace.js";
 import { createScript } from "../../scenarios/script.js";
 import { LIMIT_CODE } from "../limits.js";
@@ -23,6 +30,7 @@ import type { Orders, Setting } from "./messages.js";
 import { Pace } from "./pace.js";
 import { createPlatform } from "./platform.js";
 import { Shards } from "./shards.js";
+import { followsCurrentRules } from "./versions.js";
 
 function catalogueResponder({ tools, models }: Catalogue): Responder {
   return {
@@ -39,6 +47,10 @@ function catalogueResponder({ tools, models }: Catalogue): Responder {
     respond: () => undefined,
   };
 }
+
+/** The first release ran every one of these again at each walk. */
+const failures = ({ calls }: Past): string[] =>
+  [...calls].flatMap(([address, call]) => (standingOf(call) === "failed" ? [address] : []));
 
 export class Walker {
   readonly trace: Trace;
@@ -81,12 +93,13 @@ export class Walker {
     return error ? this.#canMend(error) : status === "waiting" || status === "cancelled";
   }
 
-  async walk<Result extends Omit<Outcome, "state">>(
+  async walk<Result extends Verdict>(
     orders: Orders,
     outside: Cancellation,
     interpret: (port: Port) => Promise<Result>,
     start?: LifeEvent,
-  ): Promise<Result & { usage: Usage }> {
+  ): Promise<Concluded<Result> & { usage: Usage }> {
+    this.setting.catalogue = orders.catalogue ?? this.setting.catalogue;
     const { runId, models, catalogue, script } = this.setting;
     const { trace } = this;
     const { answers, retry } = this.#shards.takeDecisions(orders);
@@ -100,15 +113,30 @@ export class Walker {
     this.#taken.clear();
     const responder = script ? createScript(script, this.#taken) : catalogueResponder(catalogue);
     const options = { platform: this.#platform, runId, responder, meter, models, trace, outside };
-    const live = createPort(options);
-    const given = new Map(answers.map((answer) => [answer.address, answer]));
-    const memory = { past, answers: given, retry: new Set(retry) };
-    const port = this.#walked ? withMemory(live, memory, options) : live;
+    const current = followsCurrentRules();
+    const memory = this.#walked
+      ? {
+          past,
+          answers: new Map(answers.map((answer) => [answer.address, answer])),
+          retry: new Set([
+            ...retry,
+            ...(current ? failuresReportedAs(orders.reported, past) : failures(past)),
+          ]),
+        }
+      : undefined;
     this.#walked = true;
+    let port = createPort(options);
+    if (memory) port = withMemory(current ? withRecordedCode(port, past) : port, memory, options);
     // A script's lists are used up in order, which shards could not keep.
     if (!script)
       port.takeItems = (whole, context) => this.#shards.takeItems(whole, context, options);
-    return { ...(await interpret(port)), usage: meter.usage };
+    if (!current) return { ...(await interpret(port)), usage: meter.usage };
+
+    const effects = new SideEffects(port, memory, options, (within, carryOut) =>
+      this.#shards.unknownOutcomes(within, carryOut ? options : undefined),
+    );
+    const ending = await effects.conclude(await interpret(effects.port));
+    return { ...ending, usage: meter.usage };
   }
 
   #append(event: RunEvent): void {
@@ -118,6 +146,7 @@ export class Walker {
 
   #canMend({ code, address }: ErrorInfo): boolean {
     if (code === "budget_exhausted" || code === "unpriced_reply") return true;
+    if (code === "replay_mismatch" && followsCurrentRules()) return true;
     if (code === LIMIT_CODE || code === "no_reply") return false;
     return this.open().some(
       (event) => event.type === "call.start" && event.call.nodeAddress === address,

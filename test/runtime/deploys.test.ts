@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { agentNode } from "../support/workflows.js";
+import { askNode, journaled, toolNode } from "./journaled.js";
+
+const needs = (key) => ({ type: "object", required: [key] });
+const answers = { q: true };
+
+/** An agent that calls `pay` with each of these arguments, and then gives what came back. */
+function setUp(...calls) {
+  const shown = [];
+  const agent = ({ history, tools }) => {
+    shown.push(tools[0].description);
+    if (history.length > 0) return { value: JSON.stringify(history[0].results) };
+    return { toolCalls: calls.map((args) => ({ name: "pay", args })) };
+  };
+  const pay = { description: "Pyas.", parameters: needs("sum"), run: () => "paid" };
+  return { shown, ...journaled({ agent, tools: { pay } }) };
+}
+
+const payer = (label) => agentNode(label, { tools: ["pay"] });
+
+test("finished turns replay as recorded, and new turns see the new tools", async () => {
+  const { run, resume, host, shown, calls } = setUp({ sum: 1 }, { cents: 100 });
+  const first = await run([payer("a"), askNode("q"), payer("b")]);
+  Object.assign(host.tools.pay, { description: "Pays.", parameters: needs("cents") });
+  const { output } = await resume({ answers });
+  expect(output.a).toBe(first.state.a);
+  expect(shown).toEqual(["Pyas.", "Pyas.", "Pays.", "Pays."]);
+  expect(calls.filter((address) => address.includes("$tool"))).toEqual([
+    "a/$turn[0]/$tool[0]",
+    "b/$turn[0]/$tool[1]",
+  ]);
+});
+
+test("a tool node's arguments stay accepted, or refused", async () => {
+  const { run, resume, host, calls } = setUp();
+  const first = await run([
+    toolNode("old", { args: { sum: 1 } }),
+    toolNode("early", { args: { cents: 100 }, failedAs: "problem" }),
+    askNode("q"),
+  ]);
+  host.tools.pay.parameters = needs("cents");
+  expect((await resume({ answers })).output).toEqual({ ...first.state, q: true });
+  expect(calls).toEqual(["old"]);
+});
+
+test("a tool may go once the steps that had it are over", async () => {
+  const { run, resume, host } = setUp({ sum: 1 });
+  await run([payer("a"), askNode("q")]);
+  await run([payer("a"), askNode("q"), payer("b")], { runId: "needs" });
+  delete host.tools.pay;
+  expect((await resume({ answers })).status).toBe("complete");
+  await expect(resume({ answers }, "needs")).rejects.toMatchObject({ code: "missing_tool" });
+});
