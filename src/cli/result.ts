@@ -3,16 +3,17 @@
 import { plural } from "../base/wording.js";
 import type { OpenQuestion, RunResult } from "../protocol/outcome.js";
 import type { Usage } from "../protocol/usage.js";
-import { formatCost, formatTokens } from "../runs/tree/describe.js";
+import { formatCaching, formatCost, formatTokens } from "../runs/tree/describe.js";
 import { EXIT, inform, print, printJson } from "./output.js";
 
 export function formatUsage(usage: Usage): string {
+  const caching = formatCaching(usage);
   return [
     plural(usage.agentSessions, "agent session"),
     plural(usage.judgeRequests, "judge request"),
     plural(usage.reviews, "review"),
     usage.toolCalls > 0 ? plural(usage.toolCalls, "tool call") : "",
-    formatTokens(usage),
+    formatTokens(usage) + (caching && ` (${caching})`),
     formatCost(usage),
   ]
     .filter(Boolean)

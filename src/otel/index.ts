@@ -75,6 +75,7 @@ class Spans {
       case "call.end":
         this.#addCall(entry, event);
         return;
+      case "call.delta":
       case "node.skip":
         return;
       case "tool.handled":

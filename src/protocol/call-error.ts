@@ -8,6 +8,11 @@ export interface CallErrorOptions {
   retryable?: boolean;
   /** How long the service asked us to wait. */
   retryAfterMs?: number;
+  /**
+   * The next attempt has a better chance than this one had, as when a call only has to wait its turn
+   * under a rate limit. Up to ten such failures of a call do not count towards its attempts.
+   */
+  uncounted?: boolean;
   /** What the failed attempt cost, if it is known. */
   usage?: TokenUsage;
 }

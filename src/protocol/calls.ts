@@ -5,7 +5,10 @@ import type { Retry } from "../generated/workflow.js";
 import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest } from "./host.js";
 import type { Count } from "./usage.js";
 
-type Body<Request> = Omit<Request, "address" | "label" | "signal">;
+type Body<Request> = Omit<
+  Request,
+  "address" | "label" | "signal" | "runId" | "onDelta" | "timeoutMs"
+>;
 
 interface CallBase {
   address: string;

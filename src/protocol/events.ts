@@ -71,6 +71,8 @@ export type CallEvent = { address: string } & (
       /** For a tool: whether it may be run again when its outcome is unknown. */
       repeatable?: boolean;
     }
+  /** A piece of an agent's text. It is provisional, as the attempt may fail, and is never stored. */
+  | { type: "call.delta"; attempt: number; text: string }
   | { type: "call.retry"; attempt: number; error: ErrorInfo; waitMs: number; usage?: TokenUsage }
   | ({ type: "call.end"; kind: Call["kind"]; source: ReplySource; durationMs: number } & (
       | { status: "complete"; reply: Reply }

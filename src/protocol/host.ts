@@ -31,6 +31,12 @@ interface Request {
   label: string;
   model?: string;
   signal: AbortSignal;
+  // A run always sets the next two. They are optional for programs that call an adapter themselves.
+  runId?: string;
+  /** Shows observers the next piece of an agent's text. It has no effect on the reply. */
+  onDelta?(delta: { text: string }): void;
+  /** The node's `timeout`, if it has one. `signal` aborts when it has passed. */
+  timeoutMs?: number;
 }
 
 export interface ReplyDetails {

@@ -1,6 +1,16 @@
 // What a run uses: one table of the fields, and their sums.
 
-export interface Usage {
+/** What providers' prompt caches did. Each field is absent until there is something to tell. */
+export interface CacheUsage {
+  /** The part of `inputTokens` that was read from a cache. */
+  cachedInputTokens?: number;
+  /** How much more it would have cost with no cache. Negative while writes outweigh reads. */
+  cacheSavingUsd?: number;
+}
+
+export const CACHE_FIELDS = ["cachedInputTokens", "cacheSavingUsd"] as const;
+
+export interface Usage extends CacheUsage {
   agentSessions: number;
   agentTurns: number;
   judgeRequests: number;
@@ -25,14 +35,16 @@ const FIELDS = {
   inputTokens: "tokens",
   outputTokens: "tokens",
   costUsd: "cost",
-} as const satisfies Record<keyof Usage, string>;
+} as const satisfies Record<UsageField, string>;
 
-type Measure = (typeof FIELDS)[keyof Usage];
+/** The fields that every run has, and that a budget can limit. */
+type UsageField = Exclude<keyof Usage, keyof CacheUsage>;
+type Measure = (typeof FIELDS)[UsageField];
 type FieldOf<M extends Measure> = {
-  [Field in keyof Usage]: (typeof FIELDS)[Field] extends M ? Field : never;
-}[keyof Usage];
+  [Field in UsageField]: (typeof FIELDS)[Field] extends M ? Field : never;
+}[UsageField];
 
-export const USAGE_FIELDS = Object.keys(FIELDS) as (keyof Usage)[];
+export const USAGE_FIELDS = Object.keys(FIELDS) as UsageField[];
 
 function fieldsOf<M extends Measure>(...measures: M[]): FieldOf<M>[] {
   return USAGE_FIELDS.filter((field) => measures.includes(FIELDS[field] as M)) as FieldOf<M>[];
@@ -45,7 +57,7 @@ export const AMOUNTS = fieldsOf("tokens", "cost");
 export type Count = FieldOf<"count">;
 
 /** The tokens and cost of some calls. */
-export type Spent = Pick<Usage, FieldOf<"tokens" | "cost">>;
+export type Spent = Pick<Usage, FieldOf<"tokens" | "cost">> & CacheUsage;
 
 /** What one attempt at a call says that it spent. */
 export type TokenUsage = Partial<Spent>;
@@ -59,9 +71,17 @@ const [NO_USAGE, NOTHING_SPENT] = [zeros(USAGE_FIELDS), zeros(AMOUNTS)];
 export const noUsage = (): Usage & { costUsd: number } => ({ ...NO_USAGE });
 export const nothingSpent = (): Spent => ({ ...NOTHING_SPENT });
 
+export function addCacheUsage(total: CacheUsage, more: CacheUsage): void {
+  for (const field of CACHE_FIELDS) {
+    // Rounding keeps the sum the same in whatever order the replies arrive.
+    if (more[field]) total[field] = Math.round(((total[field] ?? 0) + more[field]) * 1e12) / 1e12;
+  }
+}
+
 /** Adds `more` to `total`, whose cost is unknown from the first part that has no price. */
 export function addSpent(total: Spent, more: TokenUsage): void {
   for (const field of TOKENS) total[field] += more[field] ?? 0;
+  addCacheUsage(total, more);
   total.costUsd =
     total.costUsd === null || typeof more.costUsd !== "number"
       ? null

@@ -17,11 +17,17 @@ import { sleep } from "./timers.js";
 const GRACE_MS = 500;
 /** For a passing fault, such as a rate limit, on a node with no `retry`. */
 const PASSING_FAULT_RETRY = { attempts: 3, backoff: "1s" };
+/** How many of a call's failures may be left out of the count of its attempts. */
+const MOST_UNCOUNTED = 10;
 
 class LazyAttempt implements Attempt {
   #controller?: AbortController;
 
-  constructor(readonly idempotencyKey: string) {}
+  constructor(
+    readonly idempotencyKey: string,
+    readonly runId: string,
+    readonly onDelta: Attempt["onDelta"],
+  ) {}
 
   get controller(): AbortController {
     this.#controller ??= new AbortController();
@@ -36,10 +42,17 @@ class LazyAttempt implements Attempt {
 /** Settles on time even if the adapter ignores its signal. */
 function attemptOnce(
   call: Call,
-  { responder, runId }: AttemptOptions,
+  number: number,
+  { responder, runId, onDelta }: AttemptOptions,
   cancellation: Cancellation,
 ): Promise<unknown> {
-  const attempt = new LazyAttempt(`${runId}:${call.address}`);
+  // An adapter that ignores its signal may go on writing after the attempt has ended.
+  let isOver = false;
+  const attempt = new LazyAttempt(`${runId}:${call.address}`, runId, (delta) => {
+    const text = delta?.text;
+    if (!isOver && call.kind === "agent" && text && typeof text === "string")
+      onDelta?.(number, text);
+  });
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     const stopListening = cancellation.onCancel(() => {
@@ -49,6 +62,7 @@ function attemptOnce(
     });
 
     function finish(): void {
+      isOver = true;
       clearTimeout(timer);
       stopListening();
     }
@@ -107,10 +121,11 @@ export async function performCall(call: Call, options: AttemptOptions): Promise<
   const { responder, cancellation, outside } = options;
   const repeatable = isRepeatable(call, responder);
   const aborting = repeatable ? cancellation : outside;
+  let uncounted = 0;
   for (let attempt = 1; ; attempt++) {
     cancellation.throwIfCancelled();
     try {
-      return readReply(call, await attemptOnce(call, options, aborting), repeatable);
+      return readReply(call, await attemptOnce(call, attempt, options, aborting), repeatable);
     } catch (thrown) {
       // An adapter that gives up when it is aborted may return anything, which is no error of its own.
       if (thrown instanceof Cancelled || aborting.cancelled)
@@ -119,7 +134,11 @@ export async function performCall(call: Call, options: AttemptOptions): Promise<
       const error = toCallError(call, thrown);
       if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
         throw new UnknownOutcome(error.message);
-      const waitMs = waitBeforeRetry(retryOf(call, repeatable), attempt, error);
+      const isFree = repeatable && error.options.uncounted && uncounted < MOST_UNCOUNTED;
+      if (isFree) uncounted++;
+      const waitMs = isFree
+        ? (error.options.retryAfterMs ?? 0)
+        : waitBeforeRetry(retryOf(call, repeatable), attempt - uncounted, error);
       if (waitMs === undefined) throw error;
       options.onRetry(attempt, error, waitMs);
       if (!responder.scripted) await sleep(waitMs, cancellation);

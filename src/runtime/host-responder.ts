@@ -1,3 +1,4 @@
+import { milliseconds } from "../base/duration.js";
 import { copy, getOwn } from "../base/json.js";
 import type { Call } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
@@ -33,8 +34,14 @@ class WithSignal {
 }
 
 /** A copy, so that no adapter can change the state or a later request. */
-function requestFor<Request>({ address, label, request }: Call, attempt: Attempt): Request {
-  return Object.assign(new WithSignal(attempt), { address, label }, copy(request)) as Request;
+function requestFor<Request>(
+  { address, label, request, timeout }: Call,
+  attempt: Attempt,
+): Request {
+  const { runId, onDelta } = attempt;
+  const live = { address, label, runId, onDelta };
+  const limit = timeout === undefined ? undefined : { timeoutMs: milliseconds(timeout) };
+  return Object.assign(new WithSignal(attempt), live, limit, copy(request)) as Request;
 }
 
 async function runTool(

@@ -7,7 +7,16 @@ import type { Budget } from "../generated/workflow.js";
 import type { Call } from "../protocol/calls.js";
 import { asksModel, countsOf } from "../protocol/calls.js";
 import type { TokenUsage, Usage } from "../protocol/usage.js";
-import { AMOUNTS, COUNTS, type Count, noUsage, TOKENS, USAGE_FIELDS } from "../protocol/usage.js";
+import {
+  AMOUNTS,
+  addCacheUsage,
+  CACHE_FIELDS,
+  COUNTS,
+  type Count,
+  noUsage,
+  TOKENS,
+  USAGE_FIELDS,
+} from "../protocol/usage.js";
 
 /** `limits` over `base`, field by field. Refuses a limit that would silently not apply. */
 export function mergeBudget(base: Budget = {}, limits: Budget = {}): Budget {
@@ -59,6 +68,7 @@ export class Meter {
       costUsd: after.costUsd === null ? null : after.costUsd - (before.costUsd ?? 0),
     };
     for (const field of TOKENS) spent[field] = after[field] - before[field];
+    for (const field of CACHE_FIELDS) spent[field] = (after[field] ?? 0) - (before[field] ?? 0);
     this.add(spent);
   }
 
@@ -80,6 +90,7 @@ export class Meter {
   add(spent: TokenUsage = {}): void {
     const { costUsd } = spent;
     for (const field of TOKENS) this.#used[field] += spent[field] ?? 0;
+    addCacheUsage(this.#used, spent);
     // Rounding keeps the sum the same in whatever order the replies arrive.
     if (typeof costUsd === "number")
       this.#used.costUsd = Math.round((this.#used.costUsd + costUsd) * 1e12) / 1e12;

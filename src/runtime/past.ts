@@ -139,6 +139,8 @@ export class Past {
         this.calls.set(event.address, { start: event, attempts });
         break;
       }
+      case "call.delta":
+        break;
       case "call.retry":
       case "call.end":
         this.#addAttempt(this.calls.get(event.address) as PastCall, event);

@@ -8,7 +8,7 @@ import { CallError } from "../protocol/call-error.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { JudgeReply, ReplyDetails, ToolCall } from "../protocol/host.js";
 import type { TokenUsage } from "../protocol/usage.js";
-import { AMOUNTS } from "../protocol/usage.js";
+import { AMOUNTS, CACHE_FIELDS } from "../protocol/usage.js";
 import { misfit } from "../schema/fit.js";
 
 function invalid(call: Call, problem: string): never {
@@ -24,6 +24,10 @@ function readUsage(call: Call, usage: Json): TokenUsage {
     if (typeof amount !== "number" || amount < 0)
       invalid(call, `has ${quote(amount)} as its ${field}`);
     read[field] = amount;
+  }
+  for (const field of CACHE_FIELDS) {
+    const amount = usage[field];
+    if (typeof amount === "number") read[field] = amount;
   }
   return read;
 }

@@ -10,6 +10,8 @@ import type { Models, Tool } from "../protocol/host.js";
 export interface Attempt {
   readonly signal: AbortSignal;
   idempotencyKey: string;
+  runId?: string;
+  onDelta?(delta: { text: string }): void;
 }
 
 /** Whatever answers a run's calls: a host, or a scenario's scripted replies. */
@@ -42,6 +44,7 @@ export interface AttemptOptions {
   /** Stops the whole run. Only this aborts a tool that is not repeatable. */
   outside: Cancellation;
   onRetry(attempt: number, error: CallError, waitMs: number): void;
+  onDelta?(attempt: number, text: string): void;
 }
 
 export function isRepeatable(call: Call, responder: Responder): boolean {

@@ -43,7 +43,7 @@ export class Trace {
     return Boolean(this.writer ?? this.observers.onEvent ?? this.observers.watch);
   }
 
-  /** For an event that the journal already holds. */
+  /** For an event that the journal already holds, or never does. */
   show(event: Untimed): void {
     const { onEvent, watch } = this.observers;
     if (watch) tell(watch, timed(event));

@@ -1,4 +1,5 @@
 // One picture of a run under way, which fits the terminal however large the run is.
+import { printable } from "../base/printable.js";
 import { formatCount, problemsOf } from "../runs/tree/describe.js";
 import { countItems, type Entry, partsOf } from "../runs/tree/entry.js";
 import type { RunTree } from "../runs/tree/tree.js";
@@ -44,7 +45,18 @@ function choose(parts: Entry[], allowance: number): Entry[] {
   return parts.filter((entry) => chosen.has(entry));
 }
 
-function rowsOf(root: Entry, now: number, allowance: number): Row[] {
+/** The end of what a model is writing, so that the line moves as the text arrives. */
+function draftOf(draft: string, room: number): Piece[] {
+  const characters = [
+    ...printable(draft.slice(-4 * room))
+      .replace(/\s+/g, " ")
+      .trim(),
+  ];
+  const isCut = characters.length > room;
+  return [[`${isCut ? "…" : ""}${characters.slice(-room).join("")}`, "dim"]];
+}
+
+function rowsOf(root: Entry, now: number, allowance: number, width: number): Row[] {
   const rows: Row[] = [];
   const spinner = SPINNER[Math.floor(now / 100) % SPINNER.length];
 
@@ -66,6 +78,10 @@ function rowsOf(root: Entry, now: number, allowance: number): Row[] {
     if (problems[0]) {
       rows.push({ depth: depth + 1, pieces: [[problems.join(" "), COLOURS[entry.status]]] });
     }
+    if (entry.draft && isRunning(entry) && !parts.some((part) => part.draft)) {
+      const room = Math.max(1, width - 2 * depth - 4);
+      rows.push({ depth: depth + 1, pieces: draftOf(entry.draft, room) });
+    }
     const isAccepted = entry.kind === "review" && entry.status === "complete";
     if (isAccepted || entry.reasons) return;
     const shown = choose(parts, entry.kind === "map" ? Math.min(allowance, MAP_LINES) : allowance);
@@ -83,7 +99,7 @@ function rowsOf(root: Entry, now: number, allowance: number): Row[] {
 export function frame(tree: RunTree, now: number, look: Look, height: number): string[] {
   let rows: Row[] = [];
   for (const allowance of ALLOWANCES) {
-    rows = rowsOf(tree.root, now, allowance);
+    rows = rowsOf(tree.root, now, allowance, look.width ?? 80);
     if (rows.length <= height) break;
   }
   return rows

@@ -55,6 +55,7 @@ export function createLog(): (event: RunEvent, entry: Entry, now: number) => str
   }
 
   return (event, entry, now) => {
+    if (event.type === "call.delta") return undefined;
     const crowd = entry.parent && lineage(entry.parent).findLast(isLargeMap);
     if (!crowd) return troubleOf(event, entry, now) ?? newsOf(event, entry, now);
     const progress = event.type === "item.end" && entry.parent === crowd && progressOf(crowd);

@@ -32,7 +32,7 @@ export function formatDuration(ms: number): string {
 }
 
 /** Empty when the cost is nothing or is not known. */
-export function formatCost({ costUsd }: Spent): string {
+export function formatCost({ costUsd }: Pick<Spent, "costUsd">): string {
   if (!costUsd) return "";
   return costUsd < 0.0001 ? "<$0.0001" : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
 }
@@ -40,6 +40,13 @@ export function formatCost({ costUsd }: Spent): string {
 export function formatTokens(spent: Spent): string {
   const tokens = totalTokens(spent);
   return tokens === 0 ? "" : `${formatCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`;
+}
+
+/** Empty unless a provider's prompt cache was read. */
+export function formatCaching({ cachedInputTokens, cacheSavingUsd = 0 }: Spent): string {
+  if (!cachedInputTokens) return "";
+  const saving = cacheSavingUsd > 0 && formatCost({ costUsd: cacheSavingUsd });
+  return `${formatCount(cachedInputTokens)} cached${saving ? `, saving ${saving}` : ""}`;
 }
 
 /** `now` is the time so far, for an entry that is still running. */

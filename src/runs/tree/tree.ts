@@ -44,6 +44,11 @@ function withOwner(entry: Entry): Entry[] {
   return isPart && entry.parent ? [entry, entry.parent] : [entry];
 }
 
+function setDraft(entry: Entry, draft: string | undefined): Entry {
+  if (entry.draft !== draft) for (const it of withOwner(entry)) it.draft = draft;
+  return entry;
+}
+
 export class RunTree {
   readonly entries = new Map<string, Entry>();
   readonly root: Entry;
@@ -74,8 +79,12 @@ export class RunTree {
         return this.#end(this.root, event.status, { error: event.error });
       case "call.start":
         return this.#startCall(event);
-      case "call.retry": {
+      case "call.delta": {
         const entry = this.#at(event.address);
+        return setDraft(entry, (entry.draft ?? "") + event.text);
+      }
+      case "call.retry": {
+        const entry = setDraft(this.#at(event.address), undefined);
         if (event.usage) spend(entry, event.usage);
         return Object.assign(entry, { retries: (entry.retries ?? 0) + 1 });
       }
@@ -151,6 +160,7 @@ export class RunTree {
 
   #endCall(event: EventOf<"call.end">): Entry {
     const entry = this.#reopen(this.#at(event.address));
+    setDraft(entry, undefined);
     const { model, usage } = replyDetailsOf(event);
     const paid =
       asksModel(event) && event.source !== "reused" && (usage || event.status === "complete");
