@@ -10,6 +10,9 @@ const withoutNode = {
   },
 };
 
+const licenseOf = (name) =>
+  `/* Includes ${name}.\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`;
+
 export async function bundlePage() {
   const outdir = "dist/viewer/page";
   // What tsc wrote there while checking the types is of no use.
@@ -19,7 +22,7 @@ export async function bundlePage() {
     outdir,
     bundle: true,
     minify: true,
-    banner: { js: `/* Includes Preact.\n${readFileSync("node_modules/preact/LICENSE", "utf8")}*/` },
+    banner: { js: ["preact", "diff"].map(licenseOf).join("\n") },
     plugins: [withoutNode],
   });
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse } from "dotenv";
 import { readText } from "../base/files.js";
 import type { Environment } from "../base/secrets.js";
 
@@ -10,5 +10,5 @@ export function readEnvironment(directories: readonly string[]): Environment {
     .map((directory) => join(directory, ".env"))
     // Python's virtual environments are often a folder of this name.
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
-  return Object.assign({}, ...files.reverse().map((file) => parseEnv(readText(file))), process.env);
+  return Object.assign({}, ...files.reverse().map((file) => parse(readText(file))), process.env);
 }

@@ -1,17 +1,25 @@
 // A workflow as boxes and arrows, before anything is drawn.
 
 import { plural } from "../base/wording.js";
-import type { Check, Definition, Node } from "../language/definition.js";
+import {
+  type AgentNode,
+  type Check,
+  DEFAULTS,
+  type Definition,
+  type Node,
+} from "../language/definition.js";
 import { traitsOf } from "../language/kinds.js";
 import { checksOf, innerNodes, isAssertion } from "../language/nodes.js";
-import { checkId, END, fact, START } from "./path.js";
+import { checkId, delegateId, END, exhaustedId, fact, START } from "./path.js";
 
 export interface Box {
   /** A node's label with its parents' (`child/find`). */
   id: string;
-  kind: Node["node"] | "assert" | "terminal";
+  kind: Node["node"] | "assert" | "delegate" | "terminal";
   title: string;
   caption: string;
+  /** What ends its rounds, or what a check demands. */
+  rule?: string;
   when?: string;
   /** The id of the box whose frame this one lies in. That box is in its own frame too. */
   frame?: string;
@@ -64,9 +72,26 @@ function captionOf(node: Node): string {
   return node.node;
 }
 
+/** How many rounds a loop or a review may take, and what happens after them. */
+function limitOf(node: Node): { count: number; unit: string; onExhausted?: string } | undefined {
+  if (node.node === "loop")
+    return { count: node.maxIters, unit: "round", onExhausted: node.onExhausted };
+  const review = traitsOf(node).review(node);
+  if (!review) return undefined;
+  const { maxReviews: count = DEFAULTS.maxReviews, onExhausted } = review;
+  return { count, unit: "review", onExhausted };
+}
+
+function ruleOf(node: Node): string | undefined {
+  if (node.node === "loop") return `until ${node.until}`;
+  if (node.node === "judge" && node.threshold !== undefined) return `threshold ${node.threshold}`;
+  const limit = limitOf(node);
+  return limit && `up to ${plural(limit.count, limit.unit)}`;
+}
+
 /** What a box says, line by line. */
-export function textOf({ title, caption, when }: Box): string[] {
-  return [title, caption, when === undefined ? "" : `when ${when}`].filter(Boolean);
+export function textOf({ title, caption, rule = "", when }: Box): string[] {
+  return [title, caption, rule, when === undefined ? "" : `when ${when}`].filter(Boolean);
 }
 
 export function graphOf({ name, steps }: Definition): Graph {
@@ -103,6 +128,30 @@ export function graphOf({ name, steps }: Definition): Graph {
       connect([{ from, label: "rejected", back: true, facts: [fact("rejected", id)] }], target);
       return [{ from, facts: [fact("passed", id)] }];
     }, exits);
+  }
+
+  function addDelegates(
+    { delegates = [], maxTasks = 0 }: AgentNode,
+    owner: string,
+    { frame }: Scope,
+  ): void {
+    const label = `up to ${plural(maxTasks, "task")}${delegates.length > 1 ? " in all" : ""}`;
+    for (const title of new Set(delegates)) {
+      const id = delegateId(owner, title);
+      place({ id, kind: "delegate", title, caption: "delegate", frame }, [
+        { from: owner, label, facts: [] },
+      ]);
+    }
+  }
+
+  function addEscalation(node: Node, owner: string, { frame }: Scope): void {
+    const limit = limitOf(node);
+    if (limit?.onExhausted !== "escalate") return;
+    const id = exhaustedId(owner, limit.count);
+    const label = `after ${plural(limit.count, limit.unit)}`;
+    place({ id, kind: "escalate", title: "escalate", caption: "onExhausted", frame }, [
+      { from: owner, label, facts: [] },
+    ]);
   }
 
   function addInside(node: Node, id: string, scope: Scope): Exit[] {
@@ -155,8 +204,11 @@ export function graphOf({ name, steps }: Definition): Graph {
     const hasFrame = isFramed(node);
     const scope = hasFrame ? { ...outer, frame: id } : outer;
     if (hasFrame) graph.frames.push({ id, parent: outer.frame });
-    place({ id, kind, title, caption: captionOf(node), when, frame: scope.frame }, before);
+    const [caption, rule] = [captionOf(node), ruleOf(node)];
+    place({ id, kind, title, caption, rule, when, frame: scope.frame }, before);
+    if (node.node === "agent") addDelegates(node, id, scope);
     const exits = addInside(node, id, scope);
+    addEscalation(node, id, outer);
     // A plain node's one exit serves whether it ran, was skipped or had its failure caught.
     const isPlain = !hasFrame && kind !== "escalate" && innerNodes(node).length === 0;
     if (isPlain) return exits;

@@ -1,6 +1,7 @@
 // Gives a graph's parts their places, with dagre.
 import dagre from "@dagrejs/dagre";
 import { DocketError } from "../base/errors.js";
+import { headOf, printable, shortened } from "../base/printable.js";
 import { type Box, type Edge, type Graph, textOf } from "./graph.js";
 
 export interface Point {
@@ -18,7 +19,7 @@ export interface Layout {
   name: string;
   width: number;
   height: number;
-  /** `lines` are the title, the caption and the condition, cut to fit. */
+  /** `lines` are the title and then the rest of the box's text, wrapped. */
   boxes: (Box & Area & { lines: string[] })[];
   frames: Area[];
   edges: (Edge & { points: Point[]; labelArea?: Area })[];
@@ -26,12 +27,22 @@ export interface Layout {
 
 /** Past this, a picture is unreadable, and dagre takes long or runs out of stack. */
 export const MAX_BOXES = 500;
-const MAX_CHARACTERS = 28;
+/** A title and an edge's label have one line. */
+const LONGEST_NAME = 64;
+const LINE_LENGTH = 36;
 
-function shortened(text: string): string {
-  const characters = [...text.replace(/\s+/g, " ")];
-  const fits = characters.length <= MAX_CHARACTERS;
-  return (fits ? characters : [...characters.slice(0, MAX_CHARACTERS - 1), "…"]).join("");
+const oneLine = (text: string): string => printable(text.replace(/\s+/g, " "));
+
+/** Lines that, put together, are the text again. Only a word longer than a line is split. */
+function wrapped(text: string): string[] {
+  const lines: string[] = [];
+  for (let rest = text; rest !== ""; ) {
+    const head = headOf(rest, LINE_LENGTH) || rest;
+    const line = head === rest ? head : head.slice(0, head.lastIndexOf(" ") + 1) || head;
+    lines.push(line);
+    rest = rest.slice(line.length);
+  }
+  return lines;
 }
 
 /** An estimate, as no font is at hand. From U+2E80 on, characters are mostly square. */
@@ -39,7 +50,10 @@ function widthOf(text: string, size: number): number {
   return [...text].reduce((sum, it) => sum + size * (it >= "\u2e80" ? 1 : 0.56), 0);
 }
 
-const linesOf = (box: Box): string[] => textOf(box).map(shortened);
+function linesOf(box: Box): string[] {
+  const [title = "", ...others] = textOf(box).map(oneLine);
+  return [shortened(title, LONGEST_NAME), ...others.flatMap(wrapped)];
+}
 
 function sizeOf(box: Box): Pick<Area, "width" | "height"> {
   if (box.kind === "terminal") return { width: 56, height: 22 };
@@ -76,7 +90,8 @@ export function layOut({ name, boxes, frames, edges }: Graph): Layout {
   }
   // dagre puts the edge that it is given last on the left.
   const placed = edges.toReversed().map((edge, index) => {
-    const label = edge.label === undefined ? undefined : shortened(edge.label);
+    const label =
+      edge.label === undefined ? undefined : shortened(oneLine(edge.label), LONGEST_NAME);
     const size = label === undefined ? {} : { width: widthOf(label, 10.5) + 8, height: 14 };
     // dagre writes its results into this object.
     const slot: Partial<Area> & { points?: Point[]; labelpos: "c" } = { ...size, labelpos: "c" };

@@ -4,6 +4,7 @@ import { type Box, type Graph, textOf } from "./graph.js";
 const SHAPES: Partial<Record<Box["kind"], [string, string]>> = {
   terminal: ["([", "])"],
   agent: ["(", ")"],
+  delegate: ["(", ")"],
   router: ["{", "}"],
   judge: ["{{", "}}"],
   pick: ["{{", "}}"],

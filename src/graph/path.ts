@@ -20,8 +20,15 @@ export const fact = (verb: Verb, id: string, branch = ""): string => `${verb} ${
 
 export const checkId = (owner: string, index: number): string => `${owner}/$check[${index}]`;
 
+export const delegateId = (owner: string, agent: string): string => `${owner}/$delegate[${agent}]`;
+
+/** Where a loop or a review goes if it gives up after this many rounds. */
+export const exhaustedId = (owner: string, rounds: number): string =>
+  `${owner}/$exhausted[${rounds}]`;
+
 export function factsOf(event: RunEvent): string[] {
   const about = (id: string, ...verbs: Verb[]): string[] => verbs.map((verb) => fact(verb, id));
+  const spent = (id: string, round: number): string => fact("reached", exhaustedId(id, round + 1));
   switch (event.type) {
     case "run.start":
       return about(START, "reached");
@@ -37,7 +44,14 @@ export function factsOf(event: RunEvent): string[] {
     case "route":
       return [fact("took", event.node, event.taken)];
     case "loop.round":
-      return event.done ? [] : about(event.node, "repeated");
+      return event.done ? [] : [fact("repeated", event.node), spent(event.node, event.round)];
+    case "review":
+      return event.accepted || event.returnTo ? [] : [spent(event.node, event.round)];
+    case "call.start": {
+      const { call } = event;
+      const isDelegate = call.kind === "agent" && call.delegated;
+      return isDelegate ? about(delegateId(call.node, call.label), "reached") : [];
+    }
     case "review.start":
       return about(event.node, "reviewed");
     case "check":

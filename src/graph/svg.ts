@@ -1,5 +1,5 @@
 // Draws a laid-out graph. Colours are attributes, which any viewer honours and a page's style overrides.
-import { escapeMarkup } from "../markup/escape.js";
+import { escapeMarkup, svgText } from "../markup/escape.js";
 import { type Box, textOf } from "./graph.js";
 import type { Area, Layout, Point } from "./layout.js";
 
@@ -13,6 +13,7 @@ const [INK, MUTED, LINE] = ["#1a2029", "#5d6877", "#9aa4b2"];
 const JUDGED = "#f3edff";
 const FILLS: Partial<Record<Box["kind"], string>> = {
   agent: "#e8f0ff",
+  delegate: "#e8f0ff",
   judge: JUDGED,
   router: JUDGED,
   pick: JUDGED,
@@ -31,7 +32,7 @@ function rect({ x, y, width, height }: Area, attributes: string): string {
 }
 
 function text({ x, y }: Point, content: string, attributes: string): string {
-  return `<text x="${rounded(x)}" y="${rounded(y)}" ${attributes}>${escapeMarkup(content)}</text>`;
+  return `<text x="${rounded(x)}" y="${rounded(y)}" ${attributes}>${svgText(content)}</text>`;
 }
 
 /** Through the midpoints, so that corners are rounded. */

@@ -33,6 +33,7 @@ pre {
   overflow-wrap: anywhere;
   white-space: pre-wrap;
 }
+input, textarea, option { unicode-bidi: plaintext; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 8px 12px; border-bottom: 1px solid var(--line); text-align: left; }
 th { color: var(--muted); font-size: 12px; font-weight: 600; }

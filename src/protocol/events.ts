@@ -39,7 +39,8 @@ export type NodeEvent = { address: string; node: string } & (
       caught?: true;
     }
   | { type: "route"; chosen: string | null; taken: string; fallback: boolean; confidence?: number }
-  | { type: "map.start"; count: number }
+  /** Runs that Docket 0.1 stored have no `items`. */
+  | { type: "map.start"; count: number; items?: Json[] }
   | { type: "item.end"; index: number; status: NodeStatus; error?: ErrorInfo }
   | { type: "loop.round"; round: number; done: boolean }
   | { type: "loop.waited"; round: number }

@@ -5,7 +5,7 @@ import { packRun, type RunSlice } from "./run-data.js";
 
 const ROOT = '<div id="root"></div><noscript>This page needs JavaScript.</noscript>';
 
-/** The build bundles both from `src/report/page`. */
+/** The build bundles both from `src/viewer/page`. */
 function bundle(): Pick<Page, "script" | "style"> {
   const read = (name: string): string =>
     readFileSync(new URL(`page/${name}`, import.meta.url), "utf8");

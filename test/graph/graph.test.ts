@@ -153,3 +153,16 @@ test("the file's name decides what -o writes, and one that would mislead is refu
   expect(readFileSync(join(cwd, "flow.mmd"), "utf8")).toMatch(/^flowchart TD/);
   expect([picture.code, picture.stderr]).toEqual([2, expect.stringContaining("name a .svg file")]);
 });
+
+test("a loop shows its whole condition, and the exit that it escalates by", async () => {
+  const until = "tick == 2 && tick != 100000000 && tick != 200000000";
+  const steps = [
+    { node: "loop", label: "l", until, maxIters: 2, onExhausted: "escalate", body: code("tick") },
+  ];
+  const { boxes, edges } = layOut(graphOf((await parse(document(steps))).definition));
+  expect(boxes[1].lines.slice(2).join("")).toBe(`until ${until}`);
+  const exit = edges.find(({ label }) => label === "after 2 rounds");
+  expect(boxes.find(({ id }) => id === exit.to).kind).toBe("escalate");
+  const { events } = await runSteps(steps);
+  expect(events.flatMap(factsOf)).toContain(fact("reached", exit.to));
+});

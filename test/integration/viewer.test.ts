@@ -1,16 +1,16 @@
-// The page in a real Chromium: Debian's, or the one that CHROMIUM names.
+// The page in a real Chromium.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { docket } from "../support/cli.js";
 import { askNode, DESK, fanOut, MARKUP, project, RUN } from "../support/sample-run.js";
 import { agentNode } from "../support/workflows.js";
 import { view } from "../viewer/viewing.js";
+import { BROWSERS } from "./browsers.js";
 
 let browser;
 beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+  browser = await BROWSERS.Chromium();
 });
 afterAll(() => browser?.close());
 
@@ -45,7 +45,9 @@ test("the file needs no network, and a model's markup stays text", async () => {
   await shows(page, "Not a draft, please.");
   await page.getByText("Exact reply").click();
   await shows(page, '"model": "real-model"');
-  expect(await page.locator(".details .value").first().textContent()).toContain(MARKUP);
+  expect(await page.locator('.section:has(> h3:text-is("Reply")) .value').textContent()).toContain(
+    MARKUP,
+  );
   expect(await page.locator("img, .details b").count()).toBe(0);
   expect(await page.evaluate("window.ran")).toBeUndefined();
   expect(requests).toEqual([page.url()]);
@@ -57,7 +59,11 @@ test("the keyboard walks the tree, and the graph and the bars say why a branch w
   await page.keyboard.press("ArrowDown");
   await shows(page, "What is wanted?");
   expect(await page.locator(".share").allTextContents()).toEqual(["90%", "10%"]);
-  expect(await page.locator(".edge.taken text").allTextContents()).toEqual(["rejected", "refund"]);
+  expect(await page.locator(".edge.taken text").allTextContents()).toEqual([
+    "rejected",
+    "up to 1 task",
+    "refund",
+  ]);
   expect(await page.getAttribute('[data-box="handoff"]', "class")).toContain("unreached");
   await page.keyboard.press("ArrowLeft");
   await page.locator('[data-address="investigate"]').waitFor({ state: "detached" });

@@ -53,7 +53,7 @@ export function map(node: MapNode, compiler: Compiler): Behaviour {
   return async (frame) => {
     const { name, address, state } = frame;
     const items = itemsOf(state);
-    frame.emit({ type: "map.start", count: items.length });
+    frame.emit({ type: "map.start", count: items.length, items });
     const caught = frame.context.caught || itemErrorsAs !== undefined;
     // No session is kept from one item to another.
     const context = { ...frame.context, sessions: undefined, caught };

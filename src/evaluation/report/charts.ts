@@ -1,6 +1,7 @@
 // The drawings of an evaluation's page, as SVG that takes its colours from the page's style.
 
-import { escapeMarkup } from "../../markup/escape.js";
+import { shortened } from "../../base/printable.js";
+import { escapeMarkup, svgText } from "../../markup/escape.js";
 import type { QuestionScores } from "../scores.js";
 import { decimal, percent } from "./wording.js";
 
@@ -87,9 +88,7 @@ export function thresholdCurve({ thresholds, recommendation }: QuestionScores): 
 export function confusionMatrix({ labels, confusion }: QuestionScores): string {
   const names = Object.keys(labels);
   const positions = new Map(names.map((name, position) => [name, position]));
-  const short = names.map((name) =>
-    name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name,
-  );
+  const short = names.map((name) => shortened(name, LONGEST_LABEL));
   const cell = Math.max(12, Math.min(56, Math.floor(420 / names.length)));
   const font = Math.min(12, cell - 2);
   const margin = 12 + Math.ceil(0.62 * font * Math.max(...short.map(({ length }) => length)));
@@ -97,7 +96,7 @@ export function confusionMatrix({ labels, confusion }: QuestionScores): string {
   const middle = (position: number): number => margin + (position + 0.5) * cell;
 
   const headings = short.map((name, position) => {
-    const text = `${tip(names[position] as string)}${escapeMarkup(name)}`;
+    const text = `${tip(names[position] as string)}${svgText(name)}`;
     return `<path class="grid" d="M${margin} ${margin + position * cell}H${size}M${margin + position * cell} ${margin}V${size}"/>
 <text x="${margin - 8}" y="${middle(position)}" text-anchor="end">${text}</text>
 <text transform="translate(${middle(position)} ${margin - 8}) rotate(-90)">${text}</text>`;

@@ -1,7 +1,8 @@
 // An evaluation as one page with no script.
 import { toText } from "../../base/json.js";
+import { shortened } from "../../base/printable.js";
 import { plural } from "../../base/wording.js";
-import { escapeMarkup } from "../../markup/escape.js";
+import { escapeMarkup, htmlText } from "../../markup/escape.js";
 import { htmlPage } from "../../markup/html.js";
 import type { Evaluation, QuestionScores, WrongAnswer } from "../scores.js";
 import { confusionMatrix, reliabilityDiagram, thresholdCurve } from "./charts.js";
@@ -30,19 +31,20 @@ const LONGEST_STATE = 1000;
 const FEW_LABELS = 12;
 
 const card = (heading: string, ...parts: string[]): string =>
-  `<section class="card"><h3>${escapeMarkup(heading)}</h3>${parts.join("\n")}</section>`;
+  `<section class="card"><h3>${htmlText(heading)}</h3>${parts.join("\n")}</section>`;
 const pair = (...cards: string[]): string => `<div class="pair">${cards.join("\n")}</div>`;
 const legend = (markup: string): string => `<p class="legend">${markup}</p>`;
-const note = (text: string): string => `<p class="card note">${escapeMarkup(text)}</p>`;
+const note = (text: string): string => `<p class="card note">${htmlText(text)}</p>`;
 
-function table(whole: Table): string {
+/** `markupOf` turns a cell into markup. */
+function table(whole: Table, markupOf: (cell: string) => string = htmlText): string {
   const rows = whole.slice(0, MOST_ROWS + 1);
   const isFigure = figureColumns(rows);
   const lines = rows.map((row, index) => {
     const tag = index === 0 ? "th" : "td";
     const cells = row.map(
       (cell, column) =>
-        `<${tag}${isFigure[column] ? ' class="figure"' : ""}>${escapeMarkup(cell)}</${tag}>`,
+        `<${tag}${isFigure[column] ? ' class="figure"' : ""}>${markupOf(cell)}</${tag}>`,
     );
     return `<tr>${cells.join("")}</tr>`;
   });
@@ -78,23 +80,31 @@ function labelCards(scores: QuestionScores): string[] {
   ];
 }
 
+/** As markup, so that each value of the state has its own direction. */
 function wrongRow(entry: WrongAnswer): string[] {
   const { confidence, expected, answer, state } = entry;
-  const text = Object.entries(state)
-    .map(([key, value]) => `${key}: ${toText(value)}`)
-    .join("; ");
-  const shown = text.length > LONGEST_STATE ? `${text.slice(0, LONGEST_STATE)}…` : text;
-  return [decimal(confidence, 2), caseName(entry), String(expected), String(answer), shown];
+  let room = LONGEST_STATE;
+  const values = Object.entries(state).flatMap(([key, value]) => {
+    if (room <= 0) return [];
+    const text = shortened(toText(value), room);
+    room -= key.length + text.length;
+    return `${htmlText(key)}: ${htmlText(text)}`;
+  });
+  const cells = [decimal(confidence, 2), caseName(entry), String(expected), String(answer)];
+  return [...cells.map(htmlText), values.join("; ")];
 }
 
 function questionParts(id: string, scores: QuestionScores): string[] {
   const { recommendation, comparison, wrong, thresholds } = scores;
   const wrongCard = card(
     `${plural(wrong.length, "wrong answer")}, the most confident first`,
-    table([["confidence", "case", "expected", "answered", "state"], ...wrong.map(wrongRow)]),
+    table(
+      [["confidence", "case", "expected", "answered", "state"], ...wrong.map(wrongRow)],
+      (markup) => markup,
+    ),
   );
   const lists = caseLists(scores).map(([heading, cases]) => {
-    const items = cases.map((entry) => `<li>${escapeMarkup(caseName(entry))}</li>`);
+    const items = cases.map((entry) => `<li>${htmlText(caseName(entry))}</li>`);
     return card(heading, `<ul class="scroll" tabindex="0">${items.join("")}</ul>`);
   });
   return [

@@ -1,5 +1,6 @@
 // The words and figures for an entry, which are the same in the terminal and on the page.
 
+import { shortened } from "../../base/printable.js";
 import { plural, quote } from "../../base/wording.js";
 import { type Spent, totalTokens } from "../../protocol/usage.js";
 import { countItems, type Entry, type EntryStatus } from "./entry.js";
@@ -92,14 +93,14 @@ function describeRounds({ children }: Entry): string {
 
 /** What came of it, in a few words. */
 export function outcomeOf(entry: Entry): string {
-  const { status, route, count, source, retries, caught, kind, args } = entry;
+  const { status, route, count, source, retries, caught, kind, args, verdict } = entry;
   const evident = status === "complete" || status === "running" || status === "failed";
   return [
-    evident ? "" : status,
+    verdict ?? (evident ? "" : status),
     caught ? "caught" : "",
     route ? describeRoute(route) : "",
     count === undefined ? describeRounds(entry) : describeItems(entry),
-    kind === "tool-call" && args !== undefined ? quote(args) : "",
+    kind === "tool-call" && args !== undefined ? shortened(JSON.stringify(args), 80) : "",
     retries ? plural(retries, "retry", "retries") : "",
     source === "reused" || source === "replayed" ? source : "",
     source === "person" && status === "complete" ? "answered" : "",

@@ -8,7 +8,16 @@ import type { ReplyDetails } from "../../protocol/host.js";
 import type { Spent } from "../../protocol/usage.js";
 
 export type EntryKind =
-  Node["node"] | "run" | "item" | "round" | "review" | "batch" | "turn" | "tool-call" | "delegate";
+  | Node["node"]
+  | "run"
+  | "item"
+  | "round"
+  | "review"
+  | "batch"
+  | "turn"
+  | "tool-call"
+  | "delegate"
+  | "assert";
 
 /** `interrupted`: the process went away while it was running. */
 export type EntryStatus = NodeStatus | "running" | "skipped" | "interrupted";
@@ -36,6 +45,10 @@ export interface Entry {
   tools?: string[];
   /** What a tool was called with. */
   args?: Json;
+  /** What it works on: a map's item, or a delegate's task. */
+  subject?: Json;
+  /** A judge's figure beside the one that was needed, such as `80%, needed 90%: rejected`. */
+  verdict?: string;
   source?: ReplySource;
   /** How many attempts at its call came before the latest. */
   retries?: number;

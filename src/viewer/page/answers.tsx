@@ -1,12 +1,13 @@
 // A judge's answers, as a bar for each option.
 import type { JSX } from "preact";
-import { getOwn } from "../../base/json.js";
-import type { Answer } from "../../language/answers.js";
-import { type Answers, answerValue, confidenceOf, readAnswers } from "../../language/answers.js";
-import type { Question, Questions } from "../../language/questions.js";
+import { getOwn, type Json, valueAt } from "../../base/json.js";
+import { type Answer, answerValue, confidenceOf } from "../../language/answers.js";
+import type { Question } from "../../language/questions.js";
+import type { JudgeCall } from "../../protocol/calls.js";
 import type { JudgeReply } from "../../protocol/host.js";
-import { useMore } from "./parts.js";
+import { Mark, useMore } from "./parts.js";
 import { Value } from "./value.js";
+import { answersIn, type Verdict } from "./verdicts.js";
 
 interface Option {
   name: string;
@@ -15,8 +16,9 @@ interface Option {
   chosen: boolean;
 }
 
-function optionsOf(question: Question, answer: Answer): Option[] {
-  const value = String(answerValue(answer));
+function optionsOf(question: Question, answer: Answer, verdict?: Verdict): Option[] {
+  // Under a threshold, it is that which makes an answer a yes, and not being the likelier one.
+  const value = String(verdict && answer.type === "noul" ? verdict.passed : answerValue(answer));
   const criteria = (question.criteria ?? {}) as Record<string, string | null>;
   if (answer.type === "noul") {
     return [
@@ -36,16 +38,28 @@ function Bars({
   id,
   question,
   answer,
+  verdict,
+  item,
 }: {
   id: string;
   question: Question;
   answer: Answer;
+  verdict?: Verdict;
+  /** What a sift's question is about. */
+  item?: Json;
 }): JSX.Element {
-  const options = optionsOf(question, answer);
+  const options = optionsOf(question, answer, verdict);
+  const status = verdict?.passed ? "complete" : "rejected";
   const [shown, more] = useMore(options.length, 10);
   return (
     <div class="answer">
       <p>{question.instructions}</p>
+      {item !== undefined && <Value value={item} />}
+      {verdict && (
+        <p class={`verdict notice ${status}`}>
+          <Mark status={status} /> {verdict.text}
+        </p>
+      )}
       {options.slice(0, shown).map(({ name, meaning, share, chosen }) => (
         <div key={name} class={chosen ? "option chosen" : "option"}>
           <span>{name}</span>
@@ -62,26 +76,34 @@ function Bars({
   );
 }
 
-export function JudgeAnswers({
-  questions,
-  reply,
-}: {
-  questions: Questions;
+interface Props {
+  call: JudgeCall;
   reply: JudgeReply;
-}): JSX.Element {
+  /** By question id. */
+  verdicts: Map<string, Verdict>;
+}
+
+export function JudgeAnswers({ call, reply, verdicts }: Props): JSX.Element {
+  const { questions, state } = call.request;
   const asked = Object.entries(questions);
-  const [shown, more] = useMore(asked.length, 10, "questions");
-  let answers: Answers;
-  try {
-    answers = readAnswers(questions, reply);
-  } catch {
-    // The node has failed on it, and says why.
-    return <Value value={"answers" in reply ? reply.answers : reply.value} />;
-  }
+  const [shown, more] = useMore(asked.length, 20, "questions");
+  const answers = answersIn(questions, reply);
+  if (!answers) return <Value value={"answers" in reply ? reply.answers : reply.value} />;
+  const itemOf = (id: string): Json | undefined => {
+    const name = /^(item_\d+)\./.exec(id)?.[1];
+    return name && valueAt(state, ["items", name]);
+  };
   return (
     <>
       {asked.slice(0, shown).map(([id, question]) => (
-        <Bars key={id} id={id} question={question} answer={getOwn(answers, id) as Answer} />
+        <Bars
+          key={id}
+          id={id}
+          question={question}
+          answer={getOwn(answers, id) as Answer}
+          verdict={verdicts.get(id)}
+          item={itemOf(id)}
+        />
       ))}
       {more}
     </>

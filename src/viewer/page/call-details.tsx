@@ -1,27 +1,46 @@
-// The call at one address: what came back, what was asked, and the attempts that failed.
+// The call at one address: what was asked, the attempts that failed, and what came back.
 import type { JSX } from "preact";
 import type { Json } from "../../base/json.js";
-import type { Call, Reply } from "../../protocol/calls.js";
+import type { Call } from "../../protocol/calls.js";
 import type { JudgeReply, Turn } from "../../protocol/host.js";
 import type { Entry } from "../../runs/tree/entry.js";
 import { JudgeAnswers } from "./answers.js";
 import type { LoadedRun } from "./loaded-run.js";
-import { Section } from "./parts.js";
+import { Section, useMore } from "./parts.js";
 import { Exact, Value } from "./value.js";
 
-type Shown = [title: string, value: Json | undefined];
+export type Shown = [title: string, value: Json | undefined];
 
-function latestMessage(turn: Turn | undefined): Shown[] {
-  if (!turn) return [];
-  if ("results" in turn) return [["Tool results it got", turn.results]];
-  return ["feedback" in turn ? ["Feedback it got", turn.feedback] : ["New state", turn.state]];
+/** Of a longer conversation, the turns before these wait to be asked for. */
+const LATEST_TURNS = 3;
+
+function said(reply: Turn["reply"], title: string): Shown {
+  if ("value" in reply) return [title, reply.value];
+  return ["Tools it asked for", reply.toolCalls.map(({ name, args }) => ({ name, args }))];
+}
+
+function heard(turn: Turn): Shown {
+  if ("results" in turn) return ["Tool results it got", turn.results];
+  return "feedback" in turn ? ["Feedback it got", turn.feedback] : ["New state", turn.state];
+}
+
+function History({ history }: { history: Turn[] }): JSX.Element {
+  const [shown, more] = useMore(history.length, LATEST_TURNS, "earlier turns");
+  const first = Math.max(0, history.length - shown);
+  return (
+    <>
+      {more}
+      {history.slice(first).map((turn, offset) => (
+        <Values key={first + offset} values={[said(turn.reply, "Earlier reply"), heard(turn)]} />
+      ))}
+    </>
+  );
 }
 
 function requestOf({ kind, request }: Call): Shown[] {
   switch (kind) {
     case "agent":
       return [
-        ...latestMessage(request.history.at(-1)),
         ["Instructions", request.instructions],
         ["State it saw", request.state],
       ];
@@ -49,31 +68,14 @@ export function Values({ values }: { values: Shown[] }): JSX.Element {
   return <>{sections}</>;
 }
 
-function ReplyOf({ call, reply }: { call: Call; reply: Reply }): JSX.Element {
-  if (call.kind === "judge" || "answers" in reply) {
-    const questions = call.kind === "judge" ? call.request.questions : {};
-    return (
-      <Section title="Answers">
-        <JudgeAnswers questions={questions} reply={reply as JudgeReply} />
-      </Section>
-    );
-  }
-  if ("value" in reply) return <Values values={[["Reply", reply.value]]} />;
-  return (
-    <Values
-      values={[["Tools it asked for", reply.toolCalls.map(({ name, args }) => ({ name, args }))]]}
-    />
-  );
-}
-
 export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): JSX.Element | null {
   const handled = run.eventsOf(entry, "tool.handled").at(-1);
   if (handled)
     return (
       <Values
         values={[
-          ["Result", handled.value],
           ["Arguments", handled.args],
+          ["Result", handled.value],
         ]}
       />
     );
@@ -85,7 +87,14 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
   const errors = attempts.flatMap((it) => ("error" in it && it !== last ? [it.error] : []));
   return (
     <>
-      {reply && <ReplyOf call={call} reply={reply} />}
+      {/* A judge's answers come with their questions, so they can stand first. */}
+      {reply && call.kind === "judge" && (
+        <Section title="Answers">
+          <JudgeAnswers call={call} reply={reply as JudgeReply} verdicts={run.verdictsOf(entry)} />
+        </Section>
+      )}
+      <Values values={requestOf(call)} />
+      {call.kind === "agent" && <History history={call.request.history} />}
       {errors.length > 0 && (
         <Section title="Earlier attempts">
           {errors.map(({ code, message }, index) => (
@@ -95,7 +104,9 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
           ))}
         </Section>
       )}
-      <Values values={requestOf(call)} />
+      {reply && call.kind !== "judge" && (
+        <Values values={[said(reply as Turn["reply"], "Reply")]} />
+      )}
       <Section title={entry.kind === "turn" ? `The call of ${entry.label}` : "The call"}>
         <Exact title="Exact request" value={call.request} />
         {reply && <Exact title="Exact reply" value={reply} />}

@@ -13,10 +13,11 @@ import {
   modelOf,
   outcomeOf,
 } from "../../runs/tree/describe.js";
-import { type Entry, isSession } from "../../runs/tree/entry.js";
-import { CallDetails, Values } from "./call-details.js";
-import type { LoadedRun } from "./loaded-run.js";
-import { Facts, Mark, Pill, Section, useMore } from "./parts.js";
+import { type Entry, isSession, lineage } from "../../runs/tree/entry.js";
+import { CallDetails, type Shown, Values } from "./call-details.js";
+import { boxOf, type LoadedRun } from "./loaded-run.js";
+import { Facts, Pill, Section, useMore } from "./parts.js";
+import { Drafts, Reasons, Reviews } from "./review-details.js";
 import { Text, Value } from "./value.js";
 
 interface Props {
@@ -61,9 +62,9 @@ function rulesOf(node: Node | undefined): [string, string][] {
 
 /** Steps through the times that one node ran. */
 function Visits({ run, entry, onSelect }: Props): JSX.Element | null {
-  const visits = run.visits.get(entry.node ?? "") ?? [];
-  if (visits.length < 2) return null;
+  const visits = run.visits.get(boxOf(entry) ?? "") ?? [];
   const index = visits.indexOf(entry);
+  if (visits.length < 2 || index < 0) return null;
   const step = (by: number) => () => onSelect(visits.at((index + by) % visits.length) as Entry);
   return (
     <span class="visits">
@@ -78,35 +79,20 @@ function Visits({ run, entry, onSelect }: Props): JSX.Element | null {
   );
 }
 
-function Reasons({ reasons = [] }: Pick<Entry, "reasons">): JSX.Element {
-  return (
-    <ul class="reasons">
-      {reasons.map((reason, index) => (
-        <li key={index}>
-          <Text text={reason} />
-        </li>
-      ))}
-    </ul>
-  );
+/** The items and the task that the entry works on, outermost first. */
+function subjectsOf(entry: Entry): Shown[] {
+  const holders = lineage(entry).filter(({ subject }) => subject !== undefined);
+  return holders
+    .reverse()
+    .filter((holder) => holder.kind === "item" || !["delegate", "turn"].includes(entry.kind))
+    .map(({ kind, address, subject }) => [kind === "item" ? `Item ${address}` : "Task", subject]);
 }
 
-function Reviews({ entry, onSelect }: Props): JSX.Element | null {
-  const rounds = entry.children.filter(({ kind }) => kind === "review" || entry.kind === "verify");
-  if (rounds.length === 0) return null;
-  return (
-    <Section title="Reviews">
-      {rounds.map((round) => (
-        <div key={round.address} class={`notice ${round.status}`}>
-          <Mark status={round.status} />{" "}
-          <button type="button" class="link" onClick={() => onSelect(round)}>
-            {round.label}
-          </button>{" "}
-          {round.status === "complete" ? "accepted" : round.status}
-          <Reasons reasons={round.reasons} />
-        </div>
-      ))}
-    </Section>
-  );
+/** The entry whose call stands for this one: a session's latest turn, or a sift's only batch. */
+function callerOf(entry: Entry): Entry {
+  const { children } = entry;
+  const [only] = children.length === 1 && entry.kind === "sift" ? children : [];
+  return only ?? children.findLast(({ kind }) => kind === "turn") ?? entry;
 }
 
 function Changes({ run, entry }: Props): JSX.Element | null {
@@ -153,11 +139,10 @@ export function Details(props: Props): JSX.Element {
           <Reasons reasons={reasons} />
         </Section>
       )}
+      <Values values={subjectsOf(entry)} />
       <Reviews {...props} />
-      <CallDetails
-        run={run}
-        entry={entry.children.findLast(({ kind }) => kind === "turn") ?? entry}
-      />
+      {entry.kind !== "judge" && <Drafts {...props} />}
+      <CallDetails run={run} entry={callerOf(entry)} />
       <Changes {...props} />
       <Values
         values={[

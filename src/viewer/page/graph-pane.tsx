@@ -4,8 +4,8 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { fact } from "../../graph/path.js";
 import { type Marks, toSvg } from "../../graph/svg.js";
 import { formatCount, MARKS } from "../../runs/tree/describe.js";
-import { type Entry, type EntryStatus, lineage } from "../../runs/tree/entry.js";
-import type { LoadedRun } from "./loaded-run.js";
+import type { Entry, EntryStatus } from "../../runs/tree/entry.js";
+import { boxOf, type LoadedRun } from "./loaded-run.js";
 
 /** Of a node's visits, the one with the first of these stands for them all. */
 const BY_INTEREST: EntryStatus[] = [
@@ -14,8 +14,8 @@ const BY_INTEREST: EntryStatus[] = [
   "escalated",
   "waiting",
   "interrupted",
-  "complete",
   "rejected",
+  "complete",
   "cancelled",
   "skipped",
 ];
@@ -38,9 +38,10 @@ function badgeOf(visits: Entry[], status: EntryStatus): string {
 function marksOf(run: LoadedRun, selected: string | undefined): Marks {
   const isReached = (id: string): boolean => run.facts.has(fact("reached", id));
   return {
-    box({ id }) {
+    box({ id, kind }) {
       const status = standIn(run, id)?.status;
-      if (!status) return { className: isReached(id) ? "complete" : "unreached", badge: "" };
+      const reached = kind === "escalate" ? "escalated" : "complete";
+      if (!status) return { className: isReached(id) ? reached : "unreached", badge: "" };
       const className = `visited ${status}${id === selected ? " selected" : ""}`;
       return { className, badge: badgeOf(run.visits.get(id) ?? [], status) };
     },
@@ -56,7 +57,7 @@ interface Props {
 
 export function GraphPane({ run, selected, onSelect }: Props): JSX.Element {
   const { layout } = run.opening;
-  const node = lineage(selected).find((entry) => entry.node !== undefined)?.node;
+  const node = boxOf(selected);
   const svg = useMemo(() => layout && toSvg(layout, marksOf(run, node)), [run.version, node]);
   const sheet = useRef<HTMLDivElement>(null);
   useEffect(() => {

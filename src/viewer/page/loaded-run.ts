@@ -1,13 +1,20 @@
-// A run in the browser: its tree, and the events behind each entry.
+// A run in the browser: its tree, and the events behind each entry. The page's tree has more than the
+// terminal's: a row for each assertion, the verdicts of judges, and what items and delegates work on.
 
-import { factsOf } from "../../graph/path.js";
+import { type Json, member } from "../../base/json.js";
+import { checkId, delegateId, factsOf } from "../../graph/path.js";
 import { Decoder } from "../../journal/pieces.js";
-import type { Node } from "../../language/definition.js";
-import { allNodes } from "../../language/nodes.js";
+import type { Check, Node } from "../../language/definition.js";
+import { allNodes, checksOf, isAssertion } from "../../language/nodes.js";
+import { lastStep, prefixInside } from "../../protocol/addresses.js";
 import type { EventOf, RunEvent } from "../../protocol/events.js";
-import type { Entry } from "../../runs/tree/entry.js";
+import type { JudgeReply } from "../../protocol/host.js";
+import { nothingSpent } from "../../protocol/usage.js";
+import { type Entry, lineage } from "../../runs/tree/entry.js";
 import { RunTree } from "../../runs/tree/tree.js";
 import type { Opening, PackedRun, RunData } from "../run-data.js";
+import { Subjects } from "./subjects.js";
+import { answersIn, type Verdict, verdictsOn } from "./verdicts.js";
 
 export function unpack({ text, pieces }: PackedRun): RunData {
   return new Decoder((hash) => pieces[hash] as string).decode(text) as unknown as RunData;
@@ -17,35 +24,43 @@ function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): v
   if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }
 
+/** The id of the entry's box in the graph or, if it has none, of the box that it lies in. */
+export function boxOf(entry: Entry): string | undefined {
+  const entries = lineage(entry);
+  const index = entries.findIndex(({ node }) => node !== undefined);
+  const node = entries[index]?.node;
+  const delegate = entries.slice(0, index).find(({ kind }) => kind === "delegate");
+  return node !== undefined && delegate ? delegateId(node, delegate.label) : node;
+}
+
 export class LoadedRun {
   readonly opening: Opening;
   readonly tree: RunTree;
   /** The workflow's nodes, by name. */
   readonly nodes: Map<string, Node>;
-  /** Each time that a node was reached, by its name. */
+  /** Each time that a box of the graph was reached, by its id. */
   readonly visits = new Map<string, Entry[]>();
   readonly facts = new Set<string>();
+  readonly subjects = new Subjects();
   /** Changes whenever anything else here does. */
   version = 0;
   cursor = 0;
   readonly #events = new Map<Entry, RunEvent[]>();
+  readonly #checks: Set<Check>;
+  readonly #items = new Map<Entry, Json[] | undefined>();
+  readonly #known = new Set<Entry>();
 
   constructor(first: RunData) {
     this.opening = first.opening as Opening;
     const { definition } = this.opening;
     this.tree = new RunTree(definition);
     this.nodes = new Map(allNodes(definition).map(({ name, node }) => [name, node]));
+    this.#checks = new Set([...this.nodes.values()].flatMap(checksOf));
     this.add(first);
   }
 
   add({ events, cursor, status }: RunData): void {
-    for (const event of events) {
-      const entry = this.tree.add(event);
-      if (entry.node !== undefined && !this.#events.has(entry))
-        append(this.visits, entry.node, entry);
-      append(this.#events, entry, event);
-      for (const fact of factsOf(event)) this.facts.add(fact);
-    }
+    for (const event of events) this.#addEvent(event);
     // New events may be those of a resume that began after the status was read.
     const stale = events.length > 0 && this.version > 0;
     const interrupted = status === "interrupted" && !stale && this.tree.root.status === "running";
@@ -57,5 +72,78 @@ export class LoadedRun {
   eventsOf<Type extends RunEvent["type"]>(entry: Entry, ...types: Type[]): EventOf<Type>[] {
     const events = this.#events.get(entry) ?? [];
     return events.filter((event): event is EventOf<Type> => types.includes(event.type as Type));
+  }
+
+  isCheck({ node = "", kind }: Entry): boolean {
+    return kind === "assert" || this.#checks.has(this.nodes.get(node) as Node);
+  }
+
+  /** By question id, if the entry is a judge among the checks or a batch of a sift. */
+  verdictsOf(entry: Entry): Map<string, Verdict> {
+    const call = this.eventsOf(entry, "call.start").at(-1)?.call;
+    const end = this.eventsOf(entry, "call.end").at(-1);
+    const node = this.nodes.get(call?.node ?? "");
+    const decides = node && (entry.kind === "batch" || this.isCheck(entry));
+    if (!decides || call?.kind !== "judge" || end?.status !== "complete") return new Map();
+    return verdictsOn(node, answersIn(call.request.questions, end.reply as JudgeReply) ?? {});
+  }
+
+  #addEvent(event: RunEvent): void {
+    const entry = this.tree.add(event);
+    append(this.#events, entry, event);
+    for (const fact of factsOf(event)) this.facts.add(fact);
+    // Items and delegates have no event of their own to start with.
+    for (let at: Entry | undefined = entry; at && !this.#known.has(at); at = at.parent) {
+      this.#addEntry(at, event);
+    }
+    if (event.type === "map.start") this.#items.set(entry, event.items);
+    if (event.type === "check") this.#addCheck(entry, event);
+    if (event.type === "call.end" && entry.kind === "batch") this.#countKept(entry);
+    if (event.type === "review" && !event.accepted && !event.returned) {
+      const check = entry.children.at(-1);
+      if (check?.status === "rejected") check.reasons = event.reasons;
+    }
+  }
+
+  #addEntry(entry: Entry, event: RunEvent): void {
+    const { kind, node, address, parent } = entry;
+    this.#known.add(entry);
+    if (node !== undefined || kind === "delegate") append(this.visits, boxOf(entry) ?? "", entry);
+    const step = lastStep(address);
+    let subject: Json | undefined;
+    if (kind === "item" && step.kind === "index") {
+      subject = this.#items.get(parent as Entry)?.[step.index];
+    } else if (kind === "delegate" && event.type === "call.start" && event.call.kind === "agent") {
+      subject = member(event.call.request.state, "task");
+    }
+    if (subject !== undefined) this.subjects.add(entry, subject);
+  }
+
+  #addCheck(round: Entry, event: EventOf<"check">): void {
+    const { node, index, passed } = event;
+    const check = checksOf(this.nodes.get(node) as Node)[index] as Check;
+    const status = passed ? "complete" : "rejected";
+    if (isAssertion(check)) {
+      const { now } = this.tree;
+      const entry: Entry = {
+        ...{ address: checkId(round.address, index), node: checkId(node, index) },
+        ...{ kind: "assert", label: check.assert, status, start: now, end: now },
+        ...{ spent: nothingSpent(), parent: round, children: [] },
+      };
+      round.children.push(entry);
+      this.#addEntry(entry, event);
+      return;
+    }
+    const judge = this.tree.entries.get(prefixInside(round.address) + check.label);
+    const verdicts = judge ? [...this.verdictsOf(judge).values()] : [];
+    const deciding = verdicts.filter((verdict) => verdict.passed === passed);
+    if (!judge || deciding.length === 0) return;
+    Object.assign(judge, { status, verdict: deciding.map(({ text }) => text).join("; ") });
+  }
+
+  #countKept(batch: Entry): void {
+    const verdicts = [...this.verdictsOf(batch).values()];
+    const kept = verdicts.filter(({ passed }) => passed).length;
+    if (verdicts.length > 0) batch.verdict = `${kept} of ${verdicts.length} kept`;
   }
 }

@@ -1,6 +1,8 @@
 // Which entries the timeline lists, and how the keyboard moves among them.
 import { kindOf, modelOf, problemsOf } from "../../runs/tree/describe.js";
 import { type Entry, partsOf } from "../../runs/tree/entry.js";
+import type { LoadedRun } from "./loaded-run.js";
+import { plainText, type Subjects } from "./subjects.js";
 
 export interface Row {
   entry: Entry;
@@ -38,13 +40,21 @@ function descendants(entry: Entry, found: Entry[] = []): Entry[] {
   return found;
 }
 
+function searchedText(entry: Entry, subjects: Subjects): string {
+  const { address, label, status, args, error, verdict, reasons = [] } = entry;
+  const about = [subjects.textOf(entry), args === undefined ? "" : plainText(args)];
+  const outcome = [status, verdict, error?.code, error?.message, ...reasons];
+  return [address, label, kindOf(entry), modelOf(entry), ...about, ...outcome].join(" ");
+}
+
+const folded = (text: string): string => text.normalize().toLowerCase();
+
 /** Every entry that has all the words, as a flat list. */
-export function matchingRows(root: Entry, filter: string): Row[] {
-  const words = filter.toLowerCase().split(/\s+/);
-  return descendants(root)
+export function matchingRows({ tree, subjects }: LoadedRun, filter: string): Row[] {
+  const words = folded(filter).split(/\s+/);
+  return descendants(tree.root)
     .filter((entry) => {
-      const { address, label, status } = entry;
-      const text = [address, label, status, kindOf(entry), modelOf(entry)].join(" ").toLowerCase();
+      const text = folded(searchedText(entry, subjects));
       return words.every((word) => text.includes(word));
     })
     .map((entry) => ({ entry, depth: 0 }));
@@ -52,6 +62,8 @@ export function matchingRows(root: Entry, filter: string): Row[] {
 
 function needsAttention(entry: Entry): boolean {
   const { status } = entry;
+  // A rejection is met once, at its round, and not again at the check.
+  if (status === "rejected" && entry.node !== undefined) return false;
   if (problemsOf(entry).length > 0) return true;
   const hasStopped = status === "waiting" || status === "escalated" || status === "interrupted";
   return hasStopped && !partsOf(entry).some((part) => part.status === status);

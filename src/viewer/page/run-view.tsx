@@ -94,7 +94,7 @@ export function RunView({ run, live }: Props): JSX.Element {
         ))}
       </nav>
       <main class="panes" data-pane={pane}>
-        <section class="pane graph-pane" aria-label="Graph">
+        <section class="pane graph-pane" aria-label="Graph" tabIndex={-1}>
           <GraphPane run={run} selected={selected} onSelect={setSelected} />
         </section>
         <section class="pane timeline-pane">

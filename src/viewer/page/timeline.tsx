@@ -20,6 +20,7 @@ const SPARE_ROWS = 10;
 interface RowProps {
   row: Row;
   name: string;
+  subject: string;
   index: number;
   now: number;
   isSelected: boolean;
@@ -30,6 +31,7 @@ interface RowProps {
 function TimelineRow({
   row,
   name,
+  subject,
   index,
   now,
   isSelected,
@@ -39,6 +41,8 @@ function TimelineRow({
   const { entry, depth, open } = row;
   const duration = durationOf(entry, now);
   const share = (ms: number): string => `${(100 * ms) / (now || 1)}%`;
+  const { reasons = [] } = entry;
+  const notes = [kindOf(entry), outcomeOf(entry), ...reasons, modelOf(entry)].filter(Boolean);
   const ran = entry.status !== "skipped";
   return (
     // biome-ignore lint/a11y: the tree holds the focus and takes the keys
@@ -56,9 +60,8 @@ function TimelineRow({
       <span class="name" style={{ paddingLeft: `${depth * 14}px` }}>
         <span class="twist" aria-hidden="true" onClick={onToggle} />
         <Mark status={entry.status} /> <b>{name}</b>
-        <span class="muted">
-          {[kindOf(entry), outcomeOf(entry), modelOf(entry)].filter(Boolean).join(" · ")}
-        </span>
+        {subject && <span class="subject">{subject}</span>}
+        <span class="muted">{notes.flatMap((note, at) => (at === 0 ? note : [" · ", note]))}</span>
       </span>
       <span class="track">
         {ran && (
@@ -89,7 +92,7 @@ export function Timeline({ run, selected, now, onSelect }: Props): JSX.Element {
   const list = useRef<HTMLDivElement>(null);
   const search = useRef<HTMLInputElement>(null);
   const rows = useMemo(() => {
-    if (filter) return matchingRows(root, filter);
+    if (filter) return matchingRows(run, filter);
     // The way to the selected entry is always open.
     const above = lineage(selected).slice(1);
     return treeRows(root, new Map([...toggled, ...above.map((it) => [it, true] as const)]));
@@ -131,6 +134,7 @@ export function Timeline({ run, selected, now, onSelect }: Props): JSX.Element {
     function onShortcut(event: KeyboardEvent): void {
       const isTyping = (event.target as Element).matches("input, textarea, select");
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+      if ((event.target as Element).closest(".graph-pane")) onKeyDown(event);
       if (event.key === "n") selectProblem();
       if (event.key !== "/") return;
       event.preventDefault();
@@ -154,7 +158,7 @@ export function Timeline({ run, selected, now, onSelect }: Props): JSX.Element {
           ref={search}
           type="search"
           aria-label="Filter"
-          placeholder="Filter by label, status or model"
+          placeholder="Filter by label, item, task, status or model"
           value={filter}
           onInput={(event) => setFilter(event.currentTarget.value)}
           onKeyDown={leaveSearch}
@@ -180,6 +184,7 @@ export function Timeline({ run, selected, now, onSelect }: Props): JSX.Element {
               key={row.entry.address}
               row={row}
               name={filter ? row.entry.address : row.entry.label}
+              subject={run.subjects.previewOf(row.entry)}
               index={first + offset}
               now={now}
               isSelected={row.entry === selected}

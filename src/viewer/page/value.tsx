@@ -1,16 +1,25 @@
 // JSON for reading: text keeps its lines, and whatever is long or deep waits to be asked for.
 import type { JSX } from "preact";
 import type { Json } from "../../base/json.js";
+import { headOf } from "../../base/printable.js";
 import { plural } from "../../base/wording.js";
+import { directionOf, hasRightToLeft } from "../../markup/direction.js";
 import { Folded, useMore } from "./parts.js";
 
 const OPEN_DEPTH = 4;
 
+/** Text with any right-to-left writing is set line by line, as a reply may mix prose and code. */
 export function Text({ text, first = 800 }: { text: string; first?: number }): JSX.Element {
   const [shown, more] = useMore(text.length, first, "characters");
+  const head = headOf(text, shown);
+  const line = (content: string, index: number): JSX.Element => (
+    <span key={index} class="line" dir={directionOf(content)}>
+      {content}
+    </span>
+  );
   return (
     <span class="text">
-      {text.slice(0, shown)} {more}
+      {hasRightToLeft(head) ? head.split(/(?<=\n)/).map(line) : head} {more}
     </span>
   );
 }
@@ -46,11 +55,18 @@ export function Value({ value }: { value: Json }): JSX.Element {
   );
 }
 
-export function Exact({ title, value }: { title: string; value: unknown }): JSX.Element {
-  const content = (): JSX.Element => (
+/** Each string is a text of its own, so that one in Arabic does not turn its line around. */
+function JsonText({ value }: { value: unknown }): JSX.Element {
+  const text = JSON.stringify(value, null, 2);
+  const [shown, more] = useMore(text.length, 100_000, "characters");
+  const head = headOf(text, shown);
+  return (
     <pre>
-      <Text text={JSON.stringify(value, null, 2)} first={100_000} />
+      {hasRightToLeft(head) ? head.split(/("[^"\\]*(?:\\.[^"\\]*)*")/) : head} {more}
     </pre>
   );
-  return <Folded title={title} content={content} />;
+}
+
+export function Exact({ title, value }: { title: string; value: unknown }): JSX.Element {
+  return <Folded title={title} content={() => <JsonText value={value} />} />;
 }
