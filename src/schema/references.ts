@@ -26,6 +26,7 @@ const HOLDS_NAMED_SCHEMAS = new Set([
   "properties",
   "patternProperties",
   "dependentSchemas",
+  "dependencies",
   "$defs",
   "definitions",
 ]);
@@ -69,7 +70,7 @@ export function pointer(path: Path): string {
     .join("");
 }
 
-function referenceTo(path: Path): string {
+export function referenceTo(path: Path): string {
   return `#${encodeURI(pointer(path)).replaceAll("#", "%23")}`;
 }
 

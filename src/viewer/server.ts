@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { DocketError, messageOf } from "../base/errors.js";
 import { isObject } from "../base/json.js";
+import { parseExactJson } from "../base/numbers.js";
 import { viewerPage } from "./document.js";
 import { packRun } from "./run-data.js";
 import type { Decision, RunSource } from "./source.js";
@@ -42,7 +43,7 @@ async function readDecision(request: IncomingMessage): Promise<Decision> {
   if (!(Number(length) <= MAX_ANSWER_BYTES))
     refuse("An answer must state a length of at most 1 MB.");
   const body: unknown = await text(request)
-    .then(JSON.parse)
+    .then(parseExactJson)
     .catch((error) => refuse(`The request is not JSON: ${messageOf(error)}`));
   if (isObject(body) && typeof body.runId === "string" && typeof body.address === "string") {
     const { runId, address, value, retry } = body;

@@ -20,21 +20,23 @@ test("graph prints Mermaid", async () => {
       n0(["start"])
       n1{"triage<br>router"}
       n2("investigate<br>agent")
-      n3>"handoff<br>escalate"]
-      n4["never<br>code<br>when false"]
-      n7(["end"])
-      subgraph n5frame [" "]
-        n5("writer<br>agent")
-        n6{{"assert<br>writer != 'draft'"}}
+      n3("scout<br>delegate")
+      n4>"handoff<br>escalate"]
+      n5["never<br>code<br>when false"]
+      n8(["end"])
+      subgraph n6frame [" "]
+        n6("writer<br>agent<br>up to 2 reviews")
+        n7{{"assert<br>writer != 'draft'"}}
       end
       n0 --> n1
       n1 -->|"refund"| n2
-      n1 -->|"other"| n3
-      n2 --> n4
-      n4 --> n5
+      n2 -->|"up to 1 task"| n3
+      n1 -->|"other"| n4
+      n2 --> n5
       n5 --> n6
-      n6 -.->|"rejected"| n5
       n6 --> n7
+      n7 -.->|"rejected"| n6
+      n7 --> n8
     "
   `);
 });

@@ -102,7 +102,8 @@ describe.each(Object.keys(BROWSERS))("in %s", (name) => {
   const errors: string[] = [];
   beforeAll(async () => {
     browser = await BROWSERS[name]();
-    page = await browser.newPage({ viewport: { width: 1500, height: 950 } });
+    // Firefox ESR has no command to emulate a colour scheme.
+    page = await browser.newPage({ viewport: { width: 1500, height: 950 }, colorScheme: null });
     page.on("pageerror", (error) => errors.push(error.message));
     page.setDefaultTimeout(45_000);
     await page.goto(url);

@@ -46,7 +46,7 @@ test("the file needs no network, and a model's markup stays text", async () => {
   await page.getByText("Exact reply").click();
   await shows(page, '"model": "real-model"');
   expect(await page.locator('.section:has(> h3:text-is("Reply")) .value').textContent()).toContain(
-    MARKUP,
+    MARKUP.replace("\u001b", "\\u001b"),
   );
   expect(await page.locator("img, .details b").count()).toBe(0);
   expect(await page.evaluate("window.ran")).toBeUndefined();

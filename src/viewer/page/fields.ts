@@ -3,6 +3,8 @@
 import { messageOf } from "../../base/errors.js";
 import type { JsonSchema } from "../../base/json.js";
 import { isObject, type Json, type JsonObject, setOwn } from "../../base/json.js";
+import { parseExactJson, wouldBeRounded } from "../../base/numbers.js";
+import { modernised } from "../../schema/dialects.js";
 import { dereference } from "../../schema/references.js";
 
 export type Field = { title: string; help?: string; required: boolean } & (
@@ -21,7 +23,8 @@ function optionsOf({ enum: listed, const: only, type }: JsonObject): Json[] | un
   return type === "boolean" ? [true, false] : undefined;
 }
 
-export function fieldOf(root: JsonSchema): Field {
+export function fieldOf(out: JsonSchema): Field {
+  const root = modernised(out);
   function build(written: Json | undefined, name: string, required: boolean, depth: number): Field {
     const schema = dereference(written, root);
     const { type, properties, title, description } = schema;
@@ -56,7 +59,7 @@ export function fieldOf(root: JsonSchema): Field {
 
 function readJson({ title }: Field, written: string): Json {
   try {
-    return JSON.parse(written);
+    return parseExactJson(written);
   } catch (error) {
     throw new Error(`${title || "An item"} is not JSON (${messageOf(error)}). Text needs quotes.`);
   }
@@ -83,6 +86,7 @@ export function readField(field: Field, name: string, form: FormData): Json | un
     case "text":
       return written;
     case "number":
+      if (wouldBeRounded(written)) return written;
       return written === "" ? undefined : Number(written);
     case "json":
       return written.trim() === "" ? undefined : readJson(field, written);

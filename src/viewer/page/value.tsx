@@ -19,7 +19,8 @@ export function Text({ text, first = 800 }: { text: string; first?: number }): J
   );
   return (
     <span class="text">
-      {hasRightToLeft(head) ? head.split(/(?<=\n)/).map(line) : head} {more}
+      {hasRightToLeft(head) ? head.split(/(?<=\n)/).map(line) : head}
+      {more && <> {more}</>}
     </span>
   );
 }
