@@ -6,7 +6,8 @@ import type { Config } from "../generated/config.js";
 import { validate } from "../generated/config-validator.cjs";
 import { readSource, type Source, sourceOrThrow } from "../load/source.js";
 import { structured } from "../load/structure.js";
-import { builtInOf, problemWithModel } from "./models/providers.js";
+import { problemWithModel } from "./models/aliases.js";
+import { builtInOf } from "./models/built-in.js";
 
 /** The mistakes that the schema cannot see. */
 function checkNames(config: Config, source: Source): Diagnostic[] {
@@ -26,7 +27,10 @@ function checkNames(config: Config, source: Source): Diagnostic[] {
   }
   for (const section of ["models", "aliases"] as const) {
     for (const [name, model] of Object.entries(config[section] ?? {})) {
-      report("invalid-value", problemWithModel(model, config), [section, name]);
+      for (const [index, each] of [model].flat().entries()) {
+        const path = Array.isArray(model) ? [section, name, index] : [section, name];
+        report("invalid-value", problemWithModel(each, config), path);
+      }
     }
   }
   for (const name of Object.keys(config.prices ?? {})) {

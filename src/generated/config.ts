@@ -58,10 +58,15 @@ export interface Config {
     judge?: string;
   };
   /**
-   * Short names for models, such as sonnet: anthropic/claude-sonnet-4-5.
+   * Short names for models, such as sonnet: anthropic/claude-sonnet-5-5.
    */
   aliases?: {
-    [k: string]: string;
+    /**
+     * A model, or a list in which the next takes over when one is unavailable.
+     *
+     * @minItems 1
+     */
+    [k: string]: string | string[];
   };
   /**
    * Prices by provider/model, by alias, or by provider for all of its models.
@@ -96,7 +101,16 @@ export interface Provider {
   /**
    * The protocol. Default: that of the built-in provider of this name, else openai-compatible.
    */
-  type?: "openai-compatible" | "openai" | "openai-responses" | "anthropic" | "system-one";
+  type?:
+    | "openai-compatible"
+    | "openai"
+    | "openai-responses"
+    | "anthropic"
+    | "gemini"
+    | "azure"
+    | "bedrock"
+    | "vertex"
+    | "system-one";
   /**
    * The server's address, such as http://127.0.0.1:8080/v1. ${VAR} is read from the environment.
    */
@@ -111,6 +125,34 @@ export interface Provider {
   headers?: {
     [k: string]: string;
   };
+  /**
+   * For bedrock and vertex. Default: AWS_REGION; GOOGLE_VERTEX_LOCATION, else global.
+   */
+  region?: string;
+  /**
+   * For vertex: the Google Cloud project. Default: GOOGLE_VERTEX_PROJECT.
+   */
+  project?: string;
+  /**
+   * How long one request may take: 500ms, 30s, 5m or 2h. Default: the node's timeout, else 30m.
+   */
+  timeout?: string;
+  /**
+   * Whether replies may be streamed. Default: true.
+   */
+  stream?: boolean;
+  /**
+   * Whether to ask for prompt caching for agents, where it must be asked for. Default: true.
+   */
+  cache?: boolean;
+  /**
+   * Whether a session that would outgrow the context has its oldest tool results left out. Default: false.
+   */
+  trimHistory?: boolean;
+  /**
+   * The size of the models' context in tokens, for trimHistory. Default: the built-in size.
+   */
+  contextSize?: number;
   /**
    * The most tokens in one reply. Default: the server's limit.
    */
@@ -145,6 +187,10 @@ export interface Price {
    * The price of input tokens that the provider read from its cache. Default: that of input.
    */
   cachedInput?: number;
+  /**
+   * The price of input tokens that the provider wrote to its cache. Default: 1.25 times that of input, or twice for a cache of an hour.
+   */
+  cacheWrite?: number;
 }
 /**
  * An MCP server that Docket starts. ${VAR} in any value is read from the environment.

@@ -62,6 +62,7 @@ export function createPort(options: PortOptions): Port {
         const error = { code, message, address };
         trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage });
       },
+      onDelta: (attempt, text) => trace.show({ type: "call.delta", address, attempt, text }),
     });
   }
 

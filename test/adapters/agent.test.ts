@@ -33,7 +33,7 @@ describe("an agent on OpenAI", () => {
     expect(await agent()).toEqual({
       value: "Hello.",
       model: "real-model",
-      usage: { inputTokens: 100, outputTokens: 20 },
+      usage: { inputTokens: 100, outputTokens: 20, costUsd: 0.00036 },
     });
     expect(requests[0].path).toBe("/v1/chat/completions");
     expect(requests[0].headers.authorization).toBe(`Bearer ${KEY}`);

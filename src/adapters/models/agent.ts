@@ -3,7 +3,9 @@
 import type { JsonSchema } from "../../base/json.js";
 import { isObject, type Json, type JsonObject, toText } from "../../base/json.js";
 import { redact } from "../../base/secrets.js";
+import { CallError } from "../../protocol/call-error.js";
 import type { AgentReply, AgentRequest, ToolCall } from "../../protocol/host.js";
+import { addSpent, nothingSpent, type TokenUsage } from "../../protocol/usage.js";
 import { validatorOf } from "../../schema/validation.js";
 import {
   type Chat,
@@ -16,10 +18,17 @@ import {
   type Message,
   takesSchemaWithTools,
 } from "./chat.js";
-import { conversation, memoOf } from "./conversation.js";
-import { findJson, parseJson } from "./reply-text.js";
+import { conversation, memoOf, PROMPT_AGAIN, userMessage } from "./conversation.js";
+import { createDeltas } from "./deltas.js";
+import { dialectOf } from "./dialect.js";
+import { excerpt } from "./failures.js";
+import { findJson, isUnparsedToolCall, parseJson } from "./reply-text.js";
+import { toolSchema } from "./tool-schema.js";
+import { withinContext } from "./trim-history.js";
 import { wireNames } from "./wire-names.js";
-import { asObject, inlined, withoutStandInNulls } from "./wire-schema.js";
+import { asObject, withoutStandInNulls } from "./wire-schema.js";
+
+type Offer = Pick<ChatRequest, "tools" | "schema">;
 
 /** How a session's value is asked for, read from a reply, and shown again in later turns. */
 interface Output {
@@ -57,7 +66,7 @@ function toolsOf({ tools }: AgentRequest, names: Map<string, string>): ChatReque
     type: "function",
     name: names.get(name) ?? name,
     description,
-    inputSchema: { type: "object", properties: {}, ...inlined(parameters) },
+    inputSchema: toolSchema(parameters),
   }));
 }
 
@@ -88,21 +97,93 @@ function isRepairing({ out, history }: AgentRequest): boolean {
   return validatorOf(out)(reply.value).length > 0;
 }
 
-export async function takeTurn(chat: Chat, request: AgentRequest): Promise<AgentReply> {
+/** A server that cannot have both gets the tools, and the schema only if it turns out to need it. */
+function offerFor(chat: Chat, request: AgentRequest, both: Offer): Offer {
+  if (request.tools.length === 0 || takesSchemaWithTools(chat)) return both;
+  // Claude's signed thinking holds only with the tools that it was written with.
+  const keepsTools = dialectOf(chat.model).isClaude || !isRepairing(request);
+  return keepsTools ? { tools: both.tools } : { schema: both.schema };
+}
+
+/** Both requests were paid for. */
+function addedUp(first: TokenUsage = {}, second: TokenUsage = {}): TokenUsage {
+  const total = nothingSpent();
+  addSpent(total, first);
+  addSpent(total, second);
+  const { costUsd, ...counts } = total;
+  return costUsd === null ? counts : total;
+}
+
+/** A model may take its tools' results for the end of its turn. It is then asked once more. */
+async function completeTurn(
+  chat: Chat,
+  request: ChatRequest,
+): Promise<ChatResponse & { promptedAgain?: true }> {
+  let wasted: TokenUsage | undefined;
+  try {
+    return await complete(chat, request);
+  } catch (error) {
+    const isEmpty = error instanceof CallError && error.code === "empty_reply";
+    if (!isEmpty || !error.options.usage || request.prompt.at(-1)?.role !== "tool") throw error;
+    wasted = error.options.usage;
+  }
+  try {
+    const response = await complete(chat, {
+      ...request,
+      prompt: [...request.prompt, userMessage(PROMPT_AGAIN)],
+    });
+    const details = { ...response.details, usage: addedUp(wasted, response.details.usage) };
+    return { ...response, details, promptedAgain: true };
+  } catch (error) {
+    if (!(error instanceof CallError)) throw error;
+    const { code, message, options } = error;
+    throw new CallError(code, message, {
+      ...options,
+      usage: options.usage ? addedUp(wasted, options.usage) : wasted,
+    });
+  }
+}
+
+function unparsedCall(chat: Chat, { text, details }: ChatResponse): CallError {
+  const message = `${chat.name} wrote a tool call as text, so the tool did not run. Its server needs a tool parser for this model's chat template: --jinja for llama-server, or --enable-auto-tool-choice and --tool-call-parser for vLLM. It said: ${excerpt(text, chat)}`;
+  return new CallError("invalid_reply", message, { usage: details.usage });
+}
+
+async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
+  const { signal, onDelta } = request;
   const { schema, read, write } = outputOf(request.out);
   const toolNames = wireNames(request.tools.map(({ name }) => name));
-  const prompt = [
-    ...systemMessages(request, schema),
-    ...conversation(request, { toolNames, valueText: write }),
-  ];
-  const tools = toolsOf(request, toolNames);
-  // A server that cannot have both gets the tools, and the schema only if it turns out to need it.
-  const takesBoth = request.tools.length === 0 || takesSchemaWithTools(chat);
-  const offer = takesBoth ? { tools, schema } : isRepairing(request) ? { schema } : { tools };
-  const response = await complete(chat, { prompt, ...offer, signal: request.signal });
+  const { isClaude, family } = dialectOf(chat.model);
+  const wire = { toolNames, valueText: write, plainIds: isClaude || family === "bedrock" };
+  const deltas = onDelta && createDeltas(chat.secrets, onDelta);
+  const response = await completeTurn(chat, {
+    prompt: [...systemMessages(request, schema), ...conversation(request, wire)],
+    ...offerFor(chat, request, { tools: toolsOf(request, toolNames), schema }),
+    cached: true,
+    onText: deltas?.push,
+    signal,
+  });
+  const { text, details, promptedAgain = false } = response;
   const toolCalls = toolCallsOf(response, request, toolNames);
-  const outcome = toolCalls.length > 0 ? { toolCalls } : { value: read(response.text) };
-  return redact({ ...outcome, ...response.details, ...memoOf(response) }, chat.secrets);
+  if (
+    toolCalls.length === 0 &&
+    toolNames.size > 0 &&
+    isUnparsedToolCall(text, [...toolNames.values()])
+  ) {
+    // A value of the shape that was asked for is the answer, whatever it looks like.
+    const fits =
+      request.out !== undefined &&
+      parseJson(text) !== undefined &&
+      validatorOf(request.out)(read(text)).length === 0;
+    if (!fits) throw unparsedCall(chat, response);
+  }
+  deltas?.end();
+  const outcome = toolCalls.length > 0 ? { toolCalls } : { value: read(text) };
+  return redact({ ...outcome, ...details, ...memoOf(response, promptedAgain) }, chat.secrets);
+}
+
+export function takeTurn(chat: Chat, request: AgentRequest): Promise<AgentReply> {
+  return withinContext(chat, request, (trimmed) => ask(chat, trimmed));
 }
 
 /** A host's `agent` that sends every turn to one AI SDK model. */

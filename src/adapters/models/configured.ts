@@ -1,12 +1,13 @@
 // The judge and the agent that a config describes: each request goes to the model that it names.
-// The adapters are imported on first use, as every command with a host starts here.
 import { DocketError } from "../../base/errors.js";
 import type { Environment } from "../../base/secrets.js";
 import { createSlots } from "../../base/semaphore.js";
 import type { Config } from "../../generated/config.js";
 import type { Host, Models } from "../../protocol/host.js";
-import { connect } from "./connect.js";
-import { type Endpoint, findEndpoint } from "./providers.js";
+import { ConfiguredModel } from "./configured-model.js";
+import { withFallback } from "./fallback.js";
+import { type Endpoint, findEndpoints } from "./providers.js";
+import { RateLimit } from "./rate-limit.js";
 
 const HOW_TO_NAME = {
   agent: "Pass --model provider/model, set models.agent in docket.config.yaml",
@@ -24,35 +25,50 @@ export function configuredModels(
   const lastResort = env.TYPESAFE_API_KEY ? "typesafe" : undefined;
   const defaults = { agent, judge: overrides.judge ?? config.models?.judge ?? agent ?? lastResort };
 
-  function endpointFor(kind: keyof Models, model = defaults[kind]): Endpoint {
+  const limits = new Map<string, RateLimit>();
+  const known = new Map<string, ConfiguredModel>();
+  const lists = new Map<string, ConfiguredModel[]>();
+
+  function modelAt(endpoint: Endpoint): ConfiguredModel {
+    const limit = limits.get(endpoint.providerName) ?? new RateLimit();
+    limits.set(endpoint.providerName, limit);
+    const model = known.get(endpoint.name) ?? new ConfiguredModel(endpoint, limit, env);
+    known.set(endpoint.name, model);
+    return model;
+  }
+
+  /** The model that a request goes to, and then its fallbacks. */
+  function modelsFor(kind: keyof Models, model = defaults[kind]): ConfiguredModel[] {
     if (model === undefined) {
       const message = `No ${kind} model is set. ${HOW_TO_NAME[kind]}, or supply an adapter with --host.`;
       throw new DocketError("missing_adapter", message);
     }
-    const endpoint = findEndpoint(model, config, env);
-    if (kind === "agent" && endpoint.type === "system-one") {
-      const message = `${endpoint.name} can only judge, and an agent needs a chat model. Name it with --judge or models.judge.`;
+    const models = lists.get(model) ?? findEndpoints(model, config, env).map(modelAt);
+    lists.set(model, models);
+    const judge = models.find(({ endpoint }) => endpoint.type === "system-one");
+    if (kind === "agent" && judge) {
+      const message = `${judge.endpoint.name} can only judge, and an agent needs a chat model. Name it with --judge or models.judge.`;
       throw new DocketError("unknown_model", message);
     }
-    return endpoint;
+    return models;
   }
 
   return {
-    resolveModel: (kind, model) => endpointFor(kind, model).name,
+    resolveModel: (kind, model) =>
+      modelsFor(kind, model)
+        .map(({ endpoint }) => endpoint.name)
+        .join(", "),
     async agent(request) {
-      const { takeTurn } = await import("./agent.js");
-      const chat = await connect(endpointFor("agent", request.model));
-      return inSlot(request.signal, () => takeTurn(chat, request));
+      const models = modelsFor("agent", request.model);
+      return inSlot(request.signal, () =>
+        withFallback(models, request, (it, asked) => it.agent(asked)),
+      );
     },
     async judge(request) {
-      const endpoint = endpointFor("judge", request.model);
-      if (endpoint.type === "system-one") {
-        const { askSystemOne } = await import("./system-one.js");
-        return inSlot(request.signal, () => askSystemOne(endpoint, request));
-      }
-      const { askChat } = await import("./chat-judge.js");
-      const chat = await connect(endpoint);
-      return inSlot(request.signal, () => askChat(chat, request));
+      const models = modelsFor("judge", request.model);
+      return inSlot(request.signal, () =>
+        withFallback(models, request, (it, asked) => it.judge(asked)),
+      );
     },
   };
 }

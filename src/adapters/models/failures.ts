@@ -3,7 +3,9 @@
 import { type Json, toText, valueAt } from "../../base/json.js";
 import type { Hidden } from "../../base/secrets.js";
 import { redactMessage } from "../../base/secrets.js";
+import { plural } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
+import { parseJson } from "./reply-text.js";
 
 /** Who was called, for messages. */
 export interface Server {
@@ -23,10 +25,17 @@ export interface HttpFault {
 }
 
 const LONGEST_DETAIL = 500;
+/** A server that asks for a longer wait is not waited for. */
+const LONGEST_RETRY_AFTER_MS = 120_000;
+export const OVERFLOW_ADVICE =
+  "Show it less state, use a model with a larger context, or set trimHistory: true on its provider to leave out an agent's oldest tool results.";
 const OVERFLOW =
   /context[ _](length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens|token count.*exceeds|maximum model length|request_too_large/i;
 // Gemini answers a bad key with 400.
 const BAD_KEY = /api[ _]key[ _](not valid|invalid|expired)|(invalid|incorrect|valid) api key/i;
+/** A 403 may also be about a region, a model, a filter or a firewall. */
+const BLAMES_KEY =
+  /(invalid|incorrect|expired|missing|bad|leaked).{0,30}(key|token|credential)|(key|token|credential).{0,50}(invalid|not valid|expired|missing|leaked)|signature|authenticat/i;
 
 /** What a server said, safe to store and short enough to read. */
 export function excerpt(said: string, { secrets }: Server): string {
@@ -34,20 +43,34 @@ export function excerpt(said: string, { secrets }: Server): string {
   return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
 }
 
-function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
+function retryAfterMs({ headers = {} }: HttpFault, error: Json | undefined): number | undefined {
+  // Gemini gives it in the body, as a `RetryInfo`.
+  const [delay] = [valueAt(error, ["details"])]
+    .flat()
+    .flatMap((it) => valueAt(it, ["retryDelay"]) ?? []);
   const after = headers["retry-after"] ?? "";
   const wait = [
     Number.parseFloat(headers["retry-after-ms"] ?? ""),
     after === "" ? Number.NaN : Number(after) * 1000,
     Date.parse(after) - Date.now(),
+    Number.parseFloat(String(delay)) * 1000,
   ].find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}
+
+/** OpenRouter's own message is only "Provider returned error". */
+function upstreamReason(error: Json | undefined): string {
+  const raw = valueAt(error, ["metadata", "raw"]) ?? valueAt(error, ["metadata", "reasons"]);
+  if (raw === undefined || raw === null) return "";
+  const body = typeof raw === "string" ? parseJson(raw) : raw;
+  return `: ${toText(valueAt(body, ["error", "message"]) ?? raw)}`;
 }
 
 export function httpFailure(fault: HttpFault, server: Server): CallError {
   const { name, keyVariable } = server;
   const error = valueAt(fault.body, ["error"]) ?? valueAt(fault.body, [0, "error"]);
-  const said = toText(valueAt(error, ["message"]) ?? error ?? fault.message);
+  const said =
+    toText(valueAt(error, ["message"]) ?? error ?? fault.message) + upstreamReason(error);
   const everything = `${said} ${toText(fault.body ?? "")}`;
   // OpenRouter reports an upstream failure inside a 200.
   const inner = valueAt(error, ["code"]);
@@ -55,17 +78,30 @@ export function httpFailure(fault: HttpFault, server: Server): CallError {
 
   function failure(code: string, sentence: string, retryable?: boolean): CallError {
     const detail = `${status === undefined ? "" : `HTTP ${status}: `}${excerpt(said, server)}`;
-    const wait = retryable ? retryAfterMs(fault.headers) : undefined;
-    return new CallError(code, `${sentence} (${detail})`, { retryable, retryAfterMs: wait });
+    const wait = retryable ? retryAfterMs(fault, error) : undefined;
+    if (wait === undefined || wait <= LONGEST_RETRY_AFTER_MS) {
+      return new CallError(code, `${sentence} (${detail})`, { retryable, retryAfterMs: wait });
+    }
+    const advice = `It asks for a wait of ${plural(Math.ceil(wait / 60_000), "minute")}; resume the run after that.`;
+    return new CallError(code, `${sentence} ${advice} (${detail})`, {
+      retryable: false,
+      retryAfterMs: wait,
+    });
   }
 
   // Node stops waiting after five minutes. The model may still be writing, and charging for it.
   if (status === undefined && /Headers Timeout/.test(said)) {
-    const sentence = `${name} did not reply within five minutes. Ask for less, or lower maxOutputTokens.`;
+    const sentence = `${name} did not reply within five minutes. Ask for less, or set a longer timeout on the node or the provider.`;
     return failure("provider_unavailable", sentence);
   }
   if (status === undefined) {
     return failure("provider_unavailable", `Cannot reach the server of ${name}.`, true);
+  }
+  if (status === 403 && /flagged|moderation/i.test(everything)) {
+    return failure("refused", `${name} refused to answer.`, false);
+  }
+  if (status === 403 && !BLAMES_KEY.test(everything)) {
+    return failure("provider_error", `The server of ${name} denied access.`, false);
   }
   if (status === 401 || status === 403 || (status === 400 && BAD_KEY.test(everything))) {
     const advice = keyVariable ? ` Check ${keyVariable}.` : "";
@@ -74,9 +110,16 @@ export function httpFailure(fault: HttpFault, server: Server): CallError {
   if (status === 402 || everything.includes("insufficient_quota")) {
     return failure("provider_error", `The account for ${name} has no credit left.`, false);
   }
-  if (status === 429) return failure("rate_limited", `${name} is over its rate limit.`, true);
+  if (status === 429) {
+    // No wait helps a request that is larger than a whole minute's allowance.
+    return failure(
+      "rate_limited",
+      `${name} is over its rate limit.`,
+      !/request too large/i.test(said),
+    );
+  }
   if (status === 413 || OVERFLOW.test(everything)) {
-    const sentence = `The request does not fit the context of ${name}. Show it less state, or use a model with a larger context.`;
+    const sentence = `The request does not fit the context of ${name}. ${OVERFLOW_ADVICE}`;
     return failure("context_overflow", sentence, false);
   }
   if (status === 408 || status >= 500) {

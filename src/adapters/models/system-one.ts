@@ -9,10 +9,16 @@ import { readAnswers } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import { excerpt, httpFailure } from "./failures.js";
-import { type Endpoint, findEndpoint } from "./providers.js";
+import { type Endpoint, findEndpoints } from "./providers.js";
+import { createFetch, type Fetch } from "./transport.js";
 import { usageOf } from "./usage.js";
+import { wellFormed } from "./well-formed.js";
 
-async function send(endpoint: Endpoint, { state, questions, signal }: JudgeRequest): Promise<Json> {
+async function send(
+  endpoint: Endpoint,
+  { state, questions, signal }: JudgeRequest,
+  fetch: Fetch,
+): Promise<Json> {
   const { APIConnectionError, APIError, TypeSafeClient } = await import("@typesafe-ai/sdk");
   const client = new TypeSafeClient({
     apiKey: endpoint.apiKey,
@@ -22,8 +28,9 @@ async function send(endpoint: Endpoint, { state, questions, signal }: JudgeReque
     retry: { maxRetries: 0 },
     timeout: LONGEST_WAIT_MS,
     logLevel: "off",
+    fetch,
   });
-  const body = { model: endpoint.modelId, state, questions };
+  const body = wellFormed({ model: endpoint.modelId, state, questions });
   try {
     const request = body as Parameters<TypeSafeClient["systemOne"]>[0];
     return (await client.systemOne(request, { signal })) as unknown as Json;
@@ -52,12 +59,17 @@ function withoutConfidence(answer: Json): Json {
   return rest;
 }
 
-export async function askSystemOne(endpoint: Endpoint, request: JudgeRequest): Promise<JudgeReply> {
-  const body = redact(await send(endpoint, request), endpoint.secrets);
+export async function askSystemOne(
+  endpoint: Endpoint,
+  request: JudgeRequest,
+  fetch: Fetch,
+): Promise<JudgeReply> {
+  const body = redact(await send(endpoint, request, fetch), endpoint.secrets);
   const count = (name: string): unknown => valueAt(body, ["usage", name]);
-  const usage = usageOf(
+  const usage = await usageOf(
     { input: count("input_tokens"), output: count("output_tokens"), costUsd: count("cost") },
-    endpoint.price,
+    endpoint,
+    [endpoint.modelId],
   );
   const given = member(body, "answers");
   const model = member(body, "model");
@@ -92,9 +104,10 @@ export function systemOneJudge({
   price,
 }: SystemOneSettings = {}): (request: JudgeRequest) => Promise<JudgeReply> {
   const env = { TYPESAFE_API_KEY: apiKey, TYPESAFE_BASE_URL: baseUrl };
-  const endpoint = { ...findEndpoint("typesafe", {}, env), price };
+  const endpoint = { ...(findEndpoints("typesafe", {}, env)[0] as Endpoint), price };
+  const fetch = createFetch(process.env, false);
   return (request) => {
     const modelId = (request.model ?? model ?? endpoint.modelId).replace(/^typesafe\//, "");
-    return askSystemOne({ ...endpoint, modelId, name: modelId }, request);
+    return askSystemOne({ ...endpoint, modelId, name: modelId }, request, fetch);
   };
 }

@@ -1,32 +1,69 @@
+// What a reply cost: by the config's price, else as the server says, else by the built-in table.
 import type { Price } from "../../generated/config.js";
 import type { TokenUsage } from "../../protocol/usage.js";
+import { type Listing, listedCost, type Tokens } from "./prices.js";
 
 /** A server's own figures, any of which may be missing or null. */
-interface Counts {
-  input: unknown;
-  output: unknown;
-  cachedInput?: unknown;
-  costUsd?: unknown;
+type Counts = { [Field in keyof Tokens]: unknown } & { costUsd?: unknown };
+
+export interface Pricing {
+  price?: Price;
+  listing: Listing;
 }
+
+/** What Anthropic and OpenAI charge for writing to a cache, as multiples of the price of input. */
+const WRITE_FACTOR = 1.25;
+const HOUR_WRITE_FACTOR = 2;
 
 const isCount = (value: unknown): value is number => typeof value === "number" && value >= 0;
+const rounded = (dollars: number): number => Math.round(dollars * 1e12) / 1e12;
 
-/** A cost that cannot be known is left out: it is never taken to be zero. */
-function costOf({ input, output, cachedInput, costUsd }: Counts, price?: Price): unknown {
-  if (!price) return costUsd;
-  const cached = isCount(cachedInput) ? cachedInput : 0;
-  const charge = (count: unknown, rate: number): number =>
-    rate === 0 ? 0 : isCount(count) ? count * rate : Number.NaN;
-  const saved = cached * (price.input - (price.cachedInput ?? price.input));
-  const cost = (charge(input, price.input) - saved + charge(output, price.output)) / 1_000_000;
-  return Number.isNaN(cost) ? costUsd : cost;
+/** NaN if a count that has a price is missing. */
+function costAt(price: Price, tokens: Tokens): number {
+  const { input, output, cacheRead = 0, cacheWrite = 0, cacheWriteForAnHour = 0 } = tokens;
+  const charges: [count: number, rate: number][] = [
+    [input - cacheRead - cacheWrite, price.input],
+    [cacheRead, price.cachedInput ?? price.input],
+    [cacheWrite - cacheWriteForAnHour, price.cacheWrite ?? price.input * WRITE_FACTOR],
+    [cacheWriteForAnHour, price.cacheWrite ?? price.input * HOUR_WRITE_FACTOR],
+    [output, price.output],
+  ];
+  return charges.reduce((sum, [count, rate]) => (rate === 0 ? sum : sum + count * rate), 0) / 1e6;
 }
 
-export function usageOf(counts: Counts, price?: Price): TokenUsage {
-  const costUsd = costOf(counts, price);
+/** A cost that cannot be known is left out: it is never taken to be zero. */
+export async function usageOf(
+  counts: Counts,
+  { price, listing }: Pricing,
+  modelIds: string[],
+): Promise<TokenUsage> {
+  const known = (count: unknown): number | undefined => (isCount(count) ? count : undefined);
+  const uncached = {
+    input: known(counts.input) ?? Number.NaN,
+    output: known(counts.output) ?? Number.NaN,
+  };
+  const tokens: Tokens = {
+    ...uncached,
+    cacheRead: known(counts.cacheRead),
+    cacheWrite: known(counts.cacheWrite),
+    cacheWriteForAnHour: known(counts.cacheWriteForAnHour),
+  };
+  async function costOf(used: Tokens): Promise<number | undefined> {
+    if (price) return known(costAt(price, used));
+    return isCount(used.input + used.output) ? listedCost(listing, modelIds, used) : undefined;
+  }
+
+  const calculated = await costOf(tokens);
+  const reported = known(counts.costUsd);
+  const costUsd = price ? (calculated ?? reported) : (reported ?? calculated);
+  const withoutCache = tokens.cacheRead || tokens.cacheWrite ? await costOf(uncached) : undefined;
+  const saving =
+    isCount(withoutCache) && isCount(calculated) ? rounded(withoutCache - calculated) : 0;
   return {
     ...(isCount(counts.input) && { inputTokens: counts.input }),
     ...(isCount(counts.output) && { outputTokens: counts.output }),
-    ...(isCount(costUsd) && { costUsd }),
+    ...(isCount(costUsd) && { costUsd: rounded(costUsd) }),
+    ...(tokens.cacheRead ? { cachedInputTokens: tokens.cacheRead } : {}),
+    ...(saving !== 0 && { cacheSavingUsd: saving }),
   };
 }
