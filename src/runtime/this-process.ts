@@ -1,9 +1,11 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { performCall } from "./attempts.js";
 import type { Platform } from "./platform.js";
 import { breathe, sleep } from "./timers.js";
+
+const QUICK_TURNS = 200;
 
 export const thisProcess: Platform = {
   performCall,
@@ -12,8 +14,9 @@ export const thisProcess: Platform = {
   sleep,
   breathe,
   async settle(test) {
-    do await setImmediate();
-    while (!test());
+    await setImmediate();
+    // Code on a worker thread may take seconds, which is too long to spin for.
+    for (let turn = 0; !test(); turn++) await (turn < QUICK_TURNS ? setImmediate() : setTimeout(1));
   },
   now: () => performance.now(),
 };

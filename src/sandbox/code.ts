@@ -1,81 +1,21 @@
-// Runs code nodes. They share one machine, whose memory is put back after every call.
-import type { JSValueHandle } from "quickjs-wasi";
+// Runs code nodes: at once if Docket's own evaluator can, and otherwise in QuickJS on a worker thread.
 import type { CancelSignal, CodeRequest, CodeResult } from "../protocol/sandbox.js";
 import { type Completion, explain } from "./completion.js";
-import type { Machine } from "./machine.js";
+import { millisecondsFor, SANDBOX_LIMITS } from "./limits.js";
 
-const DRIVER = `
-  function run(code, state) {
-    if (typeof code !== "function") {
-      return thrown(new Error("Code must be a function of the state, such as s => ({ total: s.a + s.b })"));
-    }
-    let value;
-    try {
-      value = code(parse(state));
-    } catch (error) {
-      return thrown(error);
-    }
-    if (value !== undefined) return returned(value);
-    return thrown(new Error("The code returned undefined. Return a value; an object needs parentheses, as in s => ({ total: 1 })"));
-  }
-  return { run, thrown };
-`;
-
-interface Shared {
-  machine: Machine;
-  reset(): boolean;
-}
-
-let shared: Shared | undefined;
-let loading: Promise<void> | undefined;
-
-async function load(): Promise<void> {
-  try {
-    const { Machine } = await import("./machine.js");
-    const machine = await Machine.create(DRIVER);
-    shared = { machine, reset: machine.checkpoint() };
-  } finally {
-    loading = undefined;
-  }
-}
-
-const REMEMBERED_CODES = 2_000;
-/** Code that has run before, with its bytecode once it has run twice. */
-const seen = new Map<string, Uint8Array | undefined>();
-
-/** Parsing is most of the cost of a small call, but saving bytecode pays only if it is used. */
-function evaluate(machine: Machine, code: string): JSValueHandle {
-  const bytecode = seen.get(code);
-  if (bytecode) return machine.evaluate(bytecode);
-  // The comma makes `function (s) {}` an expression, and unlike parentheses allows a final `;`.
-  const source = `0,\n${code}`;
-  const value = machine.evaluate(source);
-  if (seen.size >= REMEMBERED_CODES) seen.clear();
-  seen.set(code, seen.has(code) ? machine.compile(source) : undefined);
-  return value;
-}
-
-export async function runCode(
+export async function runInQuickJs(
   { code, state }: CodeRequest,
   cancellation?: CancelSignal,
+  runId?: string,
 ): Promise<CodeResult> {
-  // A call that waited for the same machine may have used it up.
-  while (!shared) {
-    loading ??= load();
-    await loading;
-  }
-  cancellation?.throwIfCancelled();
-  const { machine, reset } = shared;
-  try {
-    machine.restartClock();
-    const completion = machine.limited(() => {
-      const input = machine.input(state);
-      return machine.call<Completion>("run", evaluate(machine, code), input);
-    });
-    return "value" in completion
-      ? completion
-      : { error: explain(completion, code, machine.isFull()) };
-  } finally {
-    if (!reset()) shared = undefined;
-  }
+  const { withThread } = await import("./pool.js");
+  const { result } = await withThread({ runId, cancellation }, async (thread) => {
+    const job = { type: "code", code, state: JSON.stringify(state) } as const;
+    const limitMs = SANDBOX_LIMITS.milliseconds + millisecondsFor(job.state);
+    return thread.run<{ completion: Completion; isFull: boolean }>(job, limitMs, cancellation);
+  });
+  const { completion, isFull } = result ?? { completion: { stopped: "time" }, isFull: false };
+  return "value" in completion ? completion : { error: explain(completion, code, isFull) };
 }
+
+export const runCode = runInQuickJs;

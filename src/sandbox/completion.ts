@@ -2,24 +2,11 @@
 import { getLineInfo, type Token, tokenizer, tokTypes } from "acorn";
 import { type Json, NotJson, type Path } from "../base/json.js";
 import type { CodeError } from "../protocol/sandbox.js";
+import { CODE_FILE, SANDBOX_LIMITS } from "./limits.js";
 
-export const MB = 1024 * 1024;
+export const VARIABLES_LOST =
+  "The sandbox was restarted, so the variables of all scripts so far are lost.";
 
-/** docs/isolation.md lists these. */
-export const SANDBOX_LIMITS = {
-  milliseconds: 5_000,
-  millisecondsPerInputMB: 1_000,
-  memoryBytes: 64 * MB,
-  /** Data takes many times the room of its JSON text, and code may copy it. */
-  memoryPerInputCharacter: 32,
-  mostMemoryBytes: 1536 * MB,
-  tasks: 10_000,
-  printedLength: 20_000,
-  messageLength: 2_000,
-} as const;
-
-/** What users' code is called in stack traces. */
-export const CODE_FILE = "code";
 const CODE_FRAME = new RegExp(`[( ]${CODE_FILE}:(\\d+):(\\d+)\\)?$`, "m");
 
 export type Failure =

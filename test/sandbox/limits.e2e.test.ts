@@ -9,6 +9,7 @@ afterEach(() => vi.restoreAllMocks());
 function hurry() {
   const now = performance.now.bind(performance);
   vi.spyOn(performance, "now").mockImplementation(() => now() * 20);
+  vi.spyOn(process, "cpuUsage").mockImplementation(() => ({ user: now() * 20_000, system: 0 }));
 }
 
 async function expectStop(body, code) {

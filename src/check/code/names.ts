@@ -12,7 +12,7 @@ export const SANDBOX_GLOBALS = new Set(
   Float16Array Float32Array Float64Array Function Infinity Int16Array Int32Array Int8Array
   InternalError Iterator JSON Map Math NaN Number Object Promise Proxy RangeError ReferenceError
   Reflect RegExp Set SharedArrayBuffer String SuppressedError Symbol SyntaxError TypeError
-  URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet atob
+  URIError URL URLSearchParams Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet atob
   btoa decodeURI decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite
   isNaN parseFloat parseInt queueMicrotask structuredClone undefined unescape`.split(/\s+/),
 );

@@ -1,39 +1,34 @@
 // One QuickJS virtual machine, and the limits on what runs in it.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { workerData } from "node:worker_threads";
 import { EvalFlags, Intrinsics, JSException, type JSValueHandle, QuickJS } from "quickjs-wasi";
-import { CODE_FILE, type Completion, MB, SANDBOX_LIMITS } from "./completion.js";
-import { meter } from "./metering.js";
+import type { Completion } from "../completion.js";
+import { CODE_FILE, MB, SANDBOX_LIMITS } from "../limits.js";
 import { withPrelude } from "./prelude.js";
+import { serve } from "./services.js";
 
 /** More would overflow Node's own stack first. */
 const STACK_BYTES = 256 * 1024;
-/** How long QuickJS gets to stop by itself, which tells the line, before it is cut off. */
-const GRACE_MS = 100;
 /** Small calls fit in this, so that the machine's memory need not grow for them. */
 const SPARE_BYTES = 4 * MB;
 
-class OutOfTime extends Error {}
+/** The main thread keeps the time, and sets this flag when it is up. */
+const mustStop = (): boolean => Atomics.load(workerData as Int32Array, 0) !== 0;
 
-function compileQuickJs(): WebAssembly.Module {
-  const file = createRequire(import.meta.url).resolve("quickjs-wasi/quickjs.wasm");
-  return new WebAssembly.Module(meter(readFileSync(file), "host_interrupt"));
-}
-
-let wasm: WebAssembly.Module | undefined;
+const wasm = new WebAssembly.Module(
+  readFileSync(createRequire(import.meta.url).resolve("quickjs-wasi/quickjs.wasm")),
+);
 
 export class Machine {
   /** Set when a run was stopped part-way, after which the machine's memory cannot be trusted. */
   broken = false;
-  private deadline = Number.POSITIVE_INFINITY;
-  private millisecondsLeft = 0;
   private inputLength = 0;
   private vm!: QuickJS;
   private functions!: Record<string, JSValueHandle>;
 
   /** `driver` is JavaScript that follows the prelude and returns the functions that `call` names. */
   static async create(driver: string): Promise<Machine> {
-    wasm ??= compileQuickJs();
     const machine = new Machine();
     machine.vm = await QuickJS.create({
       wasm,
@@ -47,20 +42,21 @@ export class Machine {
       }),
       timezoneOffset: 0,
       maxStackSize: STACK_BYTES,
-      interruptHandler: () => machine.isLate(),
+      interruptHandler: mustStop,
     });
-    machine.vm.gcThreshold = SPARE_BYTES / 2;
-    const functions = machine.vm.evalCode(withPrelude(driver), "prelude");
+    const { vm } = machine;
+    vm.gcThreshold = SPARE_BYTES / 2;
+    const functions = vm.callFunction(
+      vm.evalCode(withPrelude(driver), "prelude"),
+      vm.undefined,
+      vm.newFunction("serve", (service, question) =>
+        vm.newString(serve(service.toString(), question.toString())),
+      ),
+    );
     machine.functions = Object.fromEntries(
       functions.keys().map((name) => [name, functions.getProp(name)]),
     );
     return machine;
-  }
-
-  private isLate(): boolean {
-    const lateBy = performance.now() - this.deadline;
-    if (lateBy > GRACE_MS) throw new OutOfTime();
-    return lateBy > 0;
   }
 
   /**
@@ -85,28 +81,19 @@ export class Machine {
     };
   }
 
-  /** Grants a new allowance of time, which all the work until the next one shares. */
-  restartClock(): void {
-    this.millisecondsLeft = SANDBOX_LIMITS.milliseconds;
-  }
-
   /** Runs `work` within the limits. What it throws inside the machine becomes its completion. */
   limited<T>(work: () => T): T | Completion {
-    this.deadline = performance.now() + this.millisecondsLeft;
     try {
       const result = this.vm.withScope(() => this.catching(work));
-      if (!this.isLate()) return result;
+      if (!mustStop()) return result;
       this.broken = true;
       return { stopped: "time", stack: (result as { thrown?: Error } | undefined)?.thrown?.stack };
     } catch (error) {
       this.broken = true;
-      if (error instanceof OutOfTime) return { stopped: "time" };
+      if (mustStop()) return { stopped: "time" };
       if (error instanceof RangeError) return { stopped: "stack" };
       if (error instanceof JSException || this.isFull()) return { stopped: "memory" };
       return { stopped: "crash", cause: String(error) };
-    } finally {
-      this.millisecondsLeft = this.deadline - performance.now();
-      this.deadline = Number.POSITIVE_INFINITY;
     }
   }
 
@@ -131,11 +118,9 @@ export class Machine {
     return this.vm._getExports().memory.buffer.byteLength > this.memoryLimit * 0.9;
   }
 
-  /** Data for the machine, as JSON text. It earns the machine more time and memory. */
-  input(value: unknown): JSValueHandle {
-    const text = JSON.stringify(value);
+  /** Data for the machine, as JSON text. It earns the machine more memory. */
+  input(text: string): JSValueHandle {
     this.inputLength += text.length;
-    this.deadline += (text.length / MB) * SANDBOX_LIMITS.millisecondsPerInputMB;
     this.vm._getExports().qjs_set_memory_limit(this.memoryLimit);
     return this.vm.newString(text);
   }

@@ -1,5 +1,8 @@
 // JavaScript that runs inside QuickJS before anyone's code does.
-import { LIMITS } from "../base/limits.js";
+import { LIMITS } from "../../base/limits.js";
+import { LOCALES } from "./locales.js";
+import { ASK } from "./services.js";
+import { URLS } from "./urls.js";
 
 /** Takes away the clock and randomness. */
 const DETERMINISM = `
@@ -49,7 +52,7 @@ const CLONING = `
 
 /**
  * `toText` is JSON.stringify for values that it would not silently change, by the rules of `toJson`
- * in language/json.ts. For others it throws NotJson.
+ * in base/json.ts. For others it throws NotJson.
  */
 const TO_TEXT = `
   class NotJson extends TypeError {
@@ -119,14 +122,14 @@ const ENDINGS = `
   }
 `;
 
-/** A script that prepares the sandbox, and whose value is what `body` returns. */
+/** A function of `serve` that prepares the sandbox, and gives what `body` returns. */
 export function withPrelude(body: string): string {
   // The built-ins are taken now because code is free to replace them.
-  return `(() => {
+  return `((serve) => {
     const { Error, Object, String: text, JSON: { parse, stringify }, Reflect: { construct } } = globalThis;
     const { keys, values, setPrototypeOf } = Object;
     const { isArray } = Array;
     const tagOf = Function.prototype.call.bind(Object.prototype.toString);
-    ${DETERMINISM}${CLONING}${TO_TEXT}${ENDINGS}${body}
-  })()`;
+    ${DETERMINISM}${CLONING}${ASK}${LOCALES}${URLS}${TO_TEXT}${ENDINGS}${body}
+  })`;
 }
