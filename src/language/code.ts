@@ -1,5 +1,5 @@
 // What the text of a code node tells without running it.
-import type { AnyNode, Function as FunctionNode } from "acorn";
+import type { AnyNode, Function as FunctionNode, Identifier } from "acorn";
 import { ancestor } from "acorn-walk";
 import { ParseError, parseJavaScript } from "./condition-syntax.js";
 
@@ -38,6 +38,26 @@ export function parseCode(code: string): AnyNode {
 export function fixedName(key: AnyNode, computed: boolean): string | undefined {
   if (key.type === "Literal") return String(key.value);
   return key.type === "Identifier" && !computed ? key.name : undefined;
+}
+
+/** The variables that a pattern declares or assigns to. */
+export function namesIn(pattern: AnyNode | null | undefined): Identifier[] {
+  switch (pattern?.type) {
+    case "Identifier":
+      return [pattern];
+    case "ObjectPattern":
+      return pattern.properties.flatMap((part) =>
+        namesIn(part.type === "Property" ? part.value : part),
+      );
+    case "ArrayPattern":
+      return pattern.elements.flatMap(namesIn);
+    case "RestElement":
+      return namesIn(pattern.argument);
+    case "AssignmentPattern":
+      return namesIn(pattern.left);
+    default:
+      return [];
+  }
 }
 
 function destructuredKeys(pattern: AnyNode): (string | undefined)[] {

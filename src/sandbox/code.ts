@@ -1,7 +1,31 @@
 // Runs code nodes: at once if Docket's own evaluator can, and otherwise in QuickJS on a worker thread.
+
+import { parseCode } from "../language/code.js";
+import { ParseError } from "../language/condition-syntax.js";
 import type { CancelSignal, CodeRequest, CodeResult } from "../protocol/sandbox.js";
 import { type Completion, explain } from "./completion.js";
+import { type Evaluator, evaluatorOf } from "./evaluator/evaluate.js";
 import { millisecondsFor, SANDBOX_LIMITS } from "./limits.js";
+import { narrow, type Paths, pathsRead } from "./paths.js";
+
+interface Analysis {
+  evaluate?: Evaluator;
+  paths: Paths;
+}
+
+const REMEMBERED_CODES = 2_000;
+const analyses = new Map<string, Analysis>();
+
+function analyse(code: string): Analysis {
+  try {
+    const tree = parseCode(code);
+    return { evaluate: evaluatorOf(tree), paths: pathsRead(tree) };
+  } catch (error) {
+    // QuickJS has the last word on what parses.
+    if (error instanceof ParseError) return { paths: [[]] };
+    throw error;
+  }
+}
 
 export async function runInQuickJs(
   { code, state }: CodeRequest,
@@ -18,4 +42,19 @@ export async function runInQuickJs(
   return "value" in completion ? completion : { error: explain(completion, code, isFull) };
 }
 
-export const runCode = runInQuickJs;
+export async function runCode(
+  { code, state }: CodeRequest,
+  cancellation?: CancelSignal,
+  runId?: string,
+): Promise<CodeResult> {
+  cancellation?.throwIfCancelled();
+  let analysis = analyses.get(code);
+  if (!analysis) {
+    if (analyses.size >= REMEMBERED_CODES) analyses.clear();
+    analysis = analyse(code);
+    analyses.set(code, analysis);
+  }
+  const value = analysis.evaluate?.(state);
+  if (value !== undefined) return { value };
+  return runInQuickJs({ code, state: narrow(state, analysis.paths) }, cancellation, runId);
+}

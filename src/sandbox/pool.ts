@@ -62,8 +62,8 @@ function dispatch(): void {
     threads.set(thread, waiter);
     waiter.lend(thread);
   }
-  if (queues.size === 0) return;
-  recheck ??= setTimeout(() => {
+  if (queues.size === 0 || recheck) return;
+  recheck = setTimeout(() => {
     recheck = undefined;
     dispatch();
   }, SLOW_MS / 2).unref();

@@ -2,7 +2,7 @@
 import type { AnyNode, Identifier } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import { didYouMean, quote } from "../../base/wording.js";
-import { fixedName, isFunction } from "../../language/code.js";
+import { fixedName, isFunction, namesIn } from "../../language/code.js";
 import type { Flow } from "../flow/reads.js";
 import { character, type Site } from "../reporter.js";
 
@@ -32,25 +32,6 @@ export interface Code {
   declarationOf(occurrence: Occurrence & { node: Identifier }): Identifier | undefined;
   /** The names that are assigned to somewhere, whose declaration says little. */
   assigned: Set<string>;
-}
-
-function namesIn(pattern: AnyNode | null | undefined): Identifier[] {
-  switch (pattern?.type) {
-    case "Identifier":
-      return [pattern];
-    case "ObjectPattern":
-      return pattern.properties.flatMap((part) =>
-        namesIn(part.type === "Property" ? part.value : part),
-      );
-    case "ArrayPattern":
-      return pattern.elements.flatMap(namesIn);
-    case "RestElement":
-      return namesIn(pattern.argument);
-    case "AssignmentPattern":
-      return namesIn(pattern.left);
-    default:
-      return [];
-  }
 }
 
 const holdsLets = ({ type }: AnyNode) =>
