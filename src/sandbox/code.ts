@@ -45,7 +45,6 @@ export async function runInQuickJs(
 export async function runCode(
   { code, state }: CodeRequest,
   cancellation?: CancelSignal,
-  runId?: string,
 ): Promise<CodeResult> {
   cancellation?.throwIfCancelled();
   let analysis = analyses.get(code);
@@ -56,5 +55,5 @@ export async function runCode(
   }
   const value = analysis.evaluate?.(state);
   if (value !== undefined) return { value };
-  return runInQuickJs({ code, state: narrow(state, analysis.paths) }, cancellation, runId);
+  return runInQuickJs({ code, state: narrow(state, analysis.paths) }, cancellation);
 }

@@ -4,9 +4,6 @@ import { type Json, NotJson, type Path } from "../base/json.js";
 import type { CodeError } from "../protocol/sandbox.js";
 import { CODE_FILE, SANDBOX_LIMITS } from "./limits.js";
 
-export const VARIABLES_LOST =
-  "The sandbox was restarted, so the variables of all scripts so far are lost.";
-
 const CODE_FRAME = new RegExp(`[( ]${CODE_FILE}:(\\d+):(\\d+)\\)?$`, "m");
 
 export type Failure =

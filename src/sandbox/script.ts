@@ -7,7 +7,8 @@ import type {
   ScriptSession,
   TaskResult,
 } from "../protocol/sandbox.js";
-import { explain, VARIABLES_LOST } from "./completion.js";
+import { SANDBOX_RESTARTED } from "../protocol/sandbox.js";
+import { explain } from "./completion.js";
 import { millisecondsFor, SANDBOX_LIMITS } from "./limits.js";
 import type { Thread } from "./thread.js";
 import type { ScriptStep, StepResult } from "./worker/jobs.js";
@@ -26,7 +27,7 @@ let sessions = 0;
 
 function outOfTime(): StepResult {
   const { message } = explain({ stopped: "time" }, "", false);
-  return { tasks: [], result: { error: `${message}\n${VARIABLES_LOST}` }, isLost: true };
+  return { tasks: [], result: { error: `${message}\n${SANDBOX_RESTARTED}` }, isLost: true };
 }
 
 class Session implements ScriptSession {

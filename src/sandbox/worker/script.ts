@@ -1,6 +1,7 @@
 // The machine of one agent session's scripts, kept from one script to the next.
 import type { Json } from "../../base/json.js";
-import { type Completion, explain, type Failure, VARIABLES_LOST } from "../completion.js";
+import { SANDBOX_RESTARTED } from "../../protocol/sandbox.js";
+import { type Completion, explain, type Failure } from "../completion.js";
 import { SANDBOX_LIMITS } from "../limits.js";
 import type { ScriptStep, StepResult } from "./jobs.js";
 import { Machine } from "./machine.js";
@@ -153,7 +154,7 @@ export class ScriptMachine {
     }
     if (printed) parts.push(`Printed before that:\n${printed}`);
     const isLost = machine.broken || code !== "code_error";
-    if (isLost) parts.push(VARIABLES_LOST);
+    if (isLost) parts.push(SANDBOX_RESTARTED);
     return { tasks: [], result: { error: parts.join("\n") }, isLost };
   }
 }
