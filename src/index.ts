@@ -1,5 +1,5 @@
 // Every export here is a promise to users: see docs/compatibility.md.
-import { openStore as openJournal, type Store } from "./journal/store.js";
+import { openStore as openJournal, type Store, type StoreOptions } from "./journal/store.js";
 
 export { type Diagnostic, WorkflowError } from "./base/diagnostic.js";
 export { DocketError } from "./base/errors.js";
@@ -29,4 +29,4 @@ export { type ResumeOptions, resume } from "./runtime/resume.js";
 export { type RunOptions, run } from "./runtime/run.js";
 
 /** Opens the journal in `directory`, creating both if need be. */
-export const openStore: (directory: string) => Store = openJournal;
+export const openStore: (directory: string, options?: StoreOptions) => Store = openJournal;

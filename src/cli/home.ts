@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { readEnvironment } from "../adapters/dotenv.js";
 import { Journal } from "../journal/store.js";
+import { workspaceIn } from "../runs/workspace.js";
 
 /** Where runs are journaled. */
 export function docketHome(): string {
@@ -9,7 +9,8 @@ export function docketHome(): string {
 
 /** Lends the journal to a command. Nothing is created on disk until a run starts. */
 export async function withJournal<T>(work: (journal: Journal) => T | Promise<T>): Promise<T> {
-  const journal = new Journal(docketHome());
+  const key = readEnvironment(["."]).DOCKET_ENCRYPTION_KEY || undefined;
+  const journal = new Journal(docketHome(), { key });
   try {
     return await work(journal);
   } finally {
@@ -17,10 +18,7 @@ export async function withJournal<T>(work: (journal: Journal) => T | Promise<T>)
   }
 }
 
-/** A run's own folder for the file tools. An id is a user's text, so only a plain one is a name. */
+/** A run's own folder for the file tools. */
 export function workspaceOf(runId: string, home = docketHome()): string {
-  const name = /^\w[\w.-]{0,99}$/.test(runId)
-    ? runId
-    : createHash("sha256").update(runId).digest("hex").slice(0, 32);
-  return join(home, "workspaces", name);
+  return workspaceIn(home, runId);
 }

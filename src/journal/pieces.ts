@@ -14,11 +14,12 @@ const ENTRIES = `${MARK}+`;
 /** Shorter text is cheaper to repeat than to refer to. */
 const LARGE = 1024;
 const BRANCHING = 8;
+const HASH_LENGTH = 22;
 const REMEMBERED_CHARACTERS = 32_000_000;
 const REMEMBERED_TEXTS = 500;
 
 export function hashOf(body: string): string {
-  return createHash("sha256").update(body).digest("base64url").slice(0, 22);
+  return createHash("sha256").update(body).digest("base64url").slice(0, HASH_LENGTH);
 }
 
 /** Roughly what is left of `room` after writing `value`. Negative if it is large or has a mark. */
@@ -75,6 +76,28 @@ export class Encoder {
     if (text.length >= LARGE || text.includes(ENTRIES)) text = this.#refer(VALUE, text);
     this.#objects.set(value, text);
     return text;
+  }
+
+  /**
+   * Prepares a list that loses and gains entries anywhere, which would shift every group of a fixed
+   * length. Here the hash of an entry's name says whether groups end with it, so a change touches
+   * one piece at each level.
+   */
+  groupByName<Item>(items: readonly Item[], nameOf: (item: Item) => string): void {
+    if (items.length <= BRANCHING) return;
+    let parts = items.map((item) => ({ text: this.encode(item), hash: hashOf(nameOf(item)) }));
+    for (let level = 0; parts.length > BRANCHING && level < HASH_LENGTH; level++) {
+      const groups: typeof parts = [];
+      let texts: string[] = [];
+      for (const part of parts) {
+        texts.push(part.text);
+        if (part.hash.charCodeAt(level) % BRANCHING !== 0 && part !== parts.at(-1)) continue;
+        groups.push({ text: this.#refer(ENTRIES, `[${texts}]`), hash: part.hash });
+        texts = [];
+      }
+      parts = groups;
+    }
+    this.#objects.set(items, this.#refer(VALUE, `[${parts.map(({ text }) => text)}]`));
   }
 
   #text(text: string): string {

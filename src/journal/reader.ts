@@ -2,8 +2,9 @@ import { crc32 } from "node:zlib";
 import type { JsonObject } from "../base/json.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunHeader } from "../protocol/run-record.js";
-import { type Database, damaged, texts } from "./database.js";
-import { Decoder, hashOf } from "./pieces.js";
+import { ContentReader } from "./content.js";
+import { type Database, texts } from "./database.js";
+import { damaged } from "./errors.js";
 
 /** How many batches are held in memory as text at once. */
 const PAGE = 32;
@@ -16,14 +17,16 @@ interface Batch {
 
 /** Reads one run from a cursor on. Large values come back shared, so nothing read may be changed. */
 export class Reader {
-  readonly #decoder = new Decoder((hash) => this.#piece(hash));
+  readonly #content: ContentReader;
 
   constructor(
     private readonly database: Database,
     private readonly run: number,
     /** The number of the last batch read. */
     public cursor: number,
-  ) {}
+  ) {
+    this.#content = new ContentReader(database);
+  }
 
   header(): RunHeader {
     return this.#decode(this.#batches(0, 1)[0], 0) as RunHeader;
@@ -50,7 +53,7 @@ export class Reader {
   state(): JsonObject {
     const sql = `SELECT ${texts("state")} FROM runs WHERE key = ?`;
     const [{ state }] = this.database.all(sql, this.run) as [{ state: string }];
-    return this.#decoder.decode(state) as JsonObject;
+    return this.#content.value<JsonObject>(state);
   }
 
   #batches(first: number, count: number): Batch[] {
@@ -67,16 +70,6 @@ export class Reader {
     if (batch?.number !== number || crc32(batch.body) !== batch.checksum) {
       throw damaged(this.database.file, "part of a run is missing or altered");
     }
-    return this.#decoder.decode(batch.body);
-  }
-
-  #piece(hash: string): string {
-    const [row] = this.database.all<{ body: string }>(
-      `SELECT ${texts("body")} FROM pieces WHERE hash = ?`,
-      hash,
-    );
-    const body = row?.body ?? "";
-    if (hashOf(body) !== hash) throw damaged(this.database.file, "a value is missing or altered");
-    return body;
+    return this.#content.value(batch.body);
   }
 }

@@ -1,56 +1,46 @@
 // A store is a folder of runs, shared by any number of processes.
-import { accessSync, constants, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DocketError, type ErrorInfo } from "../base/errors.js";
+import { DocketError } from "../base/errors.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import type { RunEvent } from "../protocol/events.js";
-import type { OpenQuestion, Status } from "../protocol/outcome.js";
 import type { RunHeader, RunRecord } from "../protocol/run-record.js";
-import type { Usage } from "../protocol/usage.js";
-import { type Claim, discardClaim, isHeld, takeClaim } from "./claim.js";
-import { Database, damaged, storeError, texts } from "./database.js";
+import { readKey } from "./cipher.js";
+import { type Claim, Claims, processOf } from "./claims.js";
+import type { Database } from "./database.js";
+import { keepReserve, releaseReserve } from "./disk-space.js";
+import { Files, unknownFile } from "./files.js";
+import {
+  Listing,
+  type RunFilter,
+  type RunPage,
+  type RunQuery,
+  type RunRow,
+  type RunSummary,
+  type RunTotals,
+} from "./listing.js";
+import { type Opened, openToRead, openToWrite } from "./open.js";
+import { listQuestions, type QuestionPage, type QuestionQuery } from "./questions.js";
 import { Reader } from "./reader.js";
+import { needsPurge, Removal } from "./removal.js";
+import { finishBlocking, type Steps } from "./steps.js";
+import { joinTags } from "./tags.js";
 import { Writer } from "./writer.js";
 
-export interface RunSummary {
-  runId: string;
-  /** The workflow's name. */
-  workflow: string;
-  file?: string;
-  /** In milliseconds since 1970. */
-  startedAt: number;
-  updatedAt: number;
-  /** `interrupted`: its process went away before the run could end. */
-  status: Status | "running" | "interrupted";
-  usage: Usage;
-  questions?: OpenQuestion[];
-  error?: ErrorInfo;
+export type { RunSummary } from "./listing.js";
+
+const CHECKS_PER_STEP = 200;
+
+export interface StoreOptions {
+  /** 32 bytes, or those in base64, that encrypt all content. Default: `DOCKET_ENCRYPTION_KEY`. */
+  key?: string | Uint8Array;
 }
 
 /** What the package promises of a store. The rest of `Journal` is for Docket's own use. */
 export type Store = Pick<Journal, "directory" | "list" | "remove" | "close">;
 
-interface RunRow {
-  key: number;
-  id: string;
-  workflow: string;
-  file: string | null;
-  started: number;
-  claim: string;
-  ending: string | null;
-  number: number;
-  time: number;
-  usage: string;
-}
-
-const RUNS = `
-  SELECT key, started, number, time, ${texts("id", "workflow", "file", "claim", "ending", "usage")}
-  FROM runs JOIN batches
-  ON run = key AND number = (SELECT max(number) FROM batches WHERE run = key)`;
-
 /** Opens the journal in `directory`, creating both if need be. */
-export function openStore(directory: string): Journal {
-  return new Journal(directory).open();
+export function openStore(directory: string, options?: StoreOptions): Journal {
+  return new Journal(directory, options).open();
 }
 
 export function journalOf(store: Store | undefined): Journal {
@@ -65,39 +55,71 @@ export function journalOf(store: Store | undefined): Journal {
 export class Journal {
   readonly directory: string;
   readonly #file: string;
-  #database: Database | undefined;
+  readonly #key: Buffer | undefined;
+  readonly #claims: Claims;
+  #opened: Opened | undefined;
   #closed = false;
-  #writers = 0;
 
-  constructor(directory: string) {
+  constructor(directory: string, options?: StoreOptions) {
     this.directory = resolve(directory);
     this.#file = join(this.directory, "journal.db");
+    this.#key = readKey(options?.key);
+    this.#claims = new Claims(this.directory);
   }
 
   open(): this {
-    this.#connect();
+    if (!this.#reading()) this.#writing();
     return this;
   }
 
   /** Every run, newest first. */
   list(): RunSummary[] {
-    return this.#select<RunRow>(`${RUNS} ORDER BY key DESC`).map((row) => this.#summarize(row));
+    return this.page({}).runs;
+  }
+
+  /** The runs that fit the query, newest first. */
+  page(query: RunQuery): RunPage {
+    return this.#listing()?.page(query) ?? { runs: [] };
+  }
+
+  /** The `after` of the page that follows this run. */
+  cursorAt(runId: string): string {
+    return String(this.#row(runId).key);
+  }
+
+  count(): number {
+    return this.#listing()?.count() ?? 0;
+  }
+
+  totals(filter: RunFilter = {}): RunTotals {
+    return this.#listing()?.totals(filter) ?? { runs: 0, costUsd: 0, unpriced: 0 };
+  }
+
+  /** The ids of the waiting runs whose `wakeAt` has come, the longest overdue first. */
+  due(now = Date.now()): string[] {
+    return this.#listing()?.due(now) ?? [];
+  }
+
+  /** The open questions of all runs, those that are running too, oldest first. */
+  questions(query: QuestionQuery = {}): QuestionPage {
+    const database = this.#reading();
+    return database ? listQuestions(database, query) : { questions: [] };
   }
 
   has(runId: string): boolean {
-    return this.#select("SELECT 1 FROM runs WHERE id = ?", String(runId)).length > 0;
+    return this.#listing()?.row(runId) !== undefined;
   }
 
   summary(runId: string): RunSummary {
-    return this.#summarize(this.#row(runId));
+    const row = this.#row(runId);
+    return (this.#listing() as Listing).summarize(row);
   }
 
   /** The id of the run that `name` means: an id, the start of just one id, or `last`. */
   find(name: string): string {
     if (this.has(name)) return name;
-    const rows = this.#select<{ id: string }>(`SELECT ${texts("id")} FROM runs ORDER BY key DESC`);
-    const all = rows.map((row) => row.id);
-    const matches = name === "last" ? all.slice(0, 1) : all.filter((id) => id.startsWith(name));
+    const all = this.#listing()?.ids(name === "last" ? 1 : undefined) ?? [];
+    const matches = name === "last" ? all : all.filter((id) => id.startsWith(name));
     if (name === "" || matches[0] === undefined) throw this.#unknown(name, all);
     if (matches.length === 1) return matches[0];
     throw new DocketError(
@@ -121,12 +143,12 @@ export class Journal {
   /** For going through a run without holding all of it in memory. */
   reader(runId: string, cursor = 0): Reader {
     const { key } = this.#row(runId);
-    return new Reader(this.#connect(), key, cursor);
+    return new Reader(this.#reading() as Database, key, cursor);
   }
 
-  /** Starts a run, claimed by the caller until the writer is closed. */
+  /** Starts a run, claimed by the caller until the writer is closed. It holds the header's `files`. */
   create(header: RunHeader, ...events: RunEvent[]): Writer {
-    const { runId, definition, file, startedAt } = header;
+    const { runId, definition, file, startedAt, tags = [] } = header;
     return this.#claiming((database, claim) => {
       if (this.has(runId)) {
         throw new DocketError(
@@ -134,14 +156,15 @@ export class Journal {
           `A run ${quote(runId)} already exists in ${this.directory}. Resume it, or choose another id.`,
         );
       }
-      const [{ key }] = database.all(
-        "INSERT INTO runs (id, workflow, file, started, claim) VALUES (?, ?, ?, ?, ?) RETURNING key",
+      const key = database.value(
+        "INSERT INTO runs (id, workflow, started, tags, owner, file) VALUES (?, ?, ?, ?, ?, ?) RETURNING key",
         runId,
         definition.name,
-        file ?? null,
         startedAt,
+        joinTags(tags),
         claim.name,
-      ) as [{ key: number }];
+        file === undefined ? null : database.cipher.encryptText(file),
+      ) as number;
       const writer = new Writer(database, key, 0, claim);
       writer.begin(header, events);
       return writer;
@@ -151,73 +174,103 @@ export class Journal {
   /** Takes over a run that nobody is running, until the writer is closed. */
   claim(runId: string): Writer {
     return this.#claiming((database, claim) => {
-      const { key, number } = this.#unclaimed(runId);
-      database.run("UPDATE runs SET claim = ? WHERE key = ?", claim.name, key);
+      const { key, number, owner } = this.#unclaimed(runId);
+      this.#claims.discard(owner);
+      database.run("UPDATE runs SET owner = ? WHERE key = ?", claim.name, key);
       return new Writer(database, key, number + 1, claim);
     });
   }
 
-  /** Deletes the runs, and the values that only they used. If one is running, none is deleted. */
+  /** Stores a file that no run holds yet, and gives its SHA-256. Unless one takes it, it lasts a day. */
+  async putFile(bytes: Uint8Array): Promise<string> {
+    return new Files(this.#writing()).put(bytes);
+  }
+
+  /** Whoever calls it decides who may read the file: see `fileHolders`. */
+  async readFile(hash: string): Promise<Uint8Array> {
+    const database = this.#reading();
+    if (!database) throw unknownFile(hash);
+    return new Files(database).read(hash);
+  }
+
+  /** The ids of the runs that hold a file, oldest first. */
+  fileHolders(hash: string): string[] {
+    const database = this.#reading();
+    return database ? new Files(database).holders(hash) : [];
+  }
+
+  /** Deletes the runs, and all that only they used. If one is running, none is deleted. */
   remove(runs: string | readonly string[]): void {
     const runIds = [runs].flat();
     if (runIds.length === 0) return;
-    const database = this.#connect();
-    database.transaction(() => {
-      for (const runId of new Set(runIds)) {
-        const { key } = this.#unclaimed(runId);
-        database.run("DELETE FROM runs WHERE key = ?", key);
-        database.run("DELETE FROM batches WHERE run = ?", key);
-        database.run("DELETE FROM uses WHERE run = ?", key);
-      }
-      database.run("DELETE FROM pieces WHERE hash NOT IN (SELECT hash FROM uses)");
-      database.all("PRAGMA incremental_vacuum");
+    finishBlocking(this.unlist(runIds));
+    finishBlocking(this.purge());
+  }
+
+  /**
+   * The first half of `remove`. It spares a run that somebody resumes between two steps, and gives
+   * the ids of the others.
+   */
+  *unlist(runIds: readonly string[]): Steps<string[]> {
+    const owners = new Map<string, string>();
+    for (const runId of runIds) {
+      if (owners.set(runId, this.#unclaimed(runId).owner).size % CHECKS_PER_STEP === 0) yield 0;
+    }
+    if (owners.size === 0) return [];
+    return yield* this.#removal().unlist([...owners.keys()], (runId) => {
+      const row = this.#listing()?.row(runId);
+      if (!row || row.owner !== owners.get(runId)) return undefined;
+      this.#claims.discard(row.owner);
+      return row.key;
     });
+  }
+
+  /** The second half of `remove`, which also finishes any that was cut short. */
+  *purge(): Steps {
+    const database = this.#reading();
+    if (!database || !needsPurge(database)) return;
+    yield* this.#removal().purge();
+    keepReserve(this.#file);
   }
 
   /** Runs that are under way keep the file open until they end. */
   close(): void {
     this.#closed = true;
-    if (this.#writers > 0) return;
-    this.#database?.close();
-    this.#database = undefined;
+    if (this.#claims.count > 0) return;
+    this.#opened?.database.close();
+    this.#opened = undefined;
   }
 
-  #connect(): Database {
-    if (this.#closed)
-      throw new DocketError("store_closed", `The store ${this.directory} is closed.`);
-    if (this.#database) return this.#database;
-    try {
-      // Prompts and replies do not belong in version control.
-      if (mkdirSync(this.directory, { recursive: true })) {
-        writeFileSync(join(this.directory, ".gitignore"), "*\n");
-      }
-      // The driver does not say why it cannot open a file.
-      if (existsSync(this.#file)) accessSync(this.#file, constants.R_OK);
-      else accessSync(this.directory, constants.W_OK);
-    } catch (error) {
-      throw storeError(this.#file, error);
-    }
-    this.#database = new Database(this.#file);
-    return this.#database;
+  /** A connection that is replaced is left to the garbage collector, as a reader may be using it. */
+  #reading(): Database | undefined {
+    this.#checkOpen();
+    if (!this.#opened?.isCurrent()) this.#opened = openToRead(this.#file, this.#key);
+    return this.#opened?.database;
   }
 
-  /** A journal that is out of reach is not absent: opening it says why. */
-  #isAbsent(): boolean {
-    try {
-      accessSync(this.#file);
-      return false;
-    } catch (error) {
-      return (error as NodeJS.ErrnoException).code === "ENOENT";
-    }
+  #writing(): Database {
+    this.#checkOpen();
+    if (!this.#opened?.writable) this.#opened = openToWrite(this.#file, this.#key, this.#claims);
+    return this.#opened.database;
   }
 
-  #select<Row>(sql: string, ...parameters: (string | number)[]): Row[] {
-    if (!this.#database && this.#isAbsent()) return [];
-    return this.#connect().all<Row>(sql, ...parameters);
+  #removal(): Removal {
+    releaseReserve(this.#file);
+    return new Removal(this.#writing());
+  }
+
+  #checkOpen(): void {
+    if (!this.#closed) return;
+    throw new DocketError("store_closed", `The store ${this.directory} is closed.`);
+  }
+
+  #listing(): Listing | undefined {
+    const database = this.#reading();
+    return database && new Listing(database, this.#claims);
   }
 
   #row(runId: string): RunRow {
-    const [row] = this.#select<RunRow>(`${RUNS} WHERE runs.id = ?`, String(runId));
+    const row = this.#listing()?.row(runId);
     if (!row) throw this.#unknown(runId, []);
     return row;
   }
@@ -229,31 +282,27 @@ export class Journal {
     );
   }
 
-  /** Only within a transaction, which keeps anyone else from claiming the run meanwhile. */
+  /** Only a transaction keeps anyone else from claiming the run meanwhile. */
   #unclaimed(runId: string): RunRow {
     const row = this.#row(runId);
-    if (isHeld(this.directory, row.claim)) {
-      throw new DocketError(
-        "run_claimed",
-        `The run ${quote(runId)} is already running, claimed by process ${Number.parseInt(row.claim, 10)}.`,
-      );
-    }
-    discardClaim(this.directory, row.claim);
-    return row;
+    if (!this.#claims.isHeld(row.owner)) return row;
+    throw new DocketError(
+      "run_claimed",
+      `The run ${quote(runId)} is already running, claimed by process ${processOf(row.owner)}.`,
+    );
   }
 
   #claiming(start: (database: Database, claim: Claim) => Writer): Writer {
-    const database = this.#connect();
+    const database = this.#writing();
     let claim: Claim | undefined;
     try {
       return database.transaction(() => {
-        const { name, release } = takeClaim(this.directory);
-        this.#writers++;
+        const { name, release } = this.#claims.take();
         claim = {
           name,
           release: () => {
             release();
-            if (--this.#writers === 0 && this.#closed) this.close();
+            if (this.#closed) this.close();
           },
         };
         return start(database, claim);
@@ -261,29 +310,6 @@ export class Journal {
     } catch (error) {
       claim?.release();
       throw error;
-    }
-  }
-
-  #summarize(row: RunRow): RunSummary {
-    const running = row.ending === null && isHeld(this.directory, row.claim);
-    // A run that ended just now has let go of its claim since the row was read.
-    const { ending, usage, time } =
-      row.ending === null && !running
-        ? (this.#select<RunRow>(`${RUNS} WHERE key = ?`, row.key)[0] ?? row)
-        : row;
-    try {
-      return {
-        runId: row.id,
-        workflow: row.workflow,
-        ...(row.file !== null && { file: row.file }),
-        startedAt: row.started,
-        updatedAt: time,
-        status: running ? "running" : "interrupted",
-        usage: JSON.parse(usage),
-        ...JSON.parse(ending ?? "{}"),
-      };
-    } catch {
-      throw damaged(this.#file, "the summary of a run is altered");
     }
   }
 }

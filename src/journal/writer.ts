@@ -3,17 +3,31 @@ import { existsSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { DocketError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import type { RunEvent } from "../protocol/events.js";
+import type { EventOf, RunEvent } from "../protocol/events.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { Usage } from "../protocol/usage.js";
 import { noUsage } from "../protocol/usage.js";
-import type { Claim } from "./claim.js";
-import { type Database, storeError } from "./database.js";
+import type { Claim } from "./claims.js";
+import type { Database } from "./database.js";
+import { checkRoom } from "./disk-space.js";
+import { storeError } from "./errors.js";
+import { Files, unknownFile } from "./files.js";
 import { Encoder } from "./pieces.js";
+import { QuestionWriter } from "./questions.js";
 
 /** How long an event that nobody waits for may stay in memory, unseen by a live viewer. */
 const LINGER_MS = 100;
 const BATCH_CHARACTERS = 1_000_000;
+
+/** The columns of a run's row that each start clears and each end sets. */
+interface Ending {
+  status: string | null;
+  wake: number | null;
+  details: string | null;
+}
+
+const NO_ENDING: Ending = { status: null, wake: null, details: null };
 
 export class Writer {
   /** Asked at each commit, so that a run which is under way or was killed lists what it has used. */
@@ -23,8 +37,10 @@ export class Writer {
   #pieces: [hash: string, body: string][] = [];
   #events: string[] = [];
   #characters = 0;
-  /** The new value of the run's `ending`, if this batch changes it. */
-  #ending: string | null | undefined;
+  readonly #files: Files;
+  readonly #questions: QuestionWriter;
+  /** Set if this batch starts or ends the run. */
+  #ending: Ending | undefined;
   #state: string | null = null;
   #flushing: Promise<void> | undefined;
   #linger: NodeJS.Timeout | undefined;
@@ -36,7 +52,10 @@ export class Writer {
     private readonly run: number,
     private number: number,
     private readonly claim: Claim,
-  ) {}
+  ) {
+    this.#files = new Files(database);
+    this.#questions = new QuestionWriter(database, run, (value) => this.#encoder.encode(value));
+  }
 
   get failure(): DocketError | undefined {
     return this.#failure;
@@ -44,6 +63,7 @@ export class Writer {
 
   /** Call it first, within the transaction that creates the run. */
   begin(header: RunHeader, events: RunEvent[]): void {
+    this.#files.hold(this.run, header.files ?? []);
     this.#insert(this.#encoder.encode(header));
     if (events.length > 0) this.#insert(this.#encoder.encode(events));
   }
@@ -58,22 +78,43 @@ export class Writer {
     if (this.#characters > BATCH_CHARACTERS) this.#commit();
     if (this.#failure) return;
     try {
+      if (event.type === "run.start") this.#ending = NO_ENDING;
+      if (event.type === "run.end") this.#end(event);
+      this.#questions.follow(event);
       const text = this.#encoder.encode(event);
       this.#events.push(text);
       this.#characters += text.length;
     } catch (error) {
       this.#failure = storeError(this.database.file, error);
     }
-    if (event.type === "run.start") this.#ending = null;
-    if (event.type === "run.end") {
-      const { status, questions, error, usage } = event;
-      this.#ending = JSON.stringify({ status, questions, error });
-      this.usage = () => usage;
+    this.#commitSoon();
+  }
+
+  /** Lists a question as open before the run stops. The events that settle it take it off the list. */
+  ask(question: OpenQuestion): void {
+    if (this.#failure) return;
+    try {
+      this.#questions.open(question);
+    } catch (error) {
+      this.#failure = storeError(this.database.file, error);
     }
-    this.#linger ??= setTimeout(() => {
-      this.#linger = undefined;
-      this.#commit();
-    }, LINGER_MS);
+    this.#commitSoon();
+  }
+
+  /** Stores a file that this run then holds, and gives its SHA-256 once it is on disk. */
+  putFile(bytes: Uint8Array): Promise<string> {
+    return this.#files.put(bytes, this.run);
+  }
+
+  /** Takes files that the store has already. If it lacks one, none is taken. */
+  holdFiles(hashes: readonly string[]): void {
+    this.database.transaction(() => this.#files.hold(this.run, hashes));
+  }
+
+  /** A hash is not a permission: a file that this run does not hold is unknown to it. */
+  async readFile(hash: string): Promise<Uint8Array> {
+    if (!this.#files.holds(this.run, hash)) throw unknownFile(hash);
+    return this.#files.read(hash);
   }
 
   /** Resolves once everything appended so far is on disk. */
@@ -96,17 +137,32 @@ export class Writer {
     this.claim.release();
   }
 
+  #end({ status, questions, error, usage, ...rest }: EventOf<"run.end">): void {
+    // Each stop lists nearly the same questions as the one before.
+    if (questions) this.#encoder.groupByName(questions, ({ address }) => address);
+    const wake = (rest as { wakeAt?: number }).wakeAt ?? null;
+    this.#ending = { status, wake, details: this.#encoder.encode({ questions, error }) };
+    this.usage = () => usage;
+  }
+
+  #commitSoon(): void {
+    this.#linger ??= setTimeout(() => {
+      this.#linger = undefined;
+      this.#commit();
+    }, LINGER_MS);
+  }
+
   #commit(): void {
-    if (this.#failure || this.#events.length === 0) return;
+    if (this.#failure || (this.#events.length === 0 && !this.#questions.hasChanges)) return;
     const body = `[${this.#events.join()}]`;
     this.#events = [];
     this.#characters = 0;
     try {
       // Writes to a deleted file succeed, and the run would seem to be resumable.
-      if (this.#ending && !existsSync(this.database.file)) throw new Error("it has been deleted");
-      // One statement is a transaction by itself, and most batches need no more.
-      if (this.#pieces.length === 0 && this.#ending === undefined) this.#insert(body);
-      else this.database.transaction(() => this.#insert(body));
+      if (this.#ending?.status && !existsSync(this.database.file)) {
+        throw new Error("it has been deleted");
+      }
+      this.database.transaction(() => this.#insert(body));
     } catch (error) {
       this.#failure = storeError(this.database.file, error);
     }
@@ -114,26 +170,36 @@ export class Writer {
 
   #insert(body: string): void {
     const { database, run } = this;
+    const { blind, encryptText } = database.cipher;
+    let characters = body.length;
     for (const [hash, piece] of this.#pieces) {
-      database.run("INSERT OR IGNORE INTO pieces VALUES (?, ?)", hash, piece);
-      database.run("INSERT OR IGNORE INTO uses VALUES (?, ?)", run, hash);
+      const name = blind(hash);
+      if (database.run("INSERT OR IGNORE INTO uses VALUES (?, ?)", run, name) === 0) continue;
+      const sql = "INSERT OR IGNORE INTO pieces VALUES (?, ?)";
+      if (database.run(sql, name, encryptText(piece)) > 0) characters += piece.length;
     }
-    if (this.#ending !== undefined) {
+    checkRoom(database.file, characters);
+    this.#questions.write();
+    if (this.#ending) {
+      const { status, wake, details } = this.#ending;
       database.run(
-        "UPDATE runs SET ending = ?, state = ? WHERE key = ?",
-        this.#ending,
-        this.#state,
+        "UPDATE runs SET status = ?, wake = ?, ending = ?, state = ? WHERE key = ?",
+        status,
+        wake,
+        details && encryptText(details),
+        this.#state && encryptText(this.#state),
         run,
       );
     }
+    const stored = encryptText(body);
     database.run(
       "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)",
       run,
       this.number++,
       Date.now(),
       JSON.stringify(this.usage()),
-      crc32(body),
-      body,
+      crc32(stored),
+      stored,
     );
     this.#pieces = [];
     this.#ending = undefined;

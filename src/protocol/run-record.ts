@@ -14,6 +14,10 @@ export interface RunHeader {
   /** With the schema's defaults applied. */
   input: JsonObject;
   models: Models;
+  /** Texts to find the run by. */
+  tags?: string[];
+  /** The SHA-256 of each file in the input. The store must have them, and keeps them with the run. */
+  files?: string[];
   /** The run whose replies this one reuses. */
   reuse?: string;
   /** What the starter wants back on resume, such as the command line's `--host`. Never keys. */

@@ -124,8 +124,8 @@ test("looking at a store that does not exist creates nothing", () => {
 });
 
 test("a newer format is refused", () => {
-  new Database(join(directory, "journal.db")).exec("PRAGMA user_version = 2");
-  expect(() => openStore(directory)).toThrow(/format version 2.*Upgrade Docket/);
+  new Database(join(directory, "journal.db")).exec("PRAGMA user_version = 3");
+  expect(() => openStore(directory)).toThrow(/format version 3.*Upgrade Docket/);
 });
 
 test("a file that is no journal, or a file in the folder's place, is refused", () => {

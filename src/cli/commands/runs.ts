@@ -1,42 +1,112 @@
 import type { Command } from "commander";
-import { plural } from "../../base/wording.js";
-import type { RunSummary } from "../../journal/store.js";
+import { listOf, plural } from "../../base/wording.js";
+import {
+  RUN_STATUSES,
+  type RunFilter,
+  type RunStatus,
+  type RunSummary,
+  type RunTotals,
+} from "../../journal/listing.js";
+import type { Journal } from "../../journal/store.js";
+import { nothingSpent } from "../../protocol/usage.js";
+import { formatCost } from "../../runs/tree/describe.js";
+import { readCount, readTime, refuseFlag } from "../flag-values.js";
 import { withJournal } from "../home.js";
+import { collect } from "../input.js";
+import { shellWord } from "../next-steps.js";
 import { inform, print, printJson } from "../output.js";
 import { formatUsage } from "../result.js";
 import { formatTable } from "../table.js";
 
+interface Flags {
+  status?: string[];
+  workflow?: string;
+  tag?: string[];
+  since?: string;
+  until?: string;
+  limit?: string;
+  after?: string;
+  json?: boolean;
+}
+
 /** The Swedish locale writes local time as `2030-01-31 18:05`. */
 const TIME = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
 
-function cellsOf({
-  runId,
-  workflow,
-  status,
-  startedAt,
-  usage,
-  questions,
-  error,
-}: RunSummary): string[] {
-  const detail = questions ? plural(questions.length, "question") : error?.code;
-  const ending = detail === undefined ? status : `${status} (${detail})`;
-  return [runId, workflow, ending, TIME.format(startedAt), formatUsage(usage)];
+function readStatus(written: string): RunStatus {
+  const status = RUN_STATUSES.find((name) => name === written.trim().toLowerCase());
+  return status ?? refuseFlag("--status", listOf(RUN_STATUSES), written);
+}
+
+function filterOf({ status, workflow, tag, since, until }: Flags): RunFilter {
+  return {
+    status: status?.flatMap((list) => list.split(",")).map(readStatus),
+    workflow,
+    tags: tag,
+    since: since === undefined ? undefined : readTime("--since", since),
+    until: until === undefined ? undefined : readTime("--until", until),
+  };
+}
+
+function describeStatus({ status, questions, wakeAt, error }: RunSummary): string {
+  const details = [
+    questions?.length ? plural(questions.length, "question") : "",
+    wakeAt === undefined ? "" : `until ${TIME.format(wakeAt)}`,
+    error?.code,
+  ].filter(Boolean);
+  return details.length === 0 ? status : `${status} (${details.join(", ")})`;
+}
+
+function formatRuns(runs: RunSummary[]): string {
+  const hasTags = runs.some(({ tags }) => tags);
+  const rows = runs.map((run) => [
+    run.runId,
+    run.workflow,
+    describeStatus(run),
+    TIME.format(run.startedAt),
+    ...(hasTags ? [run.tags?.join(", ") ?? ""] : []),
+    formatUsage(run.usage),
+  ]);
+  const titles = ["RUN", "WORKFLOW", "STATUS", "STARTED", ...(hasTags ? ["TAGS"] : []), "USAGE"];
+  return formatTable([titles, ...rows]);
+}
+
+function describeTotals({ runs, costUsd, unpriced }: RunTotals): string {
+  const cost = formatCost({ ...nothingSpent(), costUsd }) || "$0";
+  if (unpriced === 0) return `In all: ${plural(runs, "run")}, ${cost}.`;
+  if (unpriced === runs) return `In all: ${plural(runs, "run")}, of unknown cost.`;
+  return `In all: ${plural(runs, "run")}, ${cost} without the ${unpriced} of unknown cost.`;
+}
+
+function list(journal: Journal, flags: Flags): void {
+  const filter = filterOf(flags);
+  const { runs, next } = journal.page({
+    ...filter,
+    limit: flags.limit === undefined ? undefined : readCount("--limit", flags.limit, 1),
+    after: flags.after === undefined ? undefined : journal.cursorAt(journal.find(flags.after)),
+  });
+  if (flags.json) printJson(runs);
+  else if (runs.length === 0) {
+    const which = journal.count() === 0 ? "runs" : "such runs";
+    inform(`There are no ${which} in ${journal.directory}.`);
+  } else {
+    print(formatRuns(runs));
+    inform(describeTotals(journal.totals(filter)));
+    const last = shellWord((runs.at(-1) as RunSummary).runId);
+    if (next !== undefined) inform(`For the next page, add: --after ${last}`);
+  }
 }
 
 export function register(program: Command): void {
   program
     .command("runs")
     .description("list the runs in the journal, newest first")
+    .option("--status <status>", "only runs with this status (repeatable: any of them)", collect)
+    .option("--workflow <name>", "only runs of the workflow with this name")
+    .option("--tag <tag>", "only runs with this tag (repeatable: all of them)", collect)
+    .option("--since <time>", "only runs started since then, such as 12h or 2030-01-31")
+    .option("--until <time>", "only runs started before then")
+    .option("--limit <count>", "list at most this many")
+    .option("--after <run>", "start after this run, the last of the page before")
     .option("--json", "print them as a list")
-    .action(({ json }: { json?: boolean }) =>
-      withJournal((journal) => {
-        const runs = journal.list();
-        if (json) printJson(runs);
-        else if (runs.length === 0) inform(`There are no runs in ${journal.directory}.`);
-        else
-          print(
-            formatTable([["RUN", "WORKFLOW", "STATUS", "STARTED", "USAGE"], ...runs.map(cellsOf)]),
-          );
-      }),
-    );
+    .action((flags: Flags) => withJournal((journal) => list(journal, flags)));
 }

@@ -1,0 +1,44 @@
+// Counts, ages and times, as the commands that select runs take them.
+import { DocketError } from "../base/errors.js";
+import { quote } from "../base/wording.js";
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1e3, m: 60e3, h: 3_600e3, d: 86_400e3 };
+const DATE_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?))?$/;
+
+export function refuseFlag(flag: string, wanted: string, written: string): never {
+  throw new DocketError("invalid_usage", `${flag} takes ${wanted}, but got ${quote(written)}.`);
+}
+
+export function readCount(flag: string, written: string, least = 0): number {
+  if (/^\d{1,15}$/.test(written) && Number(written) >= least) return Number(written);
+  return refuseFlag(
+    flag,
+    least > 0 ? `a whole number from ${least} up` : "a whole number",
+    written,
+  );
+}
+
+function ageOf(written: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]+)$/.exec(written) ?? [];
+  return Object.hasOwn(UNIT_MS, unit) ? Number(amount) * (UNIT_MS[unit] as number) : undefined;
+}
+
+/** In milliseconds. */
+export function readAge(flag: string, written: string): number {
+  return ageOf(written) ?? refuseFlag(flag, "an age such as 12h or 30d", written);
+}
+
+/** In milliseconds since 1970. A time with no zone is local, as the lists print it. */
+export function readTime(flag: string, written: string): number {
+  const age = ageOf(written);
+  if (age !== undefined) return Date.now() - age;
+  const [, date = "", clock = "00:00"] = DATE_TIME.exec(written) ?? [];
+  const time = Date.parse(`${date}T${clock}`);
+  // `Date` takes February 30 for a day in March.
+  if (!Number.isNaN(time) && new Date(date).toJSON()?.startsWith(date)) return time;
+  return refuseFlag(
+    flag,
+    "an age such as 12h, or a time such as 2030-01-31 or 2030-01-31T18:05",
+    written,
+  );
+}

@@ -1,0 +1,39 @@
+// Keeping enough room on the disk for deleting runs, which itself writes to the log.
+import { randomBytes } from "node:crypto";
+import { rmSync, statfsSync, statSync, writeFileSync } from "node:fs";
+import { diskFull, storeError } from "./errors.js";
+
+/** For a log that a full disk kept out of the main file, and then a few small transactions. */
+const RESERVE_BYTES = 768 * 1024;
+const SMALL_COMMIT_BYTES = 64 * 1024;
+
+const reserveOf = (file: string): string => `${file}-reserve`;
+
+export function keepReserve(file: string): void {
+  try {
+    if (statSync(reserveOf(file), { throwIfNoEntry: false })?.size === RESERVE_BYTES) return;
+    // Random, so that a file system which compresses cannot shrink it.
+    writeFileSync(reserveOf(file), randomBytes(RESERVE_BYTES), { mode: 0o600 });
+  } catch {
+    // A journal works without it, and the next removal tries again.
+  }
+}
+
+export function releaseReserve(file: string): void {
+  try {
+    rmSync(reserveOf(file), { force: true });
+  } catch (error) {
+    throw storeError(file, error);
+  }
+}
+
+/**
+ * A commit is written twice, to the log and then to the main file. One that fitted only once would
+ * stay in the log, and could take more than the reserve to move.
+ */
+export function checkRoom(file: string, bytes: number): void {
+  if (bytes < SMALL_COMMIT_BYTES) return;
+  const { blocks, bfree, bsize } = statfsSync(file);
+  // Some file systems report no sizes at all.
+  if (blocks > 0 && bfree * bsize < 2.1 * bytes) throw diskFull(file);
+}

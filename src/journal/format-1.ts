@@ -1,0 +1,74 @@
+// A journal of format 1: reading it as it is, and upgrading it. Its batches and pieces are already
+// those of format 2, so only the table of runs differs.
+import { chmodSync } from "node:fs";
+import { quote } from "../base/wording.js";
+import { type Claims, processOf } from "./claims.js";
+import { type Database, texts } from "./database.js";
+import { cannotUse } from "./errors.js";
+import { formatOf, TABLES } from "./format.js";
+
+/** Format 1 kept an ending as plain JSON. An encoded text that starts with the mark has it twice. */
+const ENCODED_ENDING = `
+  replace(replace(ending, char(34, 127), char(34, 127, 127)),
+    char(92, 34, 127, 127), char(92, 34, 127))`;
+
+/** The rows of format 2's `runs`. A run whose ending is damaged counts as interrupted. */
+const runsIn = (table: string): string => `
+  SELECT key, id, workflow, started, NULL AS tags, claim AS owner,
+    iif(json_valid(ending), ending ->> 'status', NULL) AS status, NULL AS wake,
+    iif(json_valid(ending), ${ENCODED_ENDING}, NULL) AS ending, state, file
+  FROM ${table}`;
+
+/** The rows of `questions`, from those of `runs`. */
+const QUESTIONS = `
+  SELECT row_number() OVER (ORDER BY runs.key, question.key) AS key, runs.key AS run, workflow,
+    question.value ->> 'address' AS address, question.value AS body
+  FROM runs, json_each(ending, '$.questions') AS question`;
+
+/** Makes this connection see the tables of format 2. The file does not change. */
+export function viewFormat1(database: Database): void {
+  database.exec(`
+    CREATE TEMP VIEW runs AS ${runsIn("main.runs")};
+    CREATE TEMP VIEW questions AS ${QUESTIONS};
+    CREATE TEMP VIEW removed AS SELECT NULL AS run WHERE 0;
+    CREATE TEMP VIEW files AS SELECT NULL AS hash, NULL AS expires WHERE 0;
+    CREATE TEMP VIEW holds AS SELECT NULL AS run, NULL AS hash WHERE 0`);
+}
+
+/**
+ * One transaction, so a kill leaves format 1 whole. A process of the older release that has the
+ * journal open fails from then on, before any call, as it reads and writes runs only together with
+ * the column `claim`. That would cut off a run that it has under way, so there must be none.
+ */
+export function upgradeFormat1(database: Database, claims: Claims): void {
+  database.transaction(() => {
+    if (formatOf(database) !== 1) return;
+    const [live] = database.all<{ id: string; claim: string }>(
+      `SELECT ${texts("id", "claim")} FROM runs WHERE claim IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(claims.held()),
+    );
+    if (live) {
+      throw cannotUse(
+        database.file,
+        "store_busy",
+        `it needs an upgrade, but an older Docket (process ${processOf(live.claim)}) is running ${quote(live.id)} in it. Let that run end, or stop it`,
+      );
+    }
+    database.exec(`
+      ALTER TABLE runs RENAME TO old_runs;
+      ${TABLES}
+      INSERT INTO runs ${runsIn("old_runs")};
+      INSERT INTO questions ${QUESTIONS};
+      DROP TABLE old_runs`);
+    makePrivate(database.file);
+  });
+}
+
+function makePrivate(file: string): void {
+  try {
+    for (const suffix of ["", "-wal", "-shm"]) chmodSync(file + suffix, 0o600);
+  } catch (error) {
+    // Only its owner may, and whoever shared it with this user meant to.
+    if ((error as NodeJS.ErrnoException).code !== "EPERM") throw error;
+  }
+}

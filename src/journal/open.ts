@@ -1,0 +1,126 @@
+// Opening a journal's file: to write, which creates or upgrades it, or to read, which changes nothing.
+import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Claims } from "./claims.js";
+import { Database } from "./database.js";
+import { keepReserve } from "./disk-space.js";
+import { mayBeFull, readOnly, storeError } from "./errors.js";
+import { cipherOf, createTables, FORMAT, formatOf } from "./format.js";
+import { upgradeFormat1, viewFormat1 } from "./format-1.js";
+import { createPrivately } from "./sqlite.js";
+
+export interface Opened {
+  database: Database;
+  writable: boolean;
+  /** False once the file has changed in a way that this connection would miss. */
+  isCurrent(): boolean;
+}
+
+// `fullfsync` is for macOS, where a plain sync stops at the drive's cache. A short log is soon
+// overwritten in place, which syncs faster than a file that grows.
+const SETTINGS = `
+  PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
+  PRAGMA wal_autocheckpoint = 200; PRAGMA secure_delete = ON`;
+
+function canWrite(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function createFolder(directory: string): void {
+  if (existsSync(directory) && statSync(directory).isDirectory()) return;
+  mkdirSync(dirname(directory), { recursive: true });
+  // Prompts and replies do not belong in version control.
+  if (mkdirSync(directory, { recursive: true, mode: 0o700 })) {
+    writeFileSync(join(directory, ".gitignore"), "*\n");
+  }
+}
+
+function setUp<T>(database: Database, work: (database: Database) => T): T {
+  try {
+    return work(database);
+  } catch (error) {
+    database.close();
+    throw storeError(database.file, error);
+  }
+}
+
+export function openToWrite(file: string, key: Buffer | undefined, claims: Claims): Opened {
+  try {
+    createFolder(dirname(file));
+    createPrivately(file);
+  } catch (error) {
+    throw storeError(file, error);
+  }
+  if (!canWrite(file) || !canWrite(dirname(file))) throw readOnly(file);
+  return setUp(new Database(file), (database) => {
+    database.exec(SETTINGS);
+    const isNew = formatOf(database) === 0;
+    if (isNew) createTables(database, key);
+    const format = formatOf(database);
+    database.cipher = cipherOf(database, format, key);
+    if (format === 1) upgradeFormat1(database, claims);
+    if (isNew || format === 1) keepReserve(file);
+    return { database, writable: true, isCurrent: () => true };
+  });
+}
+
+/** Undefined if there is no journal yet. */
+export function openToRead(file: string, key: Buffer | undefined): Opened | undefined {
+  try {
+    // The driver does not say why it cannot open a file.
+    accessSync(file, constants.R_OK);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw storeError(file, error);
+  }
+  // SQLite would try to create the log and its index, which connections share.
+  const hasLog = existsSync(`${file}-wal`) && existsSync(`${file}-shm`);
+  const mayCreate = canWrite(file) && canWrite(dirname(file));
+  if (!hasLog && !mayCreate) return openSnapshot(file, key);
+  try {
+    return setUp(new Database(file), (database) => prepareToRead(database, key, () => true));
+  } catch (error) {
+    if (mayBeFull(error) && !hasFrames(file)) return openSnapshot(file, key);
+    throw error;
+  }
+}
+
+function hasFrames(file: string): boolean {
+  return Boolean(statSync(`${file}-wal`, { throwIfNoEntry: false })?.size);
+}
+
+/** For a journal that no process has open. It takes no locks, so it holds until the files change. */
+function openSnapshot(file: string, key: Buffer | undefined): Opened | undefined {
+  const stamp = (): string =>
+    [file, `${file}-wal`].map((it) => statSync(it, { throwIfNoEntry: false })?.mtimeMs).join();
+  const opened = stamp();
+  // An immutable file's log is ignored. A connection that is alone can index the log in memory.
+  const noLocks = process.platform === "win32" ? "win32-none" : "unix-none";
+  const options = hasFrames(file) ? `mode=ro&vfs=${noLocks}` : "mode=ro&immutable=1";
+  return setUp(new Database(file, options), (database) => {
+    database.exec("PRAGMA locking_mode = EXCLUSIVE");
+    return prepareToRead(database, key, () => stamp() === opened);
+  });
+}
+
+function prepareToRead(
+  database: Database,
+  key: Buffer | undefined,
+  isUnchanged: () => boolean,
+): Opened | undefined {
+  const format = formatOf(database);
+  if (format === 0) {
+    database.close();
+    return undefined;
+  }
+  database.cipher = cipherOf(database, format, key);
+  if (format === 1) viewFormat1(database);
+  const isCurrent = (): boolean =>
+    isUnchanged() && (format === FORMAT || database.value("PRAGMA user_version") === format);
+  return { database, writable: false, isCurrent };
+}

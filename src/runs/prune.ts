@@ -1,0 +1,63 @@
+// Which runs a prune takes, and deleting them with their workspaces.
+import { rm } from "node:fs/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { RunSummary } from "../journal/listing.js";
+import { finish } from "../journal/steps.js";
+import type { Journal } from "../journal/store.js";
+import { isFinished } from "../runtime/resume.js";
+import { workspaceIn } from "./workspace.js";
+
+export interface PruneRules {
+  /** Also takes evaluations, and runs that could be resumed. */
+  all?: boolean;
+  /** Takes only runs that were last active this long ago. */
+  olderThanMs?: number;
+  /** Spares this many of the newest runs. */
+  keep?: number;
+}
+
+const PAGE = 100;
+
+/** Newest first, giving way to live runs between pages. */
+async function* everyRun(journal: Journal): AsyncGenerator<RunSummary> {
+  let after: string | undefined;
+  do {
+    const page = journal.page({ limit: PAGE, after });
+    yield* page.runs;
+    after = page.next;
+    await nextTurn();
+  } while (after !== undefined);
+}
+
+/** The ids of the runs that the rules take, newest first. */
+export async function selectRuns(
+  journal: Journal,
+  { all = false, olderThanMs = 0, keep = 0 }: PruneRules,
+): Promise<string[]> {
+  const before = Date.now() - olderThanMs;
+  const selected: string[] = [];
+  const reused = new Set<string | undefined>();
+  let seen = 0;
+  for await (const { runId, status, updatedAt } of everyRun(journal)) {
+    const header = () => journal.reader(runId).header();
+    const isOld = seen++ >= keep && updatedAt <= before;
+    // Later evaluations are compared with an earlier one.
+    const isOver = (): boolean =>
+      all ? status !== "running" : isFinished(status) && !header().settings?.evaluation;
+    if (isOld && isOver()) selected.push(runId);
+    // A run that may yet be resumed would have to pay for the replies that it reuses.
+    else if (!isFinished(status)) reused.add(header().reuse);
+  }
+  return selected.filter((runId) => !reused.has(runId));
+}
+
+/** Gives the ids of those that it deleted. Live runs go on meanwhile, in this process too. */
+export async function deleteRuns(journal: Journal, runIds: readonly string[]): Promise<string[]> {
+  const deleteWorkspace = (runId: string): Promise<void> =>
+    rm(workspaceIn(journal.directory, runId), { recursive: true, force: true });
+  const deleted = await finish(journal.unlist(runIds));
+  // Before the long part, after which a killed prune would no longer know their names.
+  for (const runId of deleted) await deleteWorkspace(runId);
+  await finish(journal.purge());
+  return deleted;
+}
