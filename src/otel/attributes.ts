@@ -1,12 +1,35 @@
 // What the span of one call says about it.
 import type { Attributes } from "@opentelemetry/api";
-import { type Json, toText } from "../base/json.js";
+import { getOwn, type Json, toText } from "../base/json.js";
 import type { AgentCall, Call, Reply } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
 import type { Turn } from "../protocol/host.js";
+import { withProvider } from "../protocol/model-names.js";
 import { replyDetailsOf } from "../runs/tree/entry.js";
 
 type End = EventOf<"call.end">;
+
+/** The providers that the conventions know by another name. */
+const PROVIDER_NAMES = {
+  azure: "azure.ai.openai",
+  bedrock: "aws.bedrock",
+  gemini: "gcp.gemini",
+  google: "gcp.gemini",
+  mistral: "mistral_ai",
+  vertex: "gcp.vertex_ai",
+  xai: "x_ai",
+};
+
+/** The conventions require a provider, also where a program's own host names none. */
+export function splitModel(name: string | undefined): { provider: string; model?: string } {
+  const [, provider, model] = /^([^/]+)\/(.+)$/.exec(withProvider(name ?? "")) ?? [];
+  if (provider === undefined) return { provider: "unknown", model: name };
+  // What a host makes of a name such as `sonnet` is its own affair.
+  return {
+    provider: getOwn(PROVIDER_NAMES, provider) ?? provider,
+    model: name?.includes("/") ? model : name,
+  };
+}
 
 export function callAttributes(end: End): Attributes {
   const { model, usage } = replyDetailsOf(end);
@@ -16,6 +39,7 @@ export function callAttributes(end: End): Attributes {
     "docket.usage.cost_usd": usage?.costUsd ?? undefined,
     "gen_ai.response.model": model,
     "gen_ai.usage.input_tokens": usage?.inputTokens,
+    "gen_ai.usage.cache_read.input_tokens": usage?.cachedInputTokens,
     "gen_ai.usage.output_tokens": usage?.outputTokens,
   };
 }

@@ -14,7 +14,7 @@ import type { Workflow } from "../language/workflow.js";
 import type { EventOf, RunEvent } from "../protocol/events.js";
 import { type Entry, isSession } from "../runs/tree/entry.js";
 import { RunTree } from "../runs/tree/tree.js";
-import { callAttributes, callContent } from "./attributes.js";
+import { callAttributes, callContent, splitModel } from "./attributes.js";
 
 export interface TraceOptions {
   /** Default: the global provider's. */
@@ -32,12 +32,22 @@ function operation(name: string, key: string, subject: string | undefined): Nami
   return [subject === undefined ? name : `${name} ${subject}`, attributes];
 }
 
+function withProviderOf({ requestedModel }: Entry, [name, attributes]: Naming): Naming {
+  return [name, { ...attributes, "gen_ai.provider.name": splitModel(requestedModel).provider }];
+}
+
+function chatNaming(entry: Entry): Naming {
+  const { model } = splitModel(entry.requestedModel);
+  return withProviderOf(entry, operation("chat", "gen_ai.request.model", model));
+}
+
 function namingOf(entry: Entry): Naming {
   const { kind, label, agent = label, node } = entry;
   if (kind === "run" || kind === "workflow") {
     return operation("invoke_workflow", "gen_ai.workflow.name", label);
   }
-  if (isSession(entry)) return operation("invoke_agent", "gen_ai.agent.name", agent);
+  if (isSession(entry))
+    return withProviderOf(entry, operation("invoke_agent", "gen_ai.agent.name", agent));
   if (kind === "tool-call") return operation("execute_tool", "gen_ai.tool.name", label);
   // A span's name must not vary with an item's or a round's number.
   return [node === undefined ? kind : `${kind} ${label}`, { "docket.node.kind": node && kind }];
@@ -139,7 +149,7 @@ class Spans {
     const [name, own] =
       call.kind === "tool"
         ? operation("execute_tool", "gen_ai.tool.name", call.request.tool)
-        : operation("chat", "gen_ai.request.model", entry.requestedModel);
+        : chatNaming(entry);
     const attributes = {
       ...own,
       ...this.#placeOf(entry),
