@@ -159,6 +159,27 @@ describe("a chat judge with logprobs", () => {
     expect(answerValue(answers.q)).toBe(false);
   });
 
+  it("keeps the written answer ahead of an option that no token stood for", async () => {
+    const tokens = spelt(
+      '{"q":{"answer":"',
+      [
+        ["card", 0.01],
+        ["Well", 0.5],
+      ],
+      [
+        ["_lost", 0.6],
+        ["_stolen", 0.4],
+      ],
+      '"',
+      END,
+    );
+    const question = choice("refund", "card_lost", "card_stolen");
+    expect((await ask("vllm/m", { q: question }, tokens)).answers.q).toMatchObject({
+      choice: "card_lost",
+      probabilities: { refund: 0.375, card_lost: 0.375, card_stolen: 0.25 },
+    });
+  });
+
   it("reads the answer, not a draft of it in the model's thoughts", async () => {
     const tokens = spelt(
       '<think>{"q":{"answer":',

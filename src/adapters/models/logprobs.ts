@@ -59,14 +59,15 @@ function leadsTo(written: string, literal: string): boolean {
 
 /**
  * How one token divides the options that are still open: each rival's weight, and at `chosen` the
- * weight of carrying on. `optionsAfter` gives the open options that a token's text leads to.
+ * weight of carrying on. The weights of the `unlisted` rivals are only upper bounds. `optionsAfter`
+ * gives the open options that a token's text leads to.
  */
 function divide(
   token: Token,
   open: number[],
   chosen: number,
   optionsAfter: (text: string) => number[],
-): Map<number, number> {
+): { weights: Map<number, number>; unlisted: number[] } {
   const weights = new Map([[chosen, token.probability]]);
   const others = token.likeliest.filter(({ text }) => text !== token.text);
   for (const { text, probability } of others) {
@@ -84,7 +85,20 @@ function divide(
   const listed = [token, ...others].map(({ probability }) => probability);
   const most = Math.min(...listed, Math.max(0, 1 - sum(listed)) / unlisted.length);
   for (const option of unlisted) weights.set(option, most);
-  return weights;
+  return { weights, unlisted };
+}
+
+/**
+ * An upper bound may lower the confidence, but it is no reason to prefer a rival to the answer
+ * that the model wrote. So `assumed` lifts a rival's `seen` share no higher than the answer's.
+ */
+function combine(seen: number[], assumed: number[], chosen: number): number[] {
+  const limit = seen[chosen] ?? 0;
+  const shares = seen.map((share, at) =>
+    Math.max(share, Math.min(share + (assumed[at] ?? 0), limit)),
+  );
+  const total = sum(shares);
+  return shares.map((share) => share / total);
 }
 
 /**
@@ -102,7 +116,8 @@ export function measure(
   const match = [...text.matchAll(pattern)].at(-1);
   if (!match) return undefined;
   const from = match.index + match[0].length;
-  const shares = options.map(() => 0);
+  const seen = options.map(() => 0);
+  const assumed = options.map(() => 0);
   let open = options.map((_, index) => index);
   let remaining = 1;
   for (const token of list.filter(({ start, text }) => start + text.length > from)) {
@@ -112,15 +127,16 @@ export function measure(
       next.startsWith(overlap)
         ? open.filter((at) => leadsTo(before + next.slice(overlap.length), literals[at] ?? ""))
         : [];
-    const weights = divide(token, open, chosen, optionsAfter);
+    const { weights, unlisted } = divide(token, open, chosen, optionsAfter);
     const total = sum([...weights.values()]);
     open = optionsAfter(token.text);
     if (!open.includes(chosen) || total === 0) return undefined;
     for (const [option, weight] of weights) {
+      const shares = unlisted.includes(option) ? assumed : seen;
       if (option !== chosen) shares[option] = (shares[option] ?? 0) + (remaining * weight) / total;
     }
     remaining *= (weights.get(chosen) ?? 0) / total;
-    if (open.length === 1) return shares.with(chosen, remaining);
+    if (open.length === 1) return combine(seen.with(chosen, remaining), assumed, chosen);
   }
   return undefined;
 }
