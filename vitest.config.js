@@ -14,7 +14,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/integration/**", STRESS, END_TO_END],
+          exclude: ["test/{integration,models}/**", STRESS, END_TO_END],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
@@ -28,6 +28,14 @@ export default defineConfig({
           testTimeout: 240_000,
           hookTimeout: 240_000,
           fileParallelism: false,
+        },
+      },
+      {
+        test: {
+          name: "models",
+          include: ["test/models/**/*.test.ts"],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
         },
       },
     ],
