@@ -8,17 +8,18 @@ import { requirementsOf } from "../runtime/requirements.js";
 import { readEnvironment } from "./dotenv.js";
 import { configuredModels } from "./models/configured.js";
 import { commandTools } from "./tools/commands.js";
+import { interpreters } from "./tools/interpreters.js";
 import { mcpTools } from "./tools/mcp.js";
 import { workspaceTools } from "./tools/workspace.js";
 
 export interface HostOptions {
   /** A config, or the path of its file. Default: only the built-in providers. */
   config?: Config | string;
-  /** The folder of the file tools and the commands. Without it the host has neither. */
+  /** The folder of the file tools, commands and scripts. Without it the host has none of them. */
   workspace?: string;
   /** The run's own models. An agent's also serves judges that have no other. */
   models?: Models;
-  /** Replaces the config's judge, agent and tools, one by one. */
+  /** Replaces the config's judge, agent, tools and interpreters, one by one. */
   overrides?: Host;
   /** What the host will run. MCP servers are then started only if one of these needs them. */
   workflows?: readonly { definition: Definition }[];
@@ -69,6 +70,10 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
       return overrides.resolveModel ? overrides.resolveModel(kind, model) : model;
     },
     tools: { ...mcp.tools, ...tools },
+    interpreters: {
+      ...(workspace && interpreters(config.interpreters ?? {}, { cwd: workspace, env })),
+      ...overrides.interpreters,
+    },
     close: mcp.close,
   };
 }

@@ -4,10 +4,9 @@ import { type Questions, readQuestions } from "../language/questions.js";
 import type { SchemaReference } from "../schema/references.js";
 import { selfContained } from "../schema/references.js";
 import { checkBlock } from "./flow/block.js";
-import { checkFit } from "./flow/fit.js";
+import { checkOutput } from "./flow/output.js";
 import type { Flow, Need, Observer } from "./flow/reads.js";
 import { Scope } from "./flow/scope.js";
-import { checkTemplate } from "./flow/templates.js";
 import { reportUnsetKeys } from "./flow/unset-keys.js";
 import { checkNodes } from "./node-rules.js";
 import { at, keyOf, type Reporter } from "./reporter.js";
@@ -19,12 +18,11 @@ import {
   lengthOf,
   listShape,
   listsKey,
-  MISSING,
-  objectShape,
   type Range,
   type Shape,
   shapeAt,
   UNKNOWN,
+  union,
 } from "./shape.js";
 
 export interface DocumentFlow {
@@ -65,20 +63,6 @@ function initialShape(key: string, input: Shape | undefined, given: Shape): Shap
   );
 }
 
-function finalState(scope: Scope, input: Shape | undefined): Shape {
-  const keys = [...keysOf(input ?? []), ...scope.keys()].filter((key) => !key.includes("$"));
-  const isClosed =
-    input?.every((form) => form.kind === "object" && !isOpen(form)) && !scope.hasOpaqueMerge();
-  const shapes = keys.map((key): [string, Shape] => {
-    const shape = scope.narrow(scope.lookup(key).shape, scope.subject([key]));
-    return [
-      key,
-      shape.map((form) => (form.kind === "presumed" ? { ...form, kind: "missing" } : form)),
-    ];
-  });
-  return objectShape(new Map(shapes), isClosed ? MISSING : UNKNOWN);
-}
-
 export function checkDocument(
   definition: Definition,
   report: Reporter,
@@ -107,7 +91,7 @@ export function checkDocument(
     return checkDocument(inner, report, { given: passed, lengths, observer });
   }
 
-  const { input: inputSchema, output: outputSchema, result } = definition;
+  const { input: inputSchema, output: outputSchema } = definition;
   const [input, accepted] = (["present", "optional"] as const).map((defaults) =>
     inputSchema === undefined
       ? undefined
@@ -119,6 +103,7 @@ export function checkDocument(
     writers: new Map(),
     unset: [],
     needs: [],
+    outputs: [],
     unread: new Set(),
   };
   const flow: Flow = {
@@ -136,18 +121,12 @@ export function checkDocument(
   };
 
   checkBlock(definition.steps, flow);
-  const site = at(definition, result === undefined ? "output" : "result");
-  const made = result === undefined ? finalState(scope, input) : checkTemplate(result, site, flow);
-  const promised = outputSchema === undefined ? UNKNOWN : shapeOf(outputSchema);
-  const subject =
-    result === undefined ? 'With no "result", the output is the final state, which' : "The result";
-  if (!scope.ended && !(result === undefined && findings.hasLostWrites))
-    checkFit(made, promised, { subject }, site, flow);
+  checkOutput(definition, flow);
   reportUnsetKeys(flow, keysOf(input ?? []));
 
   return {
     input: accepted,
-    output: outputSchema === undefined ? made : promised,
+    output: outputSchema === undefined ? union(...findings.outputs) : shapeOf(outputSchema),
     needs: input ? [] : findings.needs,
     lengths,
   };

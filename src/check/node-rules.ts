@@ -2,16 +2,20 @@
 
 import { getOwn, isObject } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
-import { TASK_TOOL } from "../language/agents.js";
+import { agentOf, approvalOf, delegateOf, mayBeSameTool, TASK_TOOL } from "../language/agents.js";
 import type {
   AgentNode,
+  AskNode,
   Check,
   Definition,
+  EndNode,
   JudgeNode,
   MapNode,
   Node,
   RouterNode,
+  ScriptNode,
   SiftNode,
+  WaitNode,
 } from "../language/definition.js";
 import { type ByKind, byKind } from "../language/kinds.js";
 import { checksOf, innerNodes, isAssertion, valueKey } from "../language/nodes.js";
@@ -97,7 +101,26 @@ function checkRouter(node: RouterNode, { report }: Rules): void {
   checkBranch(node.otherwise, at(node, "otherwise"));
 }
 
-function checkAgent(node: AgentNode, { definition, report }: Rules): void {
+/** A slip here would let the real tool run unasked. */
+function checkApproval(node: AgentNode, { definition, report }: Rules): void {
+  const agent = agentOf(node, definition);
+  const tools = [agent, ...agent.delegates.map(delegateOf)].flatMap((each) => each.tools);
+  const list = Array.isArray(node.approve) ? at(node, "approve") : at(node, "approve", "tools");
+  for (const [index, name] of approvalOf(node).tools.entries()) {
+    if (name === TASK_TOOL) {
+      const message = `${quote(TASK_TOOL)} takes no approval. List the delegates' own tools.`;
+      report.error("invalid-value", message, inside(list, index));
+    } else if (!tools.some((tool) => mayBeSameTool(tool, name))) {
+      const hint = choices(name, [...new Set(tools)]) || ' Add it to "tools".';
+      const message = `Neither this agent nor a delegate has the tool ${quote(name)}.${hint}`;
+      report.error("invalid-value", message, inside(list, index));
+    }
+  }
+}
+
+function checkAgent(node: AgentNode, rules: Rules): void {
+  const { definition, report } = rules;
+  checkApproval(node, rules);
   if (node.instructions === undefined && node.agent === undefined) {
     report.error("missing-key", 'This agent node needs "instructions", "agent" or both.', at(node));
   }
@@ -134,12 +157,38 @@ function checkMap(node: MapNode, { report }: Rules): void {
   report.error("missing-key", `This map needs "result", because ${cause}.`, at(node));
 }
 
+function checkAsk(node: AskNode, { report }: Rules): void {
+  if (node.default === undefined || node.deadline !== undefined) return;
+  const message = '"default" is the value at the deadline, so it needs "deadline".';
+  report.error("missing-key", message, keyOf(at(node, "default")));
+}
+
+function checkScript(node: ScriptNode, { report }: Rules): void {
+  if (node.source.trim() === "")
+    report.error("invalid-value", "The script is empty.", at(node, "source"));
+}
+
+function checkWait(node: WaitNode, { report }: Rules): void {
+  if (node.for === undefined && node.at === undefined) {
+    report.error("missing-key", 'This wait node needs "for" or "at".', at(node));
+  } else if (node.for !== undefined && node.at !== undefined) {
+    report.error("misplaced-key", 'A wait takes "for" or "at", not both.', keyOf(at(node, "at")));
+  }
+}
+
+function checkEnd(node: EndNode, { report }: Rules): void {
+  if (node.result === undefined || node.error === undefined) return;
+  const message = 'An end takes "result" or "error", not both.';
+  report.error("misplaced-key", message, keyOf(at(node, "error")));
+}
+
 const noRules = (): void => {};
 
 const RULES: ByKind<void, [rules: Rules, isCheck: boolean]> = {
   agent: checkAgent,
-  ask: noRules,
+  ask: checkAsk,
   code: noRules,
+  end: checkEnd,
   escalate: noRules,
   group: noRules,
   invalid: noRules,
@@ -149,9 +198,11 @@ const RULES: ByKind<void, [rules: Rules, isCheck: boolean]> = {
   parallel: noRules,
   pick: noRules,
   router: checkRouter,
+  script: checkScript,
   sift: checkSift,
   tool: noRules,
   verify: noRules,
+  wait: checkWait,
   workflow: noRules,
 };
 

@@ -135,9 +135,10 @@ export function toTypeScript(root: Definition): string {
   const output = root.output === undefined ? "Json" : referTo(root.output, root);
   const agents: string[] = [];
   const tools = new Map<string, string[]>();
+  const scripts: string[] = [];
   for (const { node, name, definition } of allNodes(root)) {
-    if (node.node === "agent") {
-      agents.push(
+    if (node.node === "agent" || node.node === "script") {
+      (node.node === "agent" ? agents : scripts).push(
         `${propertyName(name)}: ${node.out === undefined ? "string" : referTo(node.out, definition)};`,
       );
     } else if (node.node === "tool") {
@@ -155,6 +156,11 @@ export function toTypeScript(root: Definition): string {
     `/** With \`load<Input, Output>(file)\`, what \`run\` takes. */\nexport type Input = ${input};`,
     `/** The \`output\` of a run that completes. */\nexport type Output = ${output};`,
     `/** The value that each agent node must be given, by label. */\nexport type AgentResults = ${table(agents)};`,
+    ...(scripts.length > 0
+      ? [
+          `/** What each script node must print, by label. */\nexport type ScriptResults = ${table(scripts)};`,
+        ]
+      : []),
     `/** What the tool nodes must get from each tool, by its name. */\nexport type ToolResults = ${table(results)};`,
     `/** The tools that a host must have for the tool nodes. */
 export type Tools = {

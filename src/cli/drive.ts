@@ -25,6 +25,8 @@ export interface DriveFlags extends HostFlags {
   step?: boolean;
   json?: boolean;
   quiet?: boolean;
+  /** Who answers at the prompts. */
+  by?: string;
 }
 
 export interface Driven {
@@ -74,7 +76,7 @@ export async function attend(
       progress.stop();
       const decisions = await prompts.decide(result.questions);
       if (!decisions) break;
-      result = await goOn(result.runId, { ...options, ...decisions });
+      result = await goOn(result.runId, { ...options, ...decisions, by: flags.by });
     }
   } finally {
     progress.stop();

@@ -1,4 +1,5 @@
 // The commands that take an unfinished run further. None is offered unless it can help.
+import { formatTime } from "../base/time.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { Past, standingOf } from "../runtime/past.js";
@@ -14,7 +15,7 @@ export function nextSteps(
   events: Iterable<RunEvent>,
   repeat: string[] = [],
 ): string[] {
-  const { runId, status, error, questions } = result;
+  const { runId, status, error, questions, wakeAt } = result;
 
   function resume(...more: string[]): string {
     const flags = [...repeat, ...more];
@@ -30,7 +31,12 @@ export function nextSteps(
     const commands = questions
       .slice(0, MOST_QUESTIONS)
       .flatMap(({ address, tool }) => (tool === undefined ? answer(address) : settle(address)));
-    return ["To go on:", ...commands, ...(questions.length > MOST_QUESTIONS ? ["  …"] : [])];
+    const more = questions.length > MOST_QUESTIONS ? ["  …"] : [];
+    const now = commands.length > 0 ? ["To go on:", ...commands, ...more] : [];
+    if (wakeAt === undefined) return now;
+    const time = formatTime(wakeAt);
+    if (repeat.includes("--temporal")) return [...now, `It goes on by itself at ${time}.`];
+    return [...now, `To go on from ${time}:`, "  docket resume --due"];
   }
   if (!error) return [];
   if (error.code === "unpriced_reply") return ["To go on:", resume("--budget", "costUsd=none")];

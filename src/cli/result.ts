@@ -1,5 +1,6 @@
 // How the commands that run a workflow report its ending.
 
+import { formatTime } from "../base/time.js";
 import { plural } from "../base/wording.js";
 import type { OpenQuestion, RunResult } from "../protocol/outcome.js";
 import type { Usage } from "../protocol/usage.js";
@@ -31,9 +32,10 @@ export function describeEscalation({
   return `Escalated at ${address}: ${reason}`;
 }
 
-export function describeQuestion({ address, question, state, out }: OpenQuestion): string {
+export function describeQuestion({ address, question, state, out, dueAt }: OpenQuestion): string {
   const shown = state === undefined ? "" : `\n${JSON.stringify(state, null, 2)}`;
-  const details = `${shown}\nThe answer's schema: ${JSON.stringify(out)}`;
+  const due = dueAt === undefined ? "" : `\nIt expires at ${formatTime(dueAt)}.`;
+  const details = `${shown}\nThe answer's schema: ${JSON.stringify(out)}${due}`;
   return `${address}: ${question}${details.replaceAll("\n", "\n  ")}`;
 }
 
@@ -49,5 +51,6 @@ export function reportResult(result: RunResult, { json }: { json?: boolean }): v
   if (error) inform(describeError(error));
   if (escalation) print(describeEscalation(escalation));
   for (const question of questions) print(describeQuestion(question));
-  inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
+  const until = result.wakeAt === undefined ? "" : ` until ${formatTime(result.wakeAt)}`;
+  inform(`${status}${until}: ${formatUsage(usage)} (run ${runId})`);
 }

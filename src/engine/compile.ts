@@ -7,6 +7,7 @@ import type { Behaviour, Compiler, Step } from "./frame.js";
 import { agent } from "./nodes/agent.js";
 import { ask } from "./nodes/ask.js";
 import { code } from "./nodes/code.js";
+import { end } from "./nodes/end.js";
 import { escalate } from "./nodes/escalate.js";
 import { group } from "./nodes/group.js";
 import { judge } from "./nodes/judge.js";
@@ -15,9 +16,11 @@ import { map } from "./nodes/map.js";
 import { parallel } from "./nodes/parallel.js";
 import { pick } from "./nodes/pick.js";
 import { router } from "./nodes/router.js";
+import { script } from "./nodes/script.js";
 import { sift } from "./nodes/sift.js";
 import { tool } from "./nodes/tool.js";
 import { verify } from "./nodes/verify.js";
+import { wait } from "./nodes/wait.js";
 import { workflow } from "./nodes/workflow.js";
 import { toStep } from "./step.js";
 
@@ -25,6 +28,7 @@ const KINDS: ByKind<Behaviour, [Compiler]> = {
   agent,
   ask,
   code,
+  end,
   escalate,
   group,
   invalid() {
@@ -36,9 +40,11 @@ const KINDS: ByKind<Behaviour, [Compiler]> = {
   parallel,
   pick,
   router,
+  script,
   sift,
   tool,
   verify,
+  wait,
   workflow,
 };
 

@@ -2,6 +2,7 @@ import { LIMITS } from "../base/limits.js";
 import { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
 import type { Port } from "./port.js";
+import { Slots } from "./slots.js";
 import { Cancelled, firstStop, isOwnOutcome, Waiting } from "./stops.js";
 
 interface Lane {
@@ -13,7 +14,7 @@ interface Lane {
  * Does `count` pieces of work, at most `limit` at a time, and gives their results in order.
  *
  * The outcome does not depend on timing: a piece that stops cancels only later pieces, and the
- * earliest stop is the one that is thrown. A piece that waits for a person just frees its lane.
+ * earliest stop is the one that is thrown. A piece that waits just frees its slot.
  */
 export async function runConcurrently<T>(
   count: number,
@@ -23,22 +24,27 @@ export async function runConcurrently<T>(
 ): Promise<T[]> {
   const results = new Array<T>(count);
   const stops = new Map<number, unknown>();
-  const lanes: Lane[] = Array.from(
-    { length: Math.min(count, context.port.serial ? 1 : limit, LIMITS.concurrency) },
-    () => ({
-      index: -1,
-      context: { ...context, cancellation: new Cancellation() },
-    }),
-  );
+  const width = Math.min(count, context.port.serial ? 1 : limit, LIMITS.concurrency);
+  const slots = new Slots(width, startLane, context.slots);
+  const lanes: Lane[] = [];
+  const running: Promise<void>[] = [];
   let next = 0;
   let end = count;
+
+  function startLane(): boolean {
+    if (next >= end) return false;
+    const lane = { index: -1, context: { ...context, cancellation: new Cancellation(), slots } };
+    lanes.push(lane);
+    running.push(runLane(lane));
+    return true;
+  }
 
   function cancelAfter(index: number): void {
     for (const lane of lanes) if (lane.index > index) lane.context.cancellation.cancel();
   }
 
   async function runLane(lane: Lane): Promise<void> {
-    while (next < end) {
+    do {
       const index = next++;
       lane.index = index;
       try {
@@ -51,11 +57,15 @@ export async function runConcurrently<T>(
         // When the budget runs out, calls in flight are already paid for, and are left to finish.
         if (isOwnOutcome(thrown)) cancelAfter(index);
       }
-    }
+    } while (next < end && !slots.wanted);
+    slots.release();
   }
 
   const stopListening = context.cancellation.onCancel(() => cancelAfter(-1));
-  await Promise.all(lanes.map(runLane));
+  for (let slot = 0; slot < width; slot++) if (!startLane()) slots.release();
+  // A lane that sleeps starts another in its place.
+  do await Promise.all(running.splice(0));
+  while (running.length > 0);
   stopListening();
   if (stops.size === 0) return results;
   throw firstStop([...stops].sort(([a], [b]) => a - b).map(([, thrown]) => thrown));

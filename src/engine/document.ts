@@ -13,6 +13,7 @@ import type { Compiler, Context } from "./frame.js";
 import { schemaOf } from "./schema.js";
 import { checkSize } from "./size.js";
 import { isEngineKey, type State, withoutEngineKeys } from "./state.js";
+import { Ended } from "./stops.js";
 
 const inputValidators = new WeakMap<Definition, Validator>();
 
@@ -48,9 +49,17 @@ export function compileDocument(compiler: Compiler): RunDocument {
   const render = result === undefined ? undefined : compileTemplate(result);
   const schema = schemaOf(output, compiler);
   return async (state, context) => {
-    await body(state, context);
-    const value = render ? render(state) : withoutEngineKeys(state.toObject());
-    if (render) checkSize("result", value);
+    let made: Json | undefined;
+    try {
+      await body(state, context);
+      made = render?.(state);
+    } catch (thrown) {
+      if (!(thrown instanceof Ended)) throw thrown;
+      if (thrown.outcome instanceof Failure) throw thrown.outcome;
+      made = thrown.outcome.result;
+    }
+    if (made !== undefined) checkSize("result", made);
+    const value = made === undefined ? withoutEngineKeys(state.toObject()) : made;
     return enforce(schema, value, "The workflow's output");
   };
 }

@@ -10,6 +10,7 @@ import type { KeptSessions } from "./agent/session.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Port } from "./port.js";
 import { checkSize, sizeOf } from "./size.js";
+import type { Slots } from "./slots.js";
 import type { State } from "./state.js";
 import { Escalated } from "./stops.js";
 
@@ -23,6 +24,8 @@ export interface Context {
   caught: boolean;
   /** Those of the nearest loop or verify. */
   sessions?: KeptSessions;
+  /** Those of the nearest map or parallel, of which this block holds one. */
+  slots?: Slots;
 }
 
 /** Runs a node or a block. Gives the (last) node's value, if it ran and has one. */

@@ -38,6 +38,7 @@ export async function interpret(
       ...(error && { error }),
       ...(thrown instanceof Escalated && { escalation: thrown.escalation }),
       ...(thrown instanceof Waiting && { questions: thrown.questions }),
+      ...(thrown instanceof Waiting && thrown.wakeAt !== undefined && { wakeAt: thrown.wakeAt }),
     } as Outcome;
   }
 }

@@ -23,6 +23,14 @@ export interface Wait {
   ms: number;
 }
 
+/** One execution of a wait node. `for` counts from the first time that a run comes to it. */
+export interface Timer {
+  address: string;
+  /** The node's label with its parents'. */
+  node: string;
+  until: { for: string } | { at: number };
+}
+
 /** An item's result, or its failure if the map collects those. */
 export type ItemOutcome = Json | Failure;
 
@@ -60,6 +68,8 @@ export interface Port {
   runCode(request: CodeRequest, cancellation: Cancellation, site: Site): Promise<CodeResult>;
   openScript(state: Json): Scripts;
   wait(wait: Wait, cancellation: Cancellation): Promise<void>;
+  /** Resolves once the time has come, or throws `Waiting` for the run to be resumed then. */
+  waitUntil(timer: Timer, context: Pick<Context, "cancellation" | "slots">): Promise<void>;
   /** Called before a round of checks. Throws if the budget has no room for it. */
   countReview(address: string, round: number): void;
   /** Absent when nobody listens, which spares the engine from building events. */

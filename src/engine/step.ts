@@ -6,11 +6,11 @@ import { quote } from "../base/wording.js";
 import { parseCode, returnsObjects } from "../language/code.js";
 import { compileCondition } from "../language/condition.js";
 import type { Node } from "../language/definition.js";
-import { valueKey } from "../language/nodes.js";
+import { keysBeside, valueKey } from "../language/nodes.js";
 import { explainMissing, readPath, splitPath } from "../language/state-paths.js";
 import { type Behaviour, Frame, type Step } from "./frame.js";
 import type { State } from "./state.js";
-import { endingOf, isCatchable } from "./stops.js";
+import { Ended, endingOf, isCatchable } from "./stops.js";
 
 function isEmpty(value: Json | undefined): boolean {
   if (value === undefined || value === null) return true;
@@ -39,10 +39,11 @@ function keyOnFailure(node: Node): string | undefined {
   return merges ? undefined : valueKey(node);
 }
 
-/** The answers behind an earlier value go with it, or they would pass for the failed node's. */
+/** What stands beside an earlier value goes with it, or it would pass for the failed node's. */
 function clearValue(frame: Frame, key: string, state: State): void {
   frame.write(key, null, state);
-  if (state.get(`${key}$answers`) !== undefined) frame.write(`${key}$answers`, null, state);
+  for (const beside of keysBeside(key))
+    if (state.get(beside) !== undefined) frame.write(beside, null, state);
 }
 
 export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
@@ -79,6 +80,8 @@ export function toStep(node: Node, name: string, behaviour: Behaviour): Step {
       // A `when` that cannot be evaluated is a failure of its node.
       if (!started) frame.emit({ type: "node.start", label, kind, whenFailed: true });
       if (thrown instanceof Failure) thrown.address ??= address;
+      // An early end is no failure of the nodes around it, so what they wrote stays written.
+      if (thrown instanceof Ended && failedAs !== undefined) frame.state.commit();
       const end = {
         type: "node.end",
         label,

@@ -1,5 +1,6 @@
 // The ways in which a node ends other than by completing. Each is thrown, and unwinds the walk.
 import { type ErrorInfo, Failure, messageOf } from "../base/errors.js";
+import type { Json } from "../base/json.js";
 import type { NodeStatus } from "../protocol/events.js";
 import type { Escalation, OpenQuestion } from "../protocol/outcome.js";
 
@@ -11,7 +12,16 @@ export class Escalated {
 }
 
 export class Waiting {
-  constructor(readonly questions: OpenQuestion[]) {}
+  constructor(
+    readonly questions: OpenQuestion[],
+    /** The earliest moment at which a wait ends or a question expires. */
+    readonly wakeAt?: number,
+  ) {}
+}
+
+/** An end node, on its way out of its own workflow. With no `result` it leaves the final state. */
+export class Ended {
+  constructor(readonly outcome: { result?: Json } | Failure) {}
 }
 
 export class Cancelled {
@@ -43,6 +53,8 @@ export function endingOf(thrown: unknown): { status: NodeStatus; error?: ErrorIn
   if (thrown instanceof Waiting) return { status: "waiting" };
   if (thrown instanceof Cancelled) return { status: "cancelled" };
   if (thrown instanceof Returned) return { status: "rejected" };
+  if (thrown instanceof Ended)
+    return thrown.outcome instanceof Failure ? endingOf(thrown.outcome) : { status: "complete" };
   const failure =
     thrown instanceof Failure ? thrown : new Failure("internal_error", messageOf(thrown));
   return { status: "failed", error: failure.info };
@@ -54,5 +66,7 @@ export function firstStop(stops: readonly unknown[]): unknown {
   const waiting = stops.slice(0, end < 0 ? undefined : end) as Waiting[];
   // An earlier part that waits may yet fail or escalate itself, so a later outcome must hold off.
   if (end === 0 || (end > 0 && !isOwnOutcome(stops[end]))) return stops[end];
-  return new Waiting(waiting.flatMap(({ questions }) => questions));
+  const earliest = waiting.reduce((time, { wakeAt = time }) => Math.min(time, wakeAt), Infinity);
+  const questions = waiting.flatMap(({ questions }) => questions);
+  return new Waiting(questions, earliest === Infinity ? undefined : earliest);
 }

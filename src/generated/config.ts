@@ -24,7 +24,7 @@ export type Command = CommandLine | CommandSettings;
  */
 export type CommandLine = string | string[];
 /**
- * What to run, in the workspace.
+ * A command line, or a list of a program and its arguments. No shell reads it.
  *
  * @minItems 1
  */
@@ -89,6 +89,12 @@ export interface Config {
    */
   commands?: {
     [k: string]: Command;
+  };
+  /**
+   * The programs that script nodes may name in "with". Each is given the path of the script as its last argument.
+   */
+  interpreters?: {
+    [k: string]: CommandLine;
   };
 }
 /**

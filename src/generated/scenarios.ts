@@ -240,6 +240,10 @@ export interface ScriptedReply {
   value?: import("../base/json.js").Json;
   answers?: JsonObject6;
   /**
+   * Lets a question or an approval expire, with no answer.
+   */
+  deadline?: true;
+  /**
    * The tools that an agent calls in this turn.
    *
    * Items: One tool call.

@@ -58,7 +58,7 @@ export type Key = string;
  */
 export type Condition = string | boolean;
 /**
- * A length of time: 500ms, 30s, 5m or 2h.
+ * A length of time: 500ms, 30s, 5m, 2h or 3d.
  *
  * This interface was referenced by `WorkflowDocument`'s JSON-Schema
  * via the `definition` "Duration".
@@ -106,7 +106,10 @@ export type Node =
   | ToolNode
   | WorkflowNode
   | PickNode
-  | SiftNode;
+  | SiftNode
+  | ScriptNode
+  | WaitNode
+  | EndNode;
 /**
  * The function, such as s => ({ total: s.a + s.b }). It has no clock, randomness or I/O.
  */
@@ -147,6 +150,14 @@ export type Text4 = string | {file: string};
  * The questions, as for a judge.
  */
 export type SchemaReference8 = string | import("../base/json.js").JsonObject;
+/**
+ * The program. Never a template.
+ */
+export type Text5 = string | {file: string};
+/**
+ * The schema of the JSON that the program prints. Without it the value is its output as text.
+ */
+export type SchemaReference9 = string | import("../base/json.js").JsonObject;
 
 /**
  * A Docket workflow.
@@ -497,6 +508,10 @@ export interface AgentNode {
    * The tools that the agent may call. Replaces the Markdown agent's list.
    */
   tools?: string[];
+  /**
+   * The tools whose calls a person must approve first: a list, or { tools, deadline }.
+   */
+  approve?: string[] | {tools: string[]; deadline?: string};
   /**
    * Markdown agents that this agent may start through the task tool.
    */
@@ -987,6 +1002,14 @@ export interface AskNode {
   state?: import("../base/json.js").Json;
   out: SchemaReference6;
   /**
+   * How long the question stays open. <key>$expired tells whether the time ran out.
+   */
+  deadline?: string;
+  /**
+   * A template for the value at the deadline. Without it the node then fails.
+   */
+  default?: import("../base/json.js").Json;
+  /**
    * The state key that gets the node's value. Default: its label.
    */
   as?: string;
@@ -1272,4 +1295,168 @@ export interface Retry6 {
    * The wait before the second attempt. It doubles for each later one. Default: none.
    */
   backoff?: string;
+}
+/**
+ * Runs a program's source with an interpreter that the config names.
+ *
+ * This interface was referenced by `WorkflowDocument`'s JSON-Schema
+ * via the `definition` "ScriptNode".
+ */
+export interface ScriptNode {
+  /**
+   * Runs a program's source with an interpreter that the config names.
+   */
+  node: "script";
+  /**
+   * Names the node. Unique in its document.
+   */
+  label: string;
+  /**
+   * Unless this holds, the node is skipped and writes nothing.
+   */
+  when?: string | boolean;
+  /**
+   * Paths that must hold something (not missing, null, blank, [] or {}), or the node fails.
+   */
+  requires?: string[];
+  /**
+   * Catches the node's failure: this key gets { code, message, address }, or null on success.
+   */
+  failedAs?: string;
+  /**
+   * Yours to use. Docket never reads it.
+   */
+  metadata?: import("../base/json.js").Json;
+  /**
+   * The interpreter's name, from the config's interpreters.
+   */
+  with: string;
+  source: Text5;
+  /**
+   * What the program gets as JSON on standard input: a template, or a list of keys.
+   */
+  state: import("../base/json.js").Json;
+  out?: SchemaReference9;
+  /**
+   * Whether running it twice does no harm. If not, an unknown outcome waits for a person.
+   */
+  repeatable?: boolean;
+  /**
+   * The state key that gets the node's value. Default: its label.
+   */
+  as?: string;
+  /**
+   * The longest that one attempt at a call may take.
+   */
+  timeout?: string;
+  retry?: Retry7;
+}
+/**
+ * How often a failed call is tried.
+ */
+export interface Retry7 {
+  /**
+   * The most attempts, counting the first.
+   */
+  attempts: number;
+  /**
+   * The wait before the second attempt. It doubles for each later one. Default: none.
+   */
+  backoff?: string;
+}
+/**
+ * Waits for a length of time, or until a time. A resume does not start the wait again.
+ *
+ * This interface was referenced by `WorkflowDocument`'s JSON-Schema
+ * via the `definition` "WaitNode".
+ */
+export interface WaitNode {
+  /**
+   * Waits for a length of time, or until a time. A resume does not start the wait again.
+   */
+  node: "wait";
+  /**
+   * Names the node. Unique in its document.
+   */
+  label: string;
+  /**
+   * Unless this holds, the node is skipped and writes nothing.
+   */
+  when?: string | boolean;
+  /**
+   * Paths that must hold something (not missing, null, blank, [] or {}), or the node fails.
+   */
+  requires?: string[];
+  /**
+   * Catches the node's failure: this key gets { code, message, address }, or null on success.
+   */
+  failedAs?: string;
+  /**
+   * Yours to use. Docket never reads it.
+   */
+  metadata?: import("../base/json.js").Json;
+  /**
+   * How long to wait.
+   */
+  for?: string;
+  /**
+   * A template that gives the time to wait for, such as 2030-01-31T09:00:00Z.
+   */
+  at?: string;
+}
+/**
+ * Ends its own workflow early, as complete or as failed.
+ *
+ * This interface was referenced by `WorkflowDocument`'s JSON-Schema
+ * via the `definition` "EndNode".
+ */
+export interface EndNode {
+  /**
+   * Ends its own workflow early, as complete or as failed.
+   */
+  node: "end";
+  /**
+   * Names the node. Unique in its document.
+   */
+  label: string;
+  /**
+   * Unless this holds, the node is skipped and writes nothing.
+   */
+  when?: string | boolean;
+  /**
+   * Paths that must hold something (not missing, null, blank, [] or {}), or the node fails.
+   */
+  requires?: string[];
+  /**
+   * Catches the node's failure: this key gets { code, message, address }, or null on success.
+   */
+  failedAs?: string;
+  /**
+   * Yours to use. Docket never reads it.
+   */
+  metadata?: import("../base/json.js").Json;
+  /**
+   * A template for the output. Default: the document's result.
+   */
+  result?: import("../base/json.js").Json;
+  /**
+   * A template for a message. The workflow fails with the code ended.
+   */
+  error?: string;
+}
+/**
+ * The tools whose calls a person must approve, and how long they have.
+ *
+ * This interface was referenced by `WorkflowDocument`'s JSON-Schema
+ * via the `definition` "Approval".
+ */
+export interface Approval {
+  /**
+   * Tools of the agent or of its delegates.
+   */
+  tools: string[];
+  /**
+   * How long each question stays open. The call is then refused.
+   */
+  deadline?: string;
 }

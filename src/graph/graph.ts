@@ -1,6 +1,7 @@
 // A workflow as boxes and arrows, before anything is drawn.
 
 import { plural } from "../base/wording.js";
+import { approvalOf } from "../language/agents.js";
 import {
   type AgentNode,
   type Check,
@@ -18,7 +19,7 @@ export interface Box {
   kind: Node["node"] | "assert" | "delegate" | "terminal";
   title: string;
   caption: string;
-  /** What ends its rounds, or what a check demands. */
+  /** What ends its rounds or its question, or what a check or an agent's tools demand. */
   rule?: string;
   when?: string;
   /** The id of the box whose frame this one lies in. That box is in its own frame too. */
@@ -54,6 +55,8 @@ interface Scope {
   /** The labels of the enclosing `workflow` nodes, as in `child/`. */
   prefix: string;
   frame?: string;
+  /** The exits of this workflow's end nodes, which skip whatever is left of it. */
+  earlyExits: Exit[];
 }
 
 /** Whether the nodes inside it are drawn in a frame. Branches show without one. */
@@ -69,6 +72,9 @@ function captionOf(node: Node): string {
   if (node.node === "agent" && node.agent !== undefined) return `agent ${node.agent}`;
   if (node.node === "workflow") return `workflow ${node.workflow.name}`;
   if (node.node === "loop") return `loop, up to ${plural(node.maxIters, "round")}`;
+  if (node.node === "script") return `script ${node.with}`;
+  if (node.node === "wait") return node.for ? `wait ${node.for}` : `wait until ${node.at}`;
+  if (node.node === "end" && node.error !== undefined) return "end with an error";
   return node.node;
 }
 
@@ -85,8 +91,12 @@ function limitOf(node: Node): { count: number; unit: string; onExhausted?: strin
 function ruleOf(node: Node): string | undefined {
   if (node.node === "loop") return `until ${node.until}`;
   if (node.node === "judge" && node.threshold !== undefined) return `threshold ${node.threshold}`;
+  if (node.node === "ask" && node.deadline !== undefined) return `within ${node.deadline}`;
   const limit = limitOf(node);
-  return limit && `up to ${plural(limit.count, limit.unit)}`;
+  const rules = [limit ? `up to ${plural(limit.count, limit.unit)}` : ""];
+  const approved = node.node === "agent" ? approvalOf(node).tools : [];
+  if (approved.length > 0) rules.push(`asks before ${approved.join(", ")}`);
+  return rules.filter(Boolean).join("; ") || undefined;
 }
 
 /** What a box says, line by line. */
@@ -108,6 +118,11 @@ export function graphOf({ name, steps }: Definition): Graph {
 
   function addBlock(nodes: Node[], exits: Exit[], scope: Scope): Exit[] {
     return nodes.reduce((before, node) => addNode(node, before, scope), exits);
+  }
+
+  function addWorkflow(steps: Node[], before: Exit[], where: Omit<Scope, "earlyExits">): Exit[] {
+    const earlyExits: Exit[] = [];
+    return [...addBlock(steps, before, { ...where, earlyExits }), ...earlyExits];
   }
 
   function addChecks(checks: Check[], owner: string, exits: Exit[], scope: Scope): Exit[] {
@@ -169,7 +184,7 @@ export function graphOf({ name, steps }: Definition): Graph {
       case "group":
         return addBlock(node.body, started, scope);
       case "workflow":
-        return addBlock(node.workflow.steps, started, { ...scope, prefix: `${id}/` });
+        return addWorkflow(node.workflow.steps, started, { ...scope, prefix: `${id}/` });
       case "verify":
         return addChecks(node.checks, id, addBlock(node.body, started, scope), scope);
       case "loop": {
@@ -182,6 +197,9 @@ export function graphOf({ name, steps }: Definition): Graph {
         }
         return exits;
       }
+      case "end":
+        if (node.error === undefined) scope.earlyExits.push(...started);
+        return [];
       case "escalate":
         return [];
       case "agent":
@@ -190,8 +208,10 @@ export function graphOf({ name, steps }: Definition): Graph {
       case "invalid":
       case "judge":
       case "pick":
+      case "script":
       case "sift":
       case "tool":
+      case "wait":
         return checksOf(node).length > 0
           ? addChecks(checksOf(node), id, [{ from: id, facts: [fact("reviewed", id)] }], scope)
           : [{ from: id, facts: [fact("left", id)] }];
@@ -209,8 +229,9 @@ export function graphOf({ name, steps }: Definition): Graph {
     if (node.node === "agent") addDelegates(node, id, scope);
     const exits = addInside(node, id, scope);
     addEscalation(node, id, outer);
+    const isFinal = kind === "escalate" || kind === "end";
     // A plain node's one exit serves whether it ran, was skipped or had its failure caught.
-    const isPlain = !hasFrame && kind !== "escalate" && innerNodes(node).length === 0;
+    const isPlain = !hasFrame && !isFinal && innerNodes(node).length === 0;
     if (isPlain) return exits;
     if (when !== undefined)
       exits.push({ from: id, label: "skipped", facts: [fact("skipped", id)] });
@@ -220,7 +241,7 @@ export function graphOf({ name, steps }: Definition): Graph {
   }
 
   place({ id: START, kind: "terminal", title: "start", caption: "" }, []);
-  const exits = addBlock(steps, [{ from: START, facts: [] }], { prefix: "" });
+  const exits = addWorkflow(steps, [{ from: START, facts: [] }], { prefix: "" });
   if (exits.length > 0) place({ id: END, kind: "terminal", title: "end", caption: "" }, exits);
   return graph;
 }

@@ -1,7 +1,8 @@
 import { printable } from "../base/printable.js";
 import { type Box, type Graph, textOf } from "./graph.js";
 
-const SHAPES: Partial<Record<Box["kind"], [string, string]>> = {
+const PLAIN: [string, string] = ["[", "]"];
+const SHAPES: Record<Box["kind"], [string, string]> = {
   terminal: ["([", "])"],
   agent: ["(", ")"],
   delegate: ["(", ")"],
@@ -13,6 +14,17 @@ const SHAPES: Partial<Record<Box["kind"], [string, string]>> = {
   ask: ["[/", "/]"],
   escalate: [">", "]"],
   tool: ["[[", "]]"],
+  script: ["[[", "]]"],
+  wait: ["[/", "/]"],
+  end: ["([", "])"],
+  code: PLAIN,
+  group: PLAIN,
+  invalid: PLAIN,
+  loop: PLAIN,
+  map: PLAIN,
+  parallel: PLAIN,
+  verify: PLAIN,
+  workflow: PLAIN,
 };
 
 /** Anything that Mermaid could read as syntax, HTML or Markdown becomes an entity. */
@@ -32,7 +44,7 @@ export function toMermaid({ boxes, frames, edges }: Graph): string {
 
   function declare(frame: string | undefined, indent: string): void {
     for (const box of boxes.filter((it) => it.frame === frame)) {
-      const [open, close] = SHAPES[box.kind] ?? ["[", "]"];
+      const [open, close] = SHAPES[box.kind];
       lines.push(`${indent}${ids.get(box.id)}${open}${quoted(textOf(box))}${close}`);
     }
     for (const { id } of frames.filter(({ parent }) => parent === frame)) {

@@ -11,7 +11,8 @@ export interface Marks {
 
 const [INK, MUTED, LINE] = ["#1a2029", "#5d6877", "#9aa4b2"];
 const JUDGED = "#f3edff";
-const FILLS: Partial<Record<Box["kind"], string>> = {
+const PLAIN = "#fff";
+const FILLS: Record<Box["kind"], string> = {
   agent: "#e8f0ff",
   delegate: "#e8f0ff",
   judge: JUDGED,
@@ -21,6 +22,19 @@ const FILLS: Partial<Record<Box["kind"], string>> = {
   tool: "#e6f6ee",
   ask: "#fff4dd",
   escalate: "#fff4dd",
+  script: "#e6f6ee",
+  wait: "#fff4dd",
+  assert: PLAIN,
+  code: PLAIN,
+  end: PLAIN,
+  group: PLAIN,
+  invalid: PLAIN,
+  loop: PLAIN,
+  map: PLAIN,
+  parallel: PLAIN,
+  terminal: PLAIN,
+  verify: PLAIN,
+  workflow: PLAIN,
 };
 
 const rounded = (value: number): number => Math.round(value * 10) / 10;
@@ -74,7 +88,7 @@ function drawBox(box: Layout["boxes"][number], marks: Marks | undefined): string
   return [
     `<g class="box ${className}" data-box="${escapeMarkup(id)}">`,
     `<title>${escapeMarkup(textOf(box).join("\n"))}</title>`,
-    rect(box, `rx="${radius}" fill="${FILLS[kind] ?? "#fff"}" stroke="${LINE}"${dashes}`),
+    rect(box, `rx="${radius}" fill="${FILLS[kind]}" stroke="${LINE}"${dashes}`),
     ...texts,
     badge &&
       `<g class="badge">${rect(pill, 'rx="7.5"')}${text({ ...corner, y: corner.y + 3.5 }, badge, 'font-size="10"')}</g>`,

@@ -8,6 +8,23 @@ export const EVAL_TOOL = "eval";
 
 export const isHostTool = (name: string): boolean => name !== TASK_TOOL && name !== EVAL_TOOL;
 
+/** The tools whose calls a person must approve, and how long they have for each. */
+export interface Approval {
+  tools: string[];
+  deadline?: string;
+}
+
+export function approvalOf({ approve = [] }: Pick<AgentNode, "approve">): Approval {
+  return Array.isArray(approve) ? { tools: approve } : approve;
+}
+
+/** An MCP server's tool has two names, `pay` and `mcp__bank__pay`, and neither escapes an approval. */
+export function mayBeSameTool(a: string, b: string): boolean {
+  const qualifies = (long: string, short: string): boolean =>
+    long.startsWith("mcp__") && long.endsWith(`__${short}`);
+  return a === b || qualifies(a, b) || qualifies(b, a);
+}
+
 export interface Agent {
   label: string;
   /** The name of its Markdown file's agent, if it has one. */

@@ -72,6 +72,9 @@ export type ToolNode = Loaded<Written.ToolNode>;
 export type WorkflowNode = Loaded<Written.WorkflowNode, { workflow: Definition }>;
 export type PickNode = Loaded<Written.PickNode, { instructions: string }>;
 export type SiftNode = Loaded<Written.SiftNode>;
+export type ScriptNode = Loaded<Written.ScriptNode, { source: string }>;
+export type WaitNode = Loaded<Written.WaitNode>;
+export type EndNode = Loaded<Written.EndNode>;
 
 /**
  * Stands for a node that has errors, so that the rest of its workflow can still be checked. No
@@ -99,7 +102,10 @@ export type Node =
   | ToolNode
   | WorkflowNode
   | PickNode
-  | SiftNode;
+  | SiftNode
+  | ScriptNode
+  | WaitNode
+  | EndNode;
 
 export const DEFAULTS = {
   maxTurns: 20,

@@ -1,6 +1,7 @@
 // What each kind of node holds, reads, writes and calls. Whatever walks a definition without running
 // it asks this table, through `nodes.ts` and `reads.ts`.
 import type { Path } from "../base/json.js";
+import type * as Written from "../generated/workflow.js";
 import { agentOf, isHostTool } from "./agents.js";
 import type { AgentNode, Branch, Definition, Node, Review } from "./definition.js";
 
@@ -19,6 +20,7 @@ export type Syntax = "template" | "item-template" | "projection" | "condition" |
 export type PossibleCall =
   | { kind: "agent" | "judge"; model: string | undefined }
   | { kind: "tool"; tool: string }
+  | { kind: "script"; interpreter: string }
   | { kind: "ask" };
 
 export interface Kind<N> {
@@ -64,7 +66,10 @@ function agentCalls(node: AgentNode, definition: Definition): PossibleCall[] {
   ]);
 }
 
-const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
+/** With the schema's kinds, so that one which is new there must be added here and to `Node`. */
+type KindName = Written.Node["node"] | Node["node"];
+
+const KINDS: { [Name in KindName]: Kind<Extract<Node, { node: Name }>> } = {
   invalid: { ...LEAF, reads: {}, calls: none },
   code: { ...LEAF, reads: { code: "code" }, calls: none },
   judge: { ...LEAF, reads: { state: "projection" }, calls: judgeCall },
@@ -112,7 +117,7 @@ const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
   escalate: { ...LEAF, reads: { reason: "template" }, value: nothing, calls: none },
   ask: {
     ...LEAF,
-    reads: { question: "template", state: "projection" },
+    reads: { question: "template", state: "projection", default: "template" },
     calls: () => [{ kind: "ask" }],
   },
   tool: { ...LEAF, reads: { args: "template" }, calls: ({ tool }) => [{ kind: "tool", tool }] },
@@ -127,6 +132,13 @@ const KINDS: { [N in Node as N["node"]]: Kind<N> } = {
     reads: { state: "projection", items: "template", describe: "item-template" },
     calls: judgeCall,
   },
+  script: {
+    ...LEAF,
+    reads: { state: "projection" },
+    calls: (node) => [{ kind: "script", interpreter: node.with }],
+  },
+  wait: { ...LEAF, reads: { at: "template" }, value: nothing, calls: none },
+  end: { ...LEAF, reads: { result: "template", error: "template" }, value: nothing, calls: none },
 };
 
 /** The kinds that a document may name. */

@@ -51,6 +51,9 @@ export function valueKey(node: Node): string | undefined {
   return traitsOf(node).value(node);
 }
 
+/** The keys that the engine may write beside a value, which say how it came about. */
+export const keysBeside = (key: string): string[] => [`${key}$answers`, `${key}$expired`];
+
 /** Every key that the node names and writes itself. */
 export function keysWritten(node: Node): string[] {
   const keys = [valueKey(node), ...traitsOf(node).writes(node), node.failedAs];

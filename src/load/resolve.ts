@@ -109,7 +109,7 @@ export function resolveDocument(
     }
 
     /** Replaces `{ file }` in a node's field with the file's text. Says whether it could be read. */
-    function inlineText(node: Node, field: "code" | "instructions", at: Path): boolean {
+    function inlineText(node: Node, field: "code" | "instructions" | "source", at: Path): boolean {
       const fields = node as unknown as Record<string, Written.Text | undefined>;
       const written = fields[field];
       if (typeof written !== "object") return true;
@@ -220,11 +220,14 @@ export function resolveDocument(
         }
         case "ask":
         case "code":
+        case "end":
         case "escalate":
         case "judge":
         case "pick":
+        case "script":
         case "sift":
         case "tool":
+        case "wait":
           return {};
       }
     }
@@ -244,6 +247,7 @@ export function resolveDocument(
         at,
       );
       inlineText(made, "instructions", at);
+      inlineText(made, "source", at);
       if (made.node === "code") {
         if (!inlineText(made, "code", at)) return part<Node>({ ...made, node: "invalid" }, at);
         made.codeLines = [...made.code.matchAll(/(?<=^|\n)[ \t]*/g)].map(({ index, 0: indent }) => {

@@ -1,9 +1,10 @@
 // Tools for workflows that the calling agent writes itself. `parse` lets them name no file.
 
-import { WorkflowError } from "../base/diagnostic.js";
+import { diagnose, WorkflowError } from "../base/diagnostic.js";
 import type { JsonObject } from "../base/json.js";
 import { plan } from "../check/bounds/plan.js";
 import type { Budget } from "../generated/workflow.js";
+import { allNodes } from "../language/nodes.js";
 import type { Workflow } from "../language/workflow.js";
 import { parse } from "../runtime/load.js";
 import type { Offer } from "./offer.js";
@@ -24,7 +25,7 @@ steps:
     body: { node: agent, label: summary, instructions: Summarize this., state: [item] }
 result: "{summaries}"
 
-The kinds of node are code, judge, agent, router, parallel, verify, map, loop, group, escalate, ask, tool, workflow, pick and sift. This server's resources state the whole language.`;
+The kinds of node are code, judge, agent, router, parallel, verify, map, loop, group, escalate, ask, tool, workflow, pick, sift, wait and end. This server's resources state the whole language.`;
 
 function parameters(others: Record<string, object> = {}): Offer["tool"]["inputSchema"] {
   const workflow = {
@@ -39,8 +40,19 @@ function parameters(others: Record<string, object> = {}): Offer["tool"]["inputSc
   };
 }
 
-const workflowOf = ({ workflow }: JsonObject): Promise<Workflow> =>
-  parse(workflow as string | object);
+/** A script runs with all the server's rights, so the client may not write one. */
+async function workflowOf(args: JsonObject): Promise<Workflow> {
+  const workflow = await parse(args.workflow as string | object);
+  const message = "A workflow that is given over MCP cannot have a script node. Use a code node.";
+  const scripts = allNodes(workflow.definition).filter(({ node }) => node.node === "script");
+  if (scripts.length === 0) return workflow;
+  throw new WorkflowError(
+    scripts.map(({ node: { position } }) => {
+      const place = { ...position, endLine: position.line, endColumn: position.column + 1 };
+      return diagnose("error", "script-not-allowed", message, place);
+    }),
+  );
+}
 
 /** `tools` are the names of the host's tools, which the author cannot otherwise know. */
 export function authorOffers(runner: Runner, tools: readonly string[]): Offer[] {

@@ -8,6 +8,7 @@ import type { Budget } from "../generated/workflow.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import type { Workflow } from "../language/workflow.js";
+import { isApprovalAddress } from "../protocol/addresses.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { hostResponder } from "../runtime/host-responder.js";
@@ -52,7 +53,13 @@ export function resultSchema({
       questions: {
         type: "array",
         items: { type: "object" },
-        description: "What the run waits for. Settle them with the answer tool.",
+        description:
+          "What the run waits for. Settle them with the answer tool, except for approvals.",
+      },
+      wakeAt: {
+        type: "number",
+        description:
+          "When the answer tool can take the run further with no answers, in ms since 1970.",
       },
       error: { type: "object" },
       usage: { type: "object" },
@@ -131,6 +138,12 @@ export function answerOffer(runner: Runner): Offer {
       // The journal is shared with the command line, whose runs are not the client's to read or decide.
       if (!settings?.mcp)
         throw new DocketError("unknown_run", `The run ${quote(runId)} was not started over MCP.`);
+      // An approval guards against what a model does, and the client is a model too.
+      const approval = Object.keys(answers ?? {}).find(isApprovalAddress);
+      if (approval !== undefined) {
+        const message = `${quote(approval)} is an approval, which an MCP client cannot give. A person can, with "docket resume ${runId}" or in "docket view".`;
+        throw new DocketError("invalid_answer", message);
+      }
       return withHost(runner, definition, runId, (responder) =>
         resumeWith(responder, runId, { ...request, store, answers, retry }),
       );

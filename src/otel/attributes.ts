@@ -56,7 +56,7 @@ function assistantMessage(reply: Reply | Turn["reply"]): object {
           name,
           arguments: args,
         }))
-      : [textPart("answers" in reply ? reply.answers : reply.value)];
+      : [textPart("answers" in reply ? reply.answers : "value" in reply ? reply.value : null)];
   return { role: "assistant", parts };
 }
 

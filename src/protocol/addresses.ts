@@ -13,10 +13,18 @@ export const partAddress = (owner: string, part: Part, index: number): string =>
 /** What the addresses inside this one start with. A label or a delegate's name follows it. */
 export const prefixInside = (address: string): string => `${address}/`;
 
+const APPROVAL = "/$approve";
+
+/** Where a person is asked whether an agent's tool call may run. */
+export const approvalAddress = (toolCall: string): string => toolCall + APPROVAL;
+
+export const isApprovalAddress = (address: string): boolean => address.endsWith(APPROVAL);
+
 /** The last step of an address, and the address that it was added to. */
 export type LastStep = { owner: string } & (
   | { kind: Part | "index"; index: number }
   | { kind: "name"; name: string }
+  | { kind: "approval" }
 );
 
 const NUMBERED = /^(.*?)(?:\/\$(turn|tool|task|review|batch))?\[(\d+)\]$/s;
@@ -24,6 +32,8 @@ const NUMBERED = /^(.*?)(?:\/\$(turn|tool|task|review|batch))?\[(\d+)\]$/s;
 const DELEGATE = /^(.*\/\$(?:tool|task)\[\d+\])\/(.*)$/s;
 
 export function lastStep(address: string): LastStep {
+  if (isApprovalAddress(address))
+    return { owner: address.slice(0, -APPROVAL.length), kind: "approval" };
   const [, owner, part = "index", index] = NUMBERED.exec(address) ?? [];
   if (owner !== undefined) return { owner, kind: part as Part | "index", index: Number(index) };
   const slash = DELEGATE.exec(address)?.[1]?.length ?? address.lastIndexOf("/");

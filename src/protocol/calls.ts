@@ -2,8 +2,8 @@
 
 import type { Json, JsonSchema } from "../base/json.js";
 import type { Retry } from "../generated/workflow.js";
-import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest } from "./host.js";
-import type { Count } from "./usage.js";
+import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest, ToolDefinition } from "./host.js";
+import type { Count, TokenUsage } from "./usage.js";
 
 type Body<Request> = Omit<
   Request,
@@ -39,12 +39,19 @@ export interface AgentCall extends CallBase {
 
 export interface HostToolCall extends CallBase {
   kind: "tool";
-  request: { tool: string; args: Json };
+  /** For a script node, `tool` is the interpreter's name and `args` is the script's input. */
+  request: { tool: string; args: Json; source?: string };
+  /** Set on a script node's call, which says for itself whether it is repeatable. */
+  script?: { repeatable: boolean };
 }
 
 export interface AskCall extends CallBase {
   kind: "ask";
   request: { question: string; state?: Json; out: JsonSchema };
+  /** How long the question stays open. */
+  deadline?: string;
+  /** Set when it asks whether this tool may run. Edited arguments must fit its `parameters`. */
+  approves?: Omit<ToolDefinition, "description">;
 }
 
 export type Call = JudgeCall | AgentCall | HostToolCall | AskCall;
@@ -52,8 +59,8 @@ export type Call = JudgeCall | AgentCall | HostToolCall | AskCall;
 interface Replies {
   judge: JudgeReply;
   agent: AgentReply;
-  tool: { value: Json };
-  ask: { value: Json };
+  tool: { value: Json; usage?: TokenUsage };
+  ask: { value: Json } | { deadline: true };
 }
 
 export type Reply<C extends Call = Call> = Replies[C["kind"]];
@@ -98,4 +105,11 @@ export function asksModel<T extends Pick<Call, "kind">>(
   call: T,
 ): call is T & { kind: "agent" | "judge" } {
   return CALL_TRAITS[call.kind].answeredBy === "model";
+}
+
+/** What a reply cost. A model's always cost something, even if it does not say what. */
+export function usageOf(call: Pick<Call, "kind">, reply: Reply): TokenUsage | undefined {
+  const { usage } = reply as { usage?: TokenUsage };
+  if (asksModel(call)) return usage ?? {};
+  return call.kind === "tool" ? usage : undefined;
 }

@@ -44,6 +44,8 @@ export type NodeEvent = { address: string; node: string } & (
   | { type: "item.end"; index: number; status: NodeStatus; error?: ErrorInfo }
   | { type: "loop.round"; round: number; done: boolean }
   | { type: "loop.waited"; round: number }
+  /** `wakeAt` is in milliseconds since 1970. The node's end says that the wait is over. */
+  | { type: "wait.start"; wakeAt: number }
   | { type: "review.start"; round: number }
   | { type: "check"; round: number; index: number; passed: boolean }
   | {
@@ -60,8 +62,8 @@ export type NodeEvent = { address: string; node: string } & (
   | { type: "tool.handled"; name: string; args: Json; value?: Json; error?: string }
 );
 
-/** Where a reply came from: the host, this run's journal, an earlier run, or a person. */
-export type ReplySource = "host" | "replayed" | "reused" | "person";
+/** Where a reply came from: the host, this run's journal, an earlier run, a person or a deadline. */
+export type ReplySource = "host" | "replayed" | "reused" | "person" | "deadline";
 
 export type CallEvent = { address: string } & (
   | {
@@ -75,11 +77,21 @@ export type CallEvent = { address: string } & (
   /** A piece of an agent's text. It is provisional, as the attempt may fail, and is never stored. */
   | { type: "call.delta"; attempt: number; text: string }
   | { type: "call.retry"; attempt: number; error: ErrorInfo; waitMs: number; usage?: TokenUsage }
-  | ({ type: "call.end"; kind: Call["kind"]; source: ReplySource; durationMs: number } & (
-      | { status: "complete"; reply: Reply }
+  | ({
+      type: "call.end";
+      kind: Call["kind"];
+      source: ReplySource;
+      durationMs: number;
+    } & (
+      | {
+          status: "complete";
+          reply: Reply;
+          /** Who answered, if they said. */
+          by?: string;
+        }
       | { status: "failed"; error: ErrorInfo; usage?: TokenUsage }
       /** `waiting`: an open question, or a tool whose outcome is unknown. */
-      | { status: "cancelled" | "waiting" }
+      | { status: "cancelled" | "waiting"; usage?: TokenUsage }
     ))
 );
 

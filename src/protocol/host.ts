@@ -11,6 +11,8 @@ export interface Host {
   judge?(request: JudgeRequest): Promise<JudgeReply<unknown>>;
   agent?(request: AgentRequest): Promise<AgentReply<unknown>>;
   tools?: Record<string, Tool>;
+  /** What runs script nodes, by the name in their `with`. */
+  interpreters?: Record<string, Interpreter>;
   /**
    * The model that a request naming `model` (or none) would go to, after defaults and aliases.
    * Reuse compares it, so a changed default is paid for again. Throwing refuses the run before its
@@ -94,11 +96,20 @@ export type AgentReply<Value = Json> = ReplyDetails &
   ({ value: Value } | { toolCalls: ToolCall[] });
 
 export interface ToolContext {
+  runId: string;
   address: string;
   /** The same for every attempt at this call, in this process or a later one. */
   idempotencyKey: string;
   signal: AbortSignal;
+  /** Adds to the run's usage, whether or not the call then succeeds. It counts until the call ends. */
+  addUsage(usage: { costUsd: number; inputTokens?: number; outputTokens?: number }): void;
 }
+
+/** Runs a script on its input, and gives all that it printed. */
+export type Interpreter = (
+  script: { source: string; state: Json },
+  context: ToolContext,
+) => Promise<string>;
 
 export interface Tool {
   description?: string;

@@ -4,6 +4,11 @@ import type { Usage } from "./usage.js";
 
 export type Status = "complete" | "escalated" | "waiting" | "failed" | "cancelled";
 
+/** Whether a run with this status has nothing left to do. */
+export function isFinished(status: string | undefined): boolean {
+  return status === "complete" || status === "escalated";
+}
+
 export interface Escalation {
   address: string;
   label: string;
@@ -21,12 +26,19 @@ export interface OpenQuestion {
   out: JsonSchema;
   /** Set when the question is what became of this tool call. A retry also settles it. */
   tool?: string;
+  /** Set when it asks whether an agent's tool call may run. */
+  approval?: true;
+  /** With a deadline: when it was first asked, and when it expires. In milliseconds since 1970. */
+  askedAt?: number;
+  dueAt?: number;
 }
 
 interface Details<Output> {
   output: Output;
   escalation: Escalation;
   questions: OpenQuestion[];
+  /** When a waiting run can go on without an answer, in milliseconds since 1970. */
+  wakeAt: number;
   error: ErrorInfo;
 }
 

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RunSummary } from "../journal/listing.js";
 import { finish } from "../journal/steps.js";
 import type { Journal } from "../journal/store.js";
-import { isFinished } from "../runtime/resume.js";
+import { isFinished } from "../protocol/outcome.js";
 import { workspaceIn } from "./workspace.js";
 
 export interface PruneRules {

@@ -10,8 +10,15 @@ import { CallError } from "../protocol/call-error.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import { CALL_TRAITS } from "../protocol/calls.js";
 import { readReply } from "./replies.js";
-import { type Attempt, type AttemptOptions, isRepeatable, UnknownOutcome } from "./responder.js";
+import {
+  type Attempt,
+  type AttemptOptions,
+  CancelledCall,
+  isRepeatable,
+  UnknownOutcome,
+} from "./responder.js";
 import { sleep } from "./timers.js";
+import { ToolUsage } from "./tool-usage.js";
 
 /** A cancelled call has this long to hand in a reply that is already paid for. */
 const GRACE_MS = 500;
@@ -27,6 +34,7 @@ class LazyAttempt implements Attempt {
     readonly idempotencyKey: string,
     readonly runId: string,
     readonly onDelta: Attempt["onDelta"],
+    readonly toolUsage: ToolUsage,
   ) {}
 
   get controller(): AbortController {
@@ -45,14 +53,20 @@ function attemptOnce(
   number: number,
   { responder, runId, onDelta }: AttemptOptions,
   cancellation: Cancellation,
+  toolUsage: ToolUsage,
 ): Promise<unknown> {
   // An adapter that ignores its signal may go on writing after the attempt has ended.
   let isOver = false;
-  const attempt = new LazyAttempt(`${runId}:${call.address}`, runId, (delta) => {
-    const text = delta?.text;
-    if (!isOver && call.kind === "agent" && text && typeof text === "string")
-      onDelta?.(number, text);
-  });
+  const attempt = new LazyAttempt(
+    `${runId}:${call.address}`,
+    runId,
+    (delta) => {
+      const text = delta?.text;
+      if (!isOver && call.kind === "agent" && text && typeof text === "string")
+        onDelta?.(number, text);
+    },
+    toolUsage,
+  );
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     const stopListening = cancellation.onCancel(() => {
@@ -93,10 +107,11 @@ function attemptOnce(
   });
 }
 
-function toCallError(call: Call, thrown: unknown): CallError {
+function toCallError(call: Call, thrown: unknown, toolUsage: ToolUsage): CallError {
   const message = redactMessage(messageOf(thrown), keysIn(process.env));
-  if (thrown instanceof CallError) return new CallError(thrown.code, message, thrown.options);
-  return new CallError(CALL_TRAITS[call.kind].errorCode, message);
+  const { code, options } =
+    thrown instanceof CallError ? thrown : new CallError(CALL_TRAITS[call.kind].errorCode, message);
+  return new CallError(code, message, { ...options, usage: toolUsage.plus(options.usage) });
 }
 
 /** An agent's `retry` is written with its model in mind, so it repeats only a repeatable tool. */
@@ -124,16 +139,24 @@ export async function performCall(call: Call, options: AttemptOptions): Promise<
   let uncounted = 0;
   for (let attempt = 1; ; attempt++) {
     cancellation.throwIfCancelled();
+    const toolUsage = new ToolUsage();
     try {
-      return readReply(call, await attemptOnce(call, attempt, options, aborting), repeatable);
+      const returned = await attemptOnce(call, attempt, options, aborting, toolUsage);
+      const reply = readReply(call, returned, repeatable);
+      const usage = toolUsage.plus();
+      return usage ? { ...reply, usage } : reply;
     } catch (thrown) {
       // An adapter that gives up when it is aborted may return anything, which is no error of its own.
-      if (thrown instanceof Cancelled || aborting.cancelled)
-        throw repeatable ? new Cancelled() : new UnknownOutcome("The run was cancelled.");
+      if (thrown instanceof Cancelled || aborting.cancelled) {
+        const usage = toolUsage.plus();
+        throw repeatable
+          ? new CancelledCall(usage)
+          : new UnknownOutcome("The run was cancelled.", usage);
+      }
       if (thrown instanceof FatalFailure) throw thrown;
-      const error = toCallError(call, thrown);
+      const error = toCallError(call, thrown, toolUsage);
       if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
-        throw new UnknownOutcome(error.message);
+        throw new UnknownOutcome(error.message, error.options.usage);
       const isFree = repeatable && error.options.uncounted && uncounted < MOST_UNCOUNTED;
       if (isFree) uncounted++;
       const waitMs = isFree

@@ -1,8 +1,10 @@
 import { milliseconds } from "../base/duration.js";
 import { copy, getOwn } from "../base/json.js";
-import type { Call } from "../protocol/calls.js";
+import type { Call, HostToolCall } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
-import type { AgentRequest, Host, JudgeRequest } from "../protocol/host.js";
+import type { AgentRequest, Host, JudgeRequest, ToolContext } from "../protocol/host.js";
+import { toolOf } from "./host-tools.js";
+import { readScriptJson } from "./replies.js";
 import { checkHost } from "./requirements.js";
 import type { Attempt, Responder } from "./responder.js";
 
@@ -44,21 +46,29 @@ function requestFor<Request>(
   return Object.assign(new WithSignal(attempt), live, limit, copy(request)) as Request;
 }
 
-async function runTool(
-  host: Host,
-  { address, request }: Call & { kind: "tool" },
-  attempt: Attempt,
-): Promise<unknown> {
-  const { idempotencyKey } = attempt;
-  const context = Object.assign(new WithSignal(attempt), { address, idempotencyKey });
-  const value = await getOwn(host.tools, request.tool)?.run(copy(request.args), context);
+function contextFor({ address }: Call, attempt: Attempt): ToolContext {
+  const { runId = "", idempotencyKey, toolUsage } = attempt;
+  const addUsage = (usage: unknown): void => toolUsage?.add(usage);
+  return Object.assign(new WithSignal(attempt), { runId, address, idempotencyKey, addUsage });
+}
+
+async function runTool(host: Host, call: HostToolCall, attempt: Attempt): Promise<unknown> {
+  const { tool, args } = call.request;
+  const value = await toolOf(host, tool)?.run(copy(args), contextFor(call, attempt));
   return { value: value ?? null };
+}
+
+async function runScript(host: Host, call: HostToolCall, attempt: Attempt): Promise<unknown> {
+  const { tool, args, source = "" } = call.request;
+  const interpreter = getOwn(host.interpreters, tool);
+  const output = await interpreter?.({ source, state: copy(args) }, contextFor(call, attempt));
+  return { value: call.demands === undefined ? output : readScriptJson(call, output ?? "") };
 }
 
 export function hostResponder(host: Host): Responder {
   return {
     check: (definition, models) => checkHost(host, definition, models),
-    tool: (name) => getOwn(host.tools, name),
+    tool: (name) => toolOf(host, name),
     modelOf(call) {
       if (!asksModel(call)) return undefined;
       return host.resolveModel?.(call.kind, call.request.model) ?? call.request.model;
@@ -70,7 +80,7 @@ export function hostResponder(host: Host): Responder {
         case "agent":
           return host.agent?.(requestFor<AgentRequest>(call, attempt));
         case "tool":
-          return runTool(host, call, attempt);
+          return (call.script ? runScript : runTool)(host, call, attempt);
         case "ask":
           return undefined;
       }

@@ -45,6 +45,8 @@ export class Meter {
   #unpriced = false;
   /** The addresses of calls that were counted before a resume. */
   readonly #counted = new Set<string>();
+  /** The tools that have reported usage. A budget stops these as it does models. */
+  readonly #spenders = new Set<string>();
 
   constructor(readonly budget: Budget) {}
 
@@ -74,7 +76,7 @@ export class Meter {
 
   /** Counts a call before it starts. Throws if the budget has no room for it. */
   reserve(call: Call): void {
-    if (asksModel(call)) {
+    if (asksModel(call) || (call.kind === "tool" && this.#spenders.has(call.request.tool))) {
       this.checkPriced();
       for (const field of AMOUNTS)
         if (this.#used[field] >= (this.budget[field] ?? Infinity)) this.#exhausted(field);
@@ -87,7 +89,8 @@ export class Meter {
   }
 
   /** Adds what an attempt cost, whether it gave a reply or an error. */
-  add(spent: TokenUsage = {}): void {
+  add(spent: TokenUsage = {}, call?: Call): void {
+    if (call?.kind === "tool") this.#spenders.add(call.request.tool);
     const { costUsd } = spent;
     for (const field of TOKENS) this.#used[field] += spent[field] ?? 0;
     addCacheUsage(this.#used, spent);

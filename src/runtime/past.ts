@@ -2,9 +2,8 @@
 
 import type { Budget } from "../generated/workflow.js";
 import type { Call } from "../protocol/calls.js";
-import { asksModel } from "../protocol/calls.js";
+import { usageOf } from "../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../protocol/events.js";
-import type { ReplyDetails } from "../protocol/host.js";
 import type { TokenUsage } from "../protocol/usage.js";
 import { misfit } from "../schema/fit.js";
 import type { Meter } from "./meter.js";
@@ -42,6 +41,8 @@ export function standingOf({ start: { call, repeatable }, end }: PastCall): Stan
     case "cancelled":
       return "unfinished";
     case undefined:
+      // Asking it again would move its deadline.
+      if (call.kind === "ask" && call.deadline !== undefined) return "open";
       return once ? "unknown" : "unfinished";
   }
 }
@@ -83,13 +84,15 @@ export class Past {
   readonly nodeEnds = new Map<string, EventOf<"node.end">>();
   /** The tool calls that the engine answered by itself, by their addresses. */
   readonly handled = new Map<string, EventOf<"tool.handled">>();
+  /** The waits that have begun, by their addresses. */
+  readonly waits = new Map<string, EventOf<"wait.start">>();
   /** The limits of the latest start or resume. */
   budget: Budget = {};
   /** Absent if the latest start or resume never came to its end. */
   ending?: EventOf<"run.end">;
   readonly #nodeEvents = new Map<string, string>();
   readonly #choices = new Map<string, unknown>();
-  readonly #spent: (TokenUsage | undefined)[] = [];
+  readonly #spent: [TokenUsage, Call][] = [];
   #reviews = 0;
 
   constructor(events: Iterable<RunEvent> = []) {
@@ -122,7 +125,7 @@ export class Past {
       if (end?.source !== "reused") paid.push(start.call);
     }
     meter.restore(paid, this.#reviews);
-    for (const usage of this.#spent) meter.add(usage);
+    for (const [usage, call] of this.#spent) meter.add(usage, call);
   }
 
   #add(event: RunEvent): void {
@@ -155,6 +158,7 @@ export class Past {
     const choice = choiceOf(event);
     if (choice && !this.#choices.has(choice[0])) this.#choices.set(...choice);
     if (event.type === "review.start") this.#reviews++;
+    if (event.type === "wait.start") this.waits.set(event.address, event);
     if (event.type === "tool.handled") this.handled.set(event.address, event);
     if (event.type !== "node.end" || event.error?.code === "replay_mismatch") return;
     if (event.status === "complete" || event.error) this.nodeEnds.set(event.address, event);
@@ -162,13 +166,10 @@ export class Past {
 
   #addAttempt(past: PastCall, event: EventOf<"call.retry" | "call.end">): void {
     if (event.type === "call.end") past.end = event;
-    if (event.type === "call.retry" || event.status === "failed") {
+    if (event.type === "call.retry" || event.status === "failed" || event.status === "complete")
       past.attempts++;
-      if (event.usage) this.#spent.push(event.usage);
-    } else if (event.status === "complete") {
-      past.attempts++;
-      const paid = event.source === "host" && asksModel(event);
-      if (paid) this.#spent.push((event.reply as ReplyDetails).usage);
-    }
+    const usage =
+      "reply" in event ? event.source === "host" && usageOf(event, event.reply) : event.usage;
+    if (usage) this.#spent.push([usage, past.start.call]);
   }
 }

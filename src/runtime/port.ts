@@ -5,16 +5,17 @@ import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled, Waiting } from "../engine/stops.js";
 import { CallError } from "../protocol/call-error.js";
-import type { AskCall, Call, HostToolCall, Reply } from "../protocol/calls.js";
-import { asksModel, CALL_TRAITS } from "../protocol/calls.js";
-import type { CallEvent } from "../protocol/events.js";
-import type { Models, ReplyDetails } from "../protocol/host.js";
+import type { Call, HostToolCall, Reply } from "../protocol/calls.js";
+import { CALL_TRAITS, usageOf } from "../protocol/calls.js";
+import type { CallEvent, EventOf } from "../protocol/events.js";
+import type { Models } from "../protocol/host.js";
 import type { Meter } from "./meter.js";
 import type { Platform } from "./platform.js";
-import { askQuestion, outcomeQuestion } from "./questions.js";
+import { outcomeQuestion, waitForAnswer } from "./questions.js";
 import { readReply } from "./replies.js";
-import { isRepeatable, type Responder, UnknownOutcome } from "./responder.js";
-import type { Trace } from "./trace.js";
+import { CancelledCall, isRepeatable, type Responder, UnknownOutcome } from "./responder.js";
+import { type Trace, timed } from "./trace.js";
+import { finishWait, startWait } from "./waits.js";
 
 export interface PortOptions {
   platform: Platform;
@@ -38,15 +39,17 @@ export function createPort(options: PortOptions): Port {
   const { performCall, runCode, openScript, sleep, breathe, now } = platform;
 
   function endOf({ address, kind }: Call, startedAt: number, outcome: CallOutcome): CallEvent {
-    const source = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
+    const answeredBy = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
+    const source = "reply" in outcome && "deadline" in outcome.reply ? "deadline" : answeredBy;
     const durationMs = Math.round((now() - startedAt) * 100) / 100;
     return { type: "call.end", address, kind, source, durationMs, ...outcome };
   }
 
-  function ask(call: AskCall): Reply {
+  function ask(start: EventOf<"call.start">): Reply {
+    const { call } = start;
     const attempt = { idempotencyKey: "", signal: new AbortController().signal };
     const answer = responder.respond(call, attempt);
-    if (answer === undefined) throw new Waiting([askQuestion(call)]);
+    if (answer === undefined) throw waitForAnswer(start);
     return readReply(call, answer, true);
   }
 
@@ -58,7 +61,7 @@ export function createPort(options: PortOptions): Port {
       cancellation,
       outside,
       onRetry(attempt, { code, message, options: { usage } }, waitMs) {
-        if (usage) meter.add(usage);
+        if (usage) meter.add(usage, call);
         const error = { code, message, address };
         trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage });
       },
@@ -71,7 +74,7 @@ export function createPort(options: PortOptions): Port {
     if (thrown instanceof CallError) {
       const { code, message } = thrown;
       const { usage } = thrown.options;
-      if (usage) meter.add(usage);
+      if (usage) meter.add(usage, call);
       const error = { code, message, address: call.address };
       await trace.commit(endOf(call, startedAt, { status: "failed", error, usage }));
       return new Failure(code, message);
@@ -81,7 +84,12 @@ export function createPort(options: PortOptions): Port {
     const stopped = question ? new Waiting([question]) : thrown;
     // A failure of the whole run is not the call's own, and must never be replayed as if it were.
     const status = stopped instanceof Waiting ? "waiting" : "cancelled";
-    trace.emit(endOf(call, startedAt, { status }));
+    const usage =
+      thrown instanceof UnknownOutcome || thrown instanceof CancelledCall
+        ? thrown.usage
+        : undefined;
+    if (usage) meter.add(usage, call);
+    trace.emit(endOf(call, startedAt, { status, ...(usage && { usage }) }));
     return outside.cancelled ? new Cancelled(question || undefined) : stopped;
   }
 
@@ -99,11 +107,12 @@ export function createPort(options: PortOptions): Port {
     const startedAt = now();
     let reply: Reply;
     try {
-      reply = call.kind === "ask" ? ask(call) : await perform(call, cancellation);
+      reply = call.kind === "ask" ? ask(timed(start)) : await perform(call, cancellation);
     } catch (thrown) {
       throw await stop(call, startedAt, thrown);
     }
-    if (asksModel(call)) meter.add((reply as ReplyDetails).usage);
+    const usage = usageOf(call, reply);
+    if (usage) meter.add(usage, call);
     await trace.commit(endOf(call, startedAt, { status: "complete", reply }));
     meter.checkPriced();
     return reply;
@@ -118,6 +127,10 @@ export function createPort(options: PortOptions): Port {
     openScript,
     async wait({ ms }, cancellation) {
       await (ms === 0 || responder.scripted ? breathe() : sleep(ms, cancellation));
+    },
+    async waitUntil(timer, context) {
+      await breathe();
+      await finishWait(await startWait(timer, options), context, options);
     },
     countReview: () => meter.reserveReview(),
     emit: trace.wanted ? (event) => trace.emit(event) : undefined,

@@ -2,11 +2,15 @@
 
 import { DocketError } from "../base/errors.js";
 import { isObject, type Json, NotJson, toJson } from "../base/json.js";
+import { formatTime } from "../base/time.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
+import type { Verdict } from "../engine/agent/approval.js";
+import { Waiting } from "../engine/stops.js";
 import type { AskCall, Call, HostToolCall } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
-import type { OpenQuestion } from "../protocol/outcome.js";
+import { isFinished, type OpenQuestion } from "../protocol/outcome.js";
 import { misfit } from "../schema/fit.js";
+import { dueAtOf, hasExpired } from "./deadlines.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
 
 export interface Decisions {
@@ -14,10 +18,22 @@ export interface Decisions {
   answers?: Record<string, unknown>;
   /** The addresses of tool calls with an unknown outcome, to be made again. */
   retry?: string[];
+  /** Who gives the answers. It is journaled with each, as given. */
+  by?: string;
 }
 
-export function askQuestion({ address, label, request }: AskCall): OpenQuestion {
-  return { address, label, ...request };
+/** What an unanswered question stops its branch with, given the start of its call. */
+export function waitForAnswer(start: EventOf<"call.start">): Waiting {
+  const { address, label, request, approves } = start.call as AskCall;
+  const dueAt = dueAtOf(start);
+  const question: OpenQuestion = {
+    address,
+    label,
+    ...request,
+    ...(approves && { approval: true }),
+    ...(dueAt !== undefined && { askedAt: start.time, dueAt }),
+  };
+  return new Waiting([question], dueAt);
 }
 
 export function outcomeQuestion(
@@ -28,14 +44,12 @@ export function outcomeQuestion(
   return { address, label, question, state: request.args, out: demands ?? {}, tool: request.tool };
 }
 
-/** The question about each recorded call, in the words in which the latest walk asked it. */
+/** The question about each recorded tool call, in the words in which the latest walk asked it. */
 export function recordedQuestions({ ending }: Past): (call: Call) => OpenQuestion {
   const asked = new Map(ending?.questions?.map((question) => [question.address, question]));
   return (call) =>
-    call.kind === "ask"
-      ? askQuestion(call)
-      : (asked.get(call.address) ??
-        outcomeQuestion(call as HostToolCall, "The run stopped while it was under way."));
+    asked.get(call.address) ??
+    outcomeQuestion(call as HostToolCall, "The run stopped while it was under way.");
 }
 
 function refuse(message: string): never {
@@ -44,6 +58,7 @@ function refuse(message: string): never {
 
 /** The calls that a person may settle. A question in a branch that the run has left is moot. */
 function openCalls({ calls, ending }: Past): Map<string, PastCall> {
+  if (isFinished(ending?.status)) return new Map();
   const waitsAt = ending?.status === "waiting" ? ending.questions : undefined;
   const asked = waitsAt && new Set(waitsAt.map(({ address }) => address));
   return new Map(
@@ -56,23 +71,42 @@ function openCalls({ calls, ending }: Past): Map<string, PastCall> {
 }
 
 function notOpen(address: string, past: Past, open: string[]): never {
-  const answered = past.calls.get(address)?.end?.source === "person";
+  const end = past.calls.get(address)?.end;
+  const answered = end?.source === "person";
+  const by = end?.status === "complete" && end.by !== undefined ? `, by ${quote(end.by)}` : "";
   const others =
     open.length === 0
       ? "The run has no open question."
       : `The run waits at ${listOf(open.map(quote), "and")}.`;
   return refuse(
     answered && standingOf(past.calls.get(address) as PastCall) === "settled"
-      ? `The question at ${quote(address)} is already answered. ${others}`
+      ? `The question at ${quote(address)} is already answered${by}. ${others}`
       : `There is no open question at ${quote(address)}.${didYouMean(address, open)} ${others}`,
   );
+}
+
+function checkInTime(address: string, { calls }: Past, now: number): void {
+  const past = calls.get(address);
+  if (!past || !hasExpired(past, now)) return;
+  const dueAt = formatTime(dueAtOf(past.start) as number);
+  const message = `The question at ${quote(address)} expired at ${dueAt}, and takes no answer. Resume the run without one.`;
+  throw new DocketError("deadline_passed", message);
+}
+
+function problemWith(value: Json, call: Call, subject: string): string | undefined {
+  if (call.kind !== "ask") return misfit(call.demands, value, subject);
+  const problem = misfit(call.request.out, value, subject);
+  if (problem || !call.approves) return problem;
+  const { approved, args } = value as Verdict;
+  const edited = `${subject} has "args" for ${quote(call.approves.name)}, and that`;
+  return approved && args ? misfit(call.approves.parameters, args, edited) : undefined;
 }
 
 function readAnswer(call: Call, given: unknown): Json {
   const subject = `The answer for ${quote(call.address)}`;
   try {
     const value = toJson(given);
-    const problem = misfit(call.kind === "ask" ? call.request.out : call.demands, value, subject);
+    const problem = problemWith(value, call, subject);
     return problem ? refuse(problem) : value;
   } catch (error) {
     if (error instanceof NotJson) refuse(`${subject} is not JSON: ${error.message}.`);
@@ -83,11 +117,14 @@ function readAnswer(call: Call, given: unknown): Json {
 /** Checks every decision, and gives the answers as the ends of their calls. Changes nothing. */
 export function readDecisions(
   past: Past,
-  { answers = {}, retry = [] }: Decisions,
+  { answers = {}, retry = [], by }: Decisions,
 ): EventOf<"call.end">[] {
   if (!isObject(answers))
     refuse(`"answers" must map addresses to values, but is ${quote(answers)}.`);
   if (!Array.isArray(retry)) refuse(`"retry" must be a list of addresses, but is ${quote(retry)}.`);
+  if (by !== undefined && (typeof by !== "string" || by.trim() === ""))
+    refuse(`"by" must name who answers, but is ${quote(by)}.`);
+  const now = Date.now();
   const open = openCalls(past);
   const callAt = (address: string): Call =>
     open.get(address)?.start.call ?? notOpen(address, past, [...open.keys()]);
@@ -100,6 +137,7 @@ export function readDecisions(
     }
   }
   return Object.entries(answers).map(([address, given]) => {
+    checkInTime(address, past, now);
     const call = callAt(address);
     return {
       type: "call.end",
@@ -109,7 +147,8 @@ export function readDecisions(
       durationMs: 0,
       status: "complete",
       reply: { value: readAnswer(call, given) },
-      time: Date.now(),
+      ...(by !== undefined && { by }),
+      time: now,
     };
   });
 }

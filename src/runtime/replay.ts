@@ -10,10 +10,12 @@ import type { Call, Reply } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
 import { Backlog } from "./backlog.js";
+import { expiryOf, hasExpired } from "./deadlines.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
 import type { PortOptions } from "./port.js";
-import { recordedQuestions } from "./questions.js";
+import { recordedQuestions, waitForAnswer } from "./questions.js";
 import type { ReusableReplies } from "./reuse.js";
+import { finishWait } from "./waits.js";
 
 export interface Memory {
   past: Past;
@@ -40,10 +42,18 @@ function checkSame(call: Call, recorded: Call): void {
 export function withMemory(
   live: Port,
   { past, reusable, answers, retry }: Memory,
-  { platform, responder, meter, trace }: PortOptions,
+  options: PortOptions,
 ): Port {
+  const { platform, responder, meter, trace } = options;
   const backlog = new Backlog(platform);
   const questionOf = recordedQuestions(past);
+
+  async function expire(call: Call, { start }: PastCall): Promise<Reply> {
+    checkSame(call, start.call);
+    trace.show({ ...start, time: Date.now() } as typeof start);
+    await backlog.track(trace.commit(expiryOf(call.address, Date.now())));
+    return { deadline: true };
+  }
 
   function replay(call: Call, { start, end: recorded }: PastCall): Reply {
     const { address, kind } = call;
@@ -57,7 +67,8 @@ export function withMemory(
       trace.emit({ type: "call.end", address, kind, source, durationMs: 0, status: "waiting" });
     }
     if (end?.status === "failed") throw new Failure(end.error.code, end.error.message);
-    if (end?.status !== "complete") throw new Waiting([questionOf(call)]);
+    if (end?.status !== "complete")
+      throw kind === "ask" ? waitForAnswer(start) : new Waiting([questionOf(call)]);
     meter.checkPriced();
     return end.reply;
   }
@@ -98,6 +109,8 @@ export function withMemory(
     const recorded = past.calls.get(call.address);
     if (recorded) {
       for (let count = 0; count < recorded.attempts; count++) responder.scripted?.skip(call);
+      const isOpen = standingOf(recorded) === "open" && !answers?.has(call.address);
+      if (isOpen && hasExpired(recorded, Date.now())) return expire(call, recorded);
       if (stands(recorded)) return replay(call, recorded);
     }
     const reused = reusable && asksModel(call) && (await reuse(call, cancellation));
@@ -131,6 +144,12 @@ export function withMemory(
       const refusal = caught && error?.code === "invalid_arguments" ? error.message : undefined;
       const problem = past.handled.get(address)?.error ?? refusal;
       return problem === undefined ? undefined : { problem };
+    },
+    async waitUntil(timer, context) {
+      const started = past.waits.get(timer.address);
+      if (!started) return live.waitUntil(timer, context);
+      trace.show({ ...started, time: Date.now() } as typeof started);
+      return finishWait(started.wakeAt, context, options);
     },
     countReview(address, round) {
       if (!past.reached("review.start", address, round)) live.countReview(address, round);

@@ -1,11 +1,12 @@
 // Adapters are not trusted: what one returns becomes a reply only here.
 
-import { Failure } from "../base/errors.js";
+import { Failure, messageOf } from "../base/errors.js";
 import { isObject, type Json, type JsonObject, NotJson, toJson } from "../base/json.js";
+import { parseExactJson } from "../base/numbers.js";
 import { quote } from "../base/wording.js";
 import { readAnswers } from "../language/answers.js";
 import { CallError } from "../protocol/call-error.js";
-import type { Call, Reply } from "../protocol/calls.js";
+import type { Call, HostToolCall, Reply } from "../protocol/calls.js";
 import type { JudgeReply, ReplyDetails, ToolCall } from "../protocol/host.js";
 import type { TokenUsage } from "../protocol/usage.js";
 import { AMOUNTS, CACHE_FIELDS } from "../protocol/usage.js";
@@ -51,7 +52,7 @@ function readToolCalls(call: Call, toolCalls: Json): ToolCall[] {
 
 function readContent(
   call: Call,
-  { value, answers, toolCalls = [] }: JsonObject,
+  { value, answers, deadline, toolCalls = [] }: JsonObject,
   repeatable: boolean,
 ): Reply {
   if (call.kind === "judge") {
@@ -61,6 +62,7 @@ function readContent(
     readAnswers(call.request.questions, reply);
     return reply;
   }
+  if (call.kind === "ask" && deadline === true) return { deadline };
   const calls = call.kind === "agent" ? readToolCalls(call, toolCalls ?? []) : [];
   if (calls.length > 0) {
     return value === undefined
@@ -76,6 +78,20 @@ function readContent(
   const problem = repeatable && misfit(call.demands, value, `The ${call.kind}'s value`);
   if (problem) throw new Failure("invalid_output", problem);
   return { value };
+}
+
+/** The value that a script with `out` printed. One that is not repeatable has done its work even so. */
+export function readScriptJson({ script }: HostToolCall, output: string): Json {
+  try {
+    return parseExactJson(output.trim());
+  } catch (error) {
+    const problem =
+      output.trim() === ""
+        ? "it printed nothing"
+        : `what it printed is not JSON (${messageOf(error)}): ${quote(output)}`;
+    const message = `The script has "out", but ${problem}. Print one JSON value, and anything else to standard error.`;
+    throw new CallError("invalid_reply", message, script?.repeatable ? {} : { retryable: false });
+  }
 }
 
 /** A reply of our own, in the shape that the call needs. Otherwise throws a `CallError`. */

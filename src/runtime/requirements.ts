@@ -9,12 +9,14 @@ import { traitsOf } from "../language/kinds.js";
 import { allNodes } from "../language/nodes.js";
 import type { Host, Models } from "../protocol/host.js";
 import { validatorOf } from "../schema/validation.js";
+import { toolNames, toolOf } from "./host-tools.js";
 
-/** Each model (undefined is the host's default) and tool, with the first node that needs it. */
+/** Each model (undefined is the host's default), tool and interpreter, with the first node that needs it. */
 export interface Requirements {
   agent: Map<string | undefined, Node>;
   judge: Map<string | undefined, Node>;
   tools: Map<string, Node>;
+  interpreters: Map<string, Node>;
 }
 
 const known = new WeakMap<Definition, Requirements>();
@@ -22,11 +24,17 @@ const known = new WeakMap<Definition, Requirements>();
 export function requirementsOf(root: Definition): Requirements {
   const cached = known.get(root);
   if (cached) return cached;
-  const needs: Requirements = { agent: new Map(), judge: new Map(), tools: new Map() };
+  const needs: Requirements = {
+    agent: new Map(),
+    judge: new Map(),
+    tools: new Map(),
+    interpreters: new Map(),
+  };
   for (const { node, definition } of allNodes(root)) {
     const need = <Key>(map: Map<Key, Node>, key: Key) => map.set(key, map.get(key) ?? node);
     for (const call of traitsOf(node).calls(node, definition)) {
       if (call.kind === "tool") need(needs.tools, call.tool);
+      else if (call.kind === "script") need(needs.interpreters, call.interpreter);
       else if (call.kind !== "ask") need(needs[call.kind], call.model);
     }
   }
@@ -35,8 +43,8 @@ export function requirementsOf(root: Definition): Requirements {
 }
 
 function toolProblem(host: Host, name: string): string | undefined {
-  const tool = getOwn(host.tools, name);
-  if (!tool) return `, which the host lacks.${didYouMean(name, Object.keys(host.tools ?? {}))}`;
+  const tool = toolOf(host, name);
+  if (!tool) return `, which the host lacks.${didYouMean(name, toolNames(host))}`;
   if (typeof tool.run !== "function") return ', which has no "run" function.';
   try {
     if (tool.parameters !== undefined) validatorOf(tool.parameters);
@@ -61,6 +69,13 @@ export function checkHost(host: Host, definition: Definition, models: Models): v
     const problem = toolProblem(host, name);
     return problem ? [lacks(node, `the tool ${quote(name)}${problem}`)] : [];
   });
+  for (const [name, node] of needs.interpreters) {
+    if (typeof getOwn(host.interpreters, name) === "function") continue;
+    const hint =
+      didYouMean(name, Object.keys(host.interpreters ?? {})) ||
+      ' Name its program under "interpreters" in docket.config.yaml, as in "python: [python3]".';
+    tools.push(lacks(node, `the interpreter ${quote(name)}, which the host lacks.${hint}`));
+  }
   if (adapters.length + tools.length > 0) {
     throw new DocketError(
       adapters.length > 0 ? "missing_adapter" : "missing_tool",

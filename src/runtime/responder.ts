@@ -1,10 +1,13 @@
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
+import { Cancelled } from "../engine/stops.js";
 import type { Definition } from "../language/definition.js";
 import type { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
 import { CALL_TRAITS } from "../protocol/calls.js";
 import type { Models, Tool } from "../protocol/host.js";
+import type { TokenUsage } from "../protocol/usage.js";
+import type { ToolUsage } from "./tool-usage.js";
 
 /** What one attempt at a call is given. Making `signal` is costly, so it is a getter. */
 export interface Attempt {
@@ -12,6 +15,7 @@ export interface Attempt {
   idempotencyKey: string;
   runId?: string;
   onDelta?(delta: { text: string }): void;
+  toolUsage?: ToolUsage;
 }
 
 /** Whatever answers a run's calls: a host, or a scenario's scripted replies. */
@@ -33,7 +37,17 @@ export interface Responder {
 
 /** A tool that is not repeatable was cut off, so nobody knows whether it did its work. */
 export class UnknownOutcome {
-  constructor(readonly cause: string) {}
+  constructor(
+    readonly cause: string,
+    readonly usage?: TokenUsage,
+  ) {}
+}
+
+/** A repeatable call was cancelled. `usage` is what its tool had reported by then. */
+export class CancelledCall extends Cancelled {
+  constructor(readonly usage?: TokenUsage) {
+    super();
+  }
 }
 
 export interface AttemptOptions {
@@ -49,5 +63,6 @@ export interface AttemptOptions {
 
 export function isRepeatable(call: Call, responder: Responder): boolean {
   if (CALL_TRAITS[call.kind].repeatable) return true;
+  if (call.kind === "tool" && call.script) return call.script.repeatable;
   return call.kind === "tool" && responder.tool(call.request.tool)?.repeatable === true;
 }

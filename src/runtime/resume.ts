@@ -1,9 +1,11 @@
+import { DocketError } from "../base/errors.js";
 import { copy, type Json } from "../base/json.js";
 import { type Journal, journalOf, type Store } from "../journal/store.js";
 import type { Writer } from "../journal/writer.js";
 import type { Definition } from "../language/definition.js";
 import type { EventOf } from "../protocol/events.js";
-import type { RunResult } from "../protocol/outcome.js";
+import { isFinished, type RunResult } from "../protocol/outcome.js";
+import { goesOnNow } from "./deadlines.js";
 import { hostResponder } from "./host-responder.js";
 import { Meter, mergeBudget } from "./meter.js";
 import { checkSignal } from "./options.js";
@@ -18,14 +20,11 @@ export interface ResumeOptions extends WalkOptions, Decisions {
   store: Store;
 }
 
-/** Whether a run with this status has nothing left to do. */
-export function isFinished(status: string | undefined): boolean {
-  return status === "complete" || status === "escalated";
-}
-
 function finishedResult(journal: Journal, runId: string, decisions: Decisions): RunResult {
-  readDecisions(new Past(), decisions);
   const reader = journal.reader(runId);
+  // Any answer is refused. The events are read only to say why.
+  const hasAnswers = Object.keys(decisions.answers ?? {}).length > 0;
+  readDecisions(new Past(hasAnswers ? reader.events() : []), decisions);
   const { type, address, time, ...ending } = reader.lastEvent() as EventOf<"run.end">;
   return copy({ ...ending, state: reader.state() } as RunResult);
 }
@@ -80,8 +79,7 @@ async function prepare(
   return { header, start, responder, meter, writer, memory };
 }
 
-/** As `resume`, with something other than a host to answer the calls. */
-export async function resumeWith(
+async function resumeOnce(
   responder: Responder,
   runId: string,
   options: Omit<ResumeOptions, "host"> & OwnOptions,
@@ -100,6 +98,32 @@ export async function resumeWith(
     if (!prepared) writer.close();
   }
   return walk(prepared, options);
+}
+
+/** Resumes a run for as long as it stops only for something that is already due. */
+export async function resumeWhileDue(
+  responder: Responder,
+  stopped: RunResult,
+  { store, signal, step, onEvent, watch }: Omit<ResumeOptions, "host"> & OwnOptions,
+): Promise<RunResult> {
+  let result = stopped;
+  try {
+    while (goesOnNow(result, Date.now()))
+      result = await resumeOnce(responder, result.runId, { store, signal, step, onEvent, watch });
+  } catch (error) {
+    // Whatever wakes due runs may have been quicker.
+    if (!(error instanceof DocketError && error.code === "run_claimed")) throw error;
+  }
+  return result;
+}
+
+/** As `resume`, with something other than a host to answer the calls. */
+export async function resumeWith(
+  responder: Responder,
+  runId: string,
+  options: Omit<ResumeOptions, "host"> & OwnOptions,
+): Promise<RunResult> {
+  return resumeWhileDue(responder, await resumeOnce(responder, runId, options), options);
 }
 
 /**

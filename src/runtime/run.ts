@@ -15,6 +15,7 @@ import { checkLoaded, checkModels, checkSignal } from "./options.js";
 import { Past } from "./past.js";
 import type { Memory } from "./replay.js";
 import type { Responder } from "./responder.js";
+import { resumeWhileDue } from "./resume.js";
 import { ReusableReplies } from "./reuse.js";
 import { type OwnOptions, startOf, type WalkOptions, walk } from "./walk.js";
 
@@ -83,7 +84,8 @@ export async function runWith(
   const start = startOf(header, meter.budget, false);
   const writer = store && journalOf(store).create(header, start);
   if (writer) writer.usage = () => meter.usage;
-  return walk({ header, start, responder, meter, writer, memory }, options);
+  const result = await walk({ header, start, responder, meter, writer, memory }, options);
+  return store ? resumeWhileDue(responder, result, { ...options, store }) : result;
 }
 
 /** Runs a workflow. Throws only if nothing has started; every other ending is in the result. */

@@ -78,7 +78,8 @@ export class SideEffects {
       if (finished || (status === "waiting" && this.#diverged)) this.#checkNoneMissed();
       unknown = await this.#unknownOutcomes(everywhere, status !== "failed");
     } catch (thrown) {
-      const { output, escalation, questions, ...rest } = walked as Ending & Partial<Outcome>;
+      const { output, escalation, questions, wakeAt, ...rest } = walked as Ending &
+        Partial<Outcome>;
       ending = { ...rest, ...endingOf(thrown) } as Concluded<Ending>;
       unknown = await this.#unknownOutcomes(everywhere, false);
     }

@@ -43,6 +43,11 @@ export class Trace {
     return Boolean(this.writer ?? this.observers.onEvent ?? this.observers.watch);
   }
 
+  /** Whether the run can be resumed. */
+  get durable(): boolean {
+    return this.writer !== undefined;
+  }
+
   /** For an event that the journal already holds, or never does. */
   show(event: Untimed): void {
     const { onEvent, watch } = this.observers;

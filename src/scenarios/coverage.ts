@@ -2,7 +2,9 @@
 
 import { resolve } from "node:path";
 import type { Position } from "../base/diagnostic.js";
+import { member } from "../base/json.js";
 import { quote } from "../base/wording.js";
+import { approvalOf } from "../language/agents.js";
 import {
   type Check,
   DEFAULTS,
@@ -13,6 +15,7 @@ import {
 import { traitsOf } from "../language/kinds.js";
 import { allNodes, checksOf, innerNodes, isAssertion, type Visit } from "../language/nodes.js";
 import { readingFields } from "../language/reads.js";
+import type { AskCall, Reply } from "../protocol/calls.js";
 import type { NodeEvent, RunEvent } from "../protocol/events.js";
 
 /** Something that a scenario can reach. `message` says that none has. */
@@ -74,6 +77,14 @@ function targetsOf({ node, definition }: Visit): Map<string, Target> {
     const message = `the branch ${quote(branch.name)} of ${quote(label)} is never taken`;
     add(`branch ${branch.name}`, "branch", message, branch.position);
   }
+  if (node.node === "ask" && node.deadline !== undefined) {
+    add("answered", "branch", `the question ${quote(label)} is never answered in time`);
+    add("expired", "branch", `the deadline of ${quote(label)} never passes`);
+  }
+  if (node.node === "agent" && approvalOf(node).tools.length > 0) {
+    add("approved", "branch", `no tool call of ${quote(label)} is approved`);
+    add("refused", "branch", `no tool call of ${quote(label)} is refused`);
+  }
   for (const [index, check] of checksOf(node).entries()) {
     const id = `check ${index}`;
     if (isAssertion(check)) addCondition(id, "assert", check.assert, check.position);
@@ -114,6 +125,12 @@ function reachedBy(event: NodeEvent, node: Node, before?: RunEvent): string[] {
   }
 }
 
+/** An approval that expires counts as refused. */
+function reachedByAnswer({ approves }: AskCall, reply: Reply): string {
+  if (!approves) return "value" in reply ? "answered" : "expired";
+  return "value" in reply && member(reply.value, "approved") === true ? "approved" : "refused";
+}
+
 /** Nodes are told apart by where they are written, so a child counts once whoever runs it. */
 export class Coverage {
   readonly #targets = new Map<string, Map<string, Target>>();
@@ -132,9 +149,14 @@ export class Coverage {
     }
     return (events) => {
       const reached = events.flatMap((event, index) => {
+        const before = events[index - 1];
+        if ("reply" in event && before?.type === "call.start" && before.call.kind === "ask") {
+          const { targets } = byName.get(before.call.node) ?? {};
+          return targets?.get(reachedByAnswer(before.call, event.reply)) ?? [];
+        }
         if (!("node" in event)) return [];
         const { node, targets } = byName.get(event.node) ?? {};
-        const ids = node ? reachedBy(event, node, events[index - 1]) : [];
+        const ids = node ? reachedBy(event, node, before) : [];
         return ids.flatMap((id) => targets?.get(id) ?? []);
       });
       return new Set(reached);

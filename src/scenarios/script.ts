@@ -7,7 +7,7 @@ import type { ScriptedReply } from "../generated/scenarios.js";
 import { lastStep } from "../protocol/addresses.js";
 import { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
-import { CALL_TRAITS } from "../protocol/calls.js";
+import { asksModel, CALL_TRAITS } from "../protocol/calls.js";
 import type { Responder } from "../runtime/responder.js";
 import type { Scenario } from "./scenario-file.js";
 
@@ -16,9 +16,10 @@ export function replyKeys(call: Call): string[] {
   const keys = [call.address];
   if (call.kind === "agent" && call.delegated) keys.push(lastStep(call.address).owner);
   // What an agent calls is not the node's own call.
-  else if (call.kind !== "tool" || call.address === call.nodeAddress)
+  else if (asksModel(call) || call.address === call.nodeAddress)
     keys.push(call.nodeAddress, call.node);
   if (call.kind === "tool") keys.push(`tool:${call.request.tool}`);
+  if (call.kind === "ask" && call.approves) keys.push(`approve:${call.approves.name}`);
   if (call.kind === "agent" && call.request.agent !== undefined)
     keys.push(`agent:${call.request.agent}`);
   return [...new Set(keys)];
@@ -84,6 +85,10 @@ export function createScript(
       const reply = take(call);
       if (!reply && call.kind !== "ask") throw noReply(call);
       if (reply?.error !== undefined) throw scriptedError(call, reply);
+      if (reply?.deadline && !(call.kind === "ask" && call.deadline !== undefined)) {
+        const message = `The scenario lets the ${call.kind} call at ${call.address} expire, but that has no deadline.`;
+        throw new FatalFailure("no_reply", message);
+      }
       return reply;
     },
     scripted: { skip: take },

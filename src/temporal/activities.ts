@@ -14,8 +14,9 @@ import type { RunHeader } from "../protocol/run-record.js";
 import type { ScriptProgress, ScriptSession } from "../protocol/sandbox.js";
 import { performCall } from "../runtime/attempts.js";
 import { hostResponder } from "../runtime/host-responder.js";
+import { toolOf } from "../runtime/host-tools.js";
 import { checkHost, requirementsOf } from "../runtime/requirements.js";
-import { type Responder, UnknownOutcome } from "../runtime/responder.js";
+import { CancelledCall, type Responder, UnknownOutcome } from "../runtime/responder.js";
 import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { createScript } from "../scenarios/script.js";
@@ -38,7 +39,7 @@ const MESSAGE_LENGTH = 10_000;
 function catalogueOf(host: Host, { definition, models }: RunHeader): Catalogue {
   const needs = requirementsOf(definition);
   const tools = [...needs.tools.keys()].map((name) => {
-    const { description, parameters, repeatable } = getOwn(host.tools, name) as Tool;
+    const { description, parameters, repeatable } = toolOf(host, name) as Tool;
     return [name, { description, parameters, repeatable }];
   });
   return {
@@ -54,14 +55,17 @@ function catalogueOf(host: Host, { definition, models }: RunHeader): Catalogue {
 
 /** The worker that checked the run had all it needs, but this may be another. */
 function checkServes(host: Host, call: Call): void {
-  if (
-    call.kind === "ask" ||
-    (call.kind === "tool" ? getOwn(host.tools, call.request.tool) : host[call.kind])
-  )
-    return;
+  if (call.kind === "ask") return;
+  const served =
+    call.kind !== "tool"
+      ? host[call.kind]
+      : call.script
+        ? getOwn(host.interpreters, call.request.tool)
+        : toolOf(host, call.request.tool);
+  if (served) return;
   const [code, what] =
     call.kind === "tool"
-      ? ["missing_tool", `the tool ${quote(call.request.tool)}`]
+      ? ["missing_tool", `the ${call.script ? "interpreter" : "tool"} ${quote(call.request.tool)}`]
       : ["missing_adapter", `the ${call.kind} adapter`];
   throw new FatalFailure(
     code,
@@ -82,7 +86,8 @@ function attemptError({ code, message, options }: CallError): AttemptError {
 
 function endingOf(thrown: unknown): CallEnding {
   if (thrown instanceof CallError) return { error: attemptError(thrown) };
-  if (thrown instanceof UnknownOutcome) return { unknown: thrown.cause };
+  if (thrown instanceof UnknownOutcome) return { unknown: thrown.cause, usage: thrown.usage };
+  if (thrown instanceof CancelledCall) return { cancelled: true, usage: thrown.usage };
   if (thrown instanceof Cancelled) return { cancelled: true };
   const code = thrown instanceof FatalFailure ? thrown.code : "internal_error";
   return { fatal: { code, message: messageOf(thrown) } };

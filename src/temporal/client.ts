@@ -103,11 +103,11 @@ export function run<Input, Output>(
   return runWith(workflow, input, options) as Promise<RunResult<Output>>;
 }
 
-function requestOf({ answers = {}, retry, budget = {} }: ResumeOptions): ResumeRequest {
+function requestOf({ answers = {}, retry, by, budget = {} }: ResumeOptions): ResumeRequest {
   // For its refusals: JSON would turn a limit that is no number into none.
   mergeBudget({}, budget);
   try {
-    return { answers: toJson(answers) as JsonObject, retry, budget: { ...budget } };
+    return { answers: toJson(answers) as JsonObject, retry, by, budget: { ...budget } };
   } catch (error) {
     if (!(error instanceof NotJson)) throw error;
     throw new DocketError("invalid_answer", `An answer is not JSON: ${error.message}.`);

@@ -35,7 +35,7 @@ export interface RunStart {
 /** What a list of workflows tells of a run. `ending` is absent during a walk. */
 export interface Memo {
   workflow: string;
-  ending?: Pick<RunResult, "status" | "usage" | "questions" | "error">;
+  ending?: Pick<RunResult, "status" | "usage" | "questions" | "error" | "wakeAt">;
 }
 
 export interface ResumeRequest extends Decisions {
@@ -77,8 +77,8 @@ export type CallEnding =
   | { reply: Reply }
   | { error: AttemptError }
   | { fatal: Problem }
-  | { unknown: string }
-  | { cancelled: true };
+  | { unknown: string; usage?: TokenUsage }
+  | { cancelled: true; usage?: TokenUsage };
 
 export interface CallReport {
   retries: { error: AttemptError; waitMs: number }[];

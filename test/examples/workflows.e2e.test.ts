@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { docket } from "../support/cli.js";
 import { example } from "./example-run.js";
 
-const FOLDERS = ["deep-research", "patterns", "security-questionnaire", "ticket-to-patch"];
+const FOLDERS = ["chat", "deep-research", "patterns", "security-questionnaire", "ticket-to-patch"];
 
 const WORKFLOWS = FOLDERS.flatMap((folder) =>
   readdirSync(example(folder))

@@ -19,7 +19,7 @@ export function configuredModels(
   config: Config,
   env: Environment,
   overrides: Models = {},
-): Required<Omit<Host, "tools">> {
+): Required<Omit<Host, "tools" | "interpreters">> {
   const inSlot = createSlots(config.concurrency ?? Number.POSITIVE_INFINITY);
   const agent = overrides.agent ?? config.models?.agent;
   const lastResort = env.TYPESAFE_API_KEY ? "typesafe" : undefined;

@@ -7,7 +7,7 @@ export function firstCharacters(text: string, count: number): string {
   return text.slice(0, count).replace(/[\uD800-\uDBFF]$/, "");
 }
 
-function lastCharacters(text: string, count: number): string {
+export function lastCharacters(text: string, count: number): string {
   return text.slice(-count).replace(/^[\uDC00-\uDFFF]/, "");
 }
 

@@ -24,3 +24,10 @@ export function wordsOf(line: string, owner: string): string[] {
     );
   });
 }
+
+/** A config's program and its arguments, written as a line or as a list. */
+export function programOf(written: string | string[], owner: string): string[] {
+  const words = typeof written === "string" ? wordsOf(written, owner) : written;
+  if (!words[0]) throw new DocketError("invalid_config", `${owner} names no program.`);
+  return words;
+}

@@ -5,7 +5,7 @@ import type { Range } from "../shape.js";
 export type Calls = Record<Count, Range>;
 
 /** `rejected:LABEL` goes to the verify with that label. `failed` matters where it is caught. */
-export type Exit = "done" | "escalated" | "failed" | `rejected:${string}`;
+export type Exit = "done" | "ended" | "escalated" | "failed" | `rejected:${string}`;
 
 /** The calls made up to each exit. An exit that cannot happen is absent. */
 export type Cost = ReadonlyMap<Exit, Calls>;
@@ -103,6 +103,12 @@ export function forEach(item: Cost, length: Range): Cost {
   const done = item.get("done");
   if (done) return either([stopped, ends("done", times(done, length))]);
   return length.min === 0 ? either([stopped, ends("done")]) : stopped;
+}
+
+/** An end node ends only its own workflow, whose caller goes on. */
+export function returned(cost: Cost): Cost {
+  const ended = cost.get("ended");
+  return ended ? either([without(cost, "ended"), ends("done", ended)]) : cost;
 }
 
 /** A failure may come before the first call or after the last, and the run goes on. */

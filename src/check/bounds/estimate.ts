@@ -30,6 +30,7 @@ import {
   forEach,
   NO_CALLS,
   plus,
+  returned,
   rounds,
   sequence,
   span,
@@ -203,12 +204,16 @@ function running(node: Node, where: Where): Estimate {
   switch (node.node) {
     case "code":
     case "ask":
+    case "wait":
     case "invalid":
       return { cost: ends("done"), rows: [] };
+    case "end":
+      return { cost: ends(node.error === undefined ? "ended" : "failed"), rows: [] };
     case "escalate":
       return { cost: ends("escalated"), rows: [] };
     case "judge":
       return own(node, where, request);
+    case "script":
     case "tool":
       return own(node, where, { toolCalls: exactly(1) });
     case "agent":
@@ -255,12 +260,13 @@ function running(node: Node, where: Where): Estimate {
       return estimateBlock(node.body, where);
     case "workflow": {
       const prefix = `${where.prefix}${node.label}/`;
-      return estimateBlock(node.workflow.steps, {
+      const { cost, rows } = estimateBlock(node.workflow.steps, {
         ...where,
         definition: node.workflow,
         prefix,
         inRounds: false,
       });
+      return { cost: returned(cost), rows };
     }
   }
 }

@@ -4,15 +4,16 @@
 import { quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
 import { type ByKind, byKind } from "../../language/kinds.js";
-import { valueKey } from "../../language/nodes.js";
+import { keysBeside, valueKey } from "../../language/nodes.js";
 import { splitPath } from "../../language/state-paths.js";
 import { checkCode, plainlyMerges } from "../code/node.js";
 import { at } from "../reporter.js";
 import { type Fact, objectShape, type Shape, union } from "../shape.js";
 import { ERROR_FIELDS, map, parallel, router } from "./branching-nodes.js";
-import { ask, escalate, judge, pick, sift, tool, workflow } from "./call-nodes.js";
+import { ask, escalate, judge, pick, script, sift, tool, wait, workflow } from "./call-nodes.js";
 import { checkCondition } from "./conditions.js";
 import { presence, truthOf } from "./facts.js";
+import { end } from "./output.js";
 import { assumeAnything, type Flow, pathOffsets, readPath, writeKey } from "./reads.js";
 import { agent, loop, verify } from "./repeating-nodes.js";
 
@@ -20,6 +21,7 @@ const KINDS: ByKind<Shape | undefined, [Flow]> = {
   agent,
   ask,
   code: checkCode,
+  end,
   escalate,
   group: (node, flow) => void checkBlock(node.body, flow),
   invalid: assumeAnything,
@@ -29,9 +31,11 @@ const KINDS: ByKind<Shape | undefined, [Flow]> = {
   parallel,
   pick,
   router,
+  script,
   sift,
   tool,
   verify,
+  wait,
   workflow,
 };
 
@@ -75,8 +79,8 @@ function checkCatching(node: Node, flow: Flow): Shape | undefined {
   const key = node.node === "code" && plainlyMerges(node, flow) ? undefined : valueKey(node);
   if (key !== undefined) {
     failed.write(key, nothing, at(node, "label"));
-    const answers = `${key}$answers`;
-    if (scope.lookup(answers).site) failed.write(answers, nothing, at(node, "label"));
+    for (const beside of keysBeside(key))
+      if (scope.lookup(beside).site) failed.write(beside, nothing, at(node, "label"));
   }
 
   // Each outcome is tied to what the other keys then hold, so that a test of one tells of the rest.

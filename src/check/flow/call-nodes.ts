@@ -1,5 +1,6 @@
 // What the nodes that hold no block read and write.
 
+import { parseTime } from "../../base/time.js";
 import { nearMiss, quote } from "../../base/wording.js";
 import {
   type AskNode,
@@ -9,12 +10,14 @@ import {
   type MapNode,
   type Node,
   type PickNode,
+  type ScriptNode,
   type SiftNode,
   type ToolNode,
+  type WaitNode,
   type WorkflowNode,
 } from "../../language/definition.js";
 import { valueKey } from "../../language/nodes.js";
-import { isKeyList } from "../../language/template.js";
+import { isKeyList, parseTemplate } from "../../language/template.js";
 import { at } from "../reporter.js";
 import {
   BOOLEAN,
@@ -142,7 +145,35 @@ export function sift(node: SiftNode, flow: Flow): Shape {
 export function ask(node: AskNode, flow: Flow): Shape {
   checkTemplate(node.question, at(node, "question"), flow);
   checkProjection(node.state, at(node, "state"), flow);
-  return keep(node, flow, flow.shapeOf(node.out));
+  const answer = flow.shapeOf(node.out);
+  if (node.default !== undefined) {
+    const site = at(node, "default");
+    const given = checkTemplate(node.default, site, flow);
+    checkFit(given, answer, { subject: "The default" }, site, flow);
+  }
+  keep(node, flow, answer);
+  if (node.deadline !== undefined)
+    writeKey(flow, `${valueKey(node)}$expired`, BOOLEAN, at(node, "deadline"));
+  return answer;
+}
+
+export function script(node: ScriptNode, flow: Flow): Shape {
+  checkProjection(node.state, at(node, "state"), flow);
+  return keep(node, flow, node.out === undefined ? TEXT : flow.shapeOf(node.out));
+}
+
+export function wait(node: WaitNode, flow: Flow): undefined {
+  if (node.at === undefined) return;
+  const site = at(node, "at");
+  const time = checkTemplate(node.at, site, flow);
+  const isConstant = parseTemplate(node.at).every((part) => typeof part === "string");
+  const parsed = parseTime(node.at);
+  if (isConstant && "problem" in parsed) {
+    flow.report.error("invalid-value", parsed.problem, site);
+  } else if (cannotBe(time, "string")) {
+    const message = `"at" must give a time as text, but gives ${describeShape(time)}.`;
+    flow.report.error("type-mismatch", message, site);
+  }
 }
 
 export function tool(node: ToolNode, flow: Flow): Shape {

@@ -41,7 +41,9 @@ export interface Findings {
   unset: { read: Read; ancestry?: Ancestry; presumed: boolean; mayBeLost?: boolean }[];
   /** Paths that are presumed to come from the input, and without which a node fails. */
   needs: Need[];
-  /** An escalate node has been passed, so no later node is certain to run. */
+  /** The output at each point where the workflow can complete. */
+  outputs: Shape[];
+  /** An escalate or end node has been passed, so no later node is certain to run. */
   mayHaveEnded?: boolean;
   /** A node that has errors may have been meant to set any key. */
   hasLostWrites?: boolean;

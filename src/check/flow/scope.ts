@@ -38,7 +38,7 @@ export class Scope {
   conditionDepth: number;
   /** How many conditions, and lists that may be empty, can keep a run from coming this way. */
   optionalDepth: number;
-  /** Every path to here has escalated. */
+  /** Every path to here has escalated, or come to an end node. */
   ended = false;
 
   /** `initial` gives the keys of the input. */

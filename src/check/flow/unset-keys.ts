@@ -24,6 +24,10 @@ function whyOutOfReach(
     const where = node === "pick" || node === "sift" ? 'the "describe" of' : "the body of";
     return ["out-of-scope", `exists only in ${where} the ${node} ${quote(label)}.`];
   }
+  if (reader?.node.node === "end" && !to.some(({ node }) => node.node === "map")) {
+    const message = `is not set when ${quote(reader.node.label)} ends the workflow, as ${name} has not run.`;
+    return ["read-before-set", `${message} Give the end node a "result" that does without it.`];
+  }
   const split = to.findIndex(
     ({ node, branch }, level) => node !== from[level]?.node || branch !== from[level]?.branch,
   );

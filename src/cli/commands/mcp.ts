@@ -4,6 +4,7 @@ import type { JsonObject } from "../../base/json.js";
 import { authorOffers } from "../../mcp/author.js";
 import { answerOffer, type Runner } from "../../mcp/runs.js";
 import { loadWorkflows, workflowOffer } from "../../mcp/workflows.js";
+import { toolNames } from "../../runtime/host-tools.js";
 import { mergeBudget } from "../../runtime/meter.js";
 import { addBudgetFlag, readBudget } from "../budget.js";
 import { withJournal, workspaceOf } from "../home.js";
@@ -20,7 +21,7 @@ interface Flags extends HostFlags {
 async function hostToolNames(flags: Flags): Promise<string[]> {
   const host = await openHost(flags, { defaultWorkspace: workspaceOf("unused") });
   await host.close();
-  return Object.keys(host.tools ?? {});
+  return toolNames(host);
 }
 
 async function mcp(paths: string[], flags: Flags, command: Command): Promise<void> {

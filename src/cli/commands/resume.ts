@@ -4,8 +4,9 @@ import { type Json, type JsonObject, setOwn } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import type { Journal } from "../../journal/store.js";
 import type { Models } from "../../protocol/host.js";
+import { isFinished } from "../../protocol/outcome.js";
 import { hostResponder } from "../../runtime/host-responder.js";
-import { isFinished, resumeWith } from "../../runtime/resume.js";
+import { resumeWith } from "../../runtime/resume.js";
 import { addDriveFlags, type DriveFlags, drive, scenarioOf } from "../drive.js";
 import { withJournal } from "../home.js";
 import { modelsOf } from "../host.js";
@@ -52,7 +53,12 @@ function checkModels(flags: Flags, stored: Models): void {
 }
 
 async function resume(journal: Journal, runId: string, flags: Flags): Promise<void> {
-  const decided = { store: journal, answers: readAnswers(flags.answer), retry: flags.retry };
+  const decided = {
+    store: journal,
+    answers: readAnswers(flags.answer),
+    retry: flags.retry,
+    by: flags.by,
+  };
   const header = journal.reader(runId).header();
   const isEvaluation = header.settings?.evaluation !== undefined;
   if (!isEvaluation && isFinished(journal.summary(runId).status)) {
@@ -81,7 +87,7 @@ async function resume(journal: Journal, runId: string, flags: Flags): Promise<vo
 
 async function attach(name: string, flags: Flags): Promise<void> {
   checkTemporalFlags(flags, ["model", "judge"]);
-  const decisions = { answers: readAnswers(flags.answer), retry: flags.retry };
+  const decisions = { answers: readAnswers(flags.answer), retry: flags.retry, by: flags.by };
   prepareTemporal();
   const { resumeOnTemporal } = await import("../temporal-drive.js");
   await resumeOnTemporal(name, decisions, flags);
@@ -93,6 +99,7 @@ export function register(program: Command): void {
     .description("go on with a run that stopped or is waiting")
     .argument("<run>", "its id, the start of its id, or last")
     .option("--answer <address=json>", "answer a question (repeatable)", collect)
+    .option("--by <name>", "who gives the answers, for the journal")
     .option("--retry <address>", "run again a tool whose outcome is unknown (repeatable)", collect)
     .option("--temporal", "the run is on Temporal");
   addDriveFlags(command).action((name: string, flags: Flags) =>

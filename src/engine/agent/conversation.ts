@@ -87,7 +87,8 @@ export class Conversation {
 
   async #delegate({ agent, description, responseSchema }: Task, address: string): Promise<Json> {
     const session = new Session({ task: description });
-    const role: Role = { ...delegateOf(agent), out: responseSchema, delegated: true };
+    const { approval } = this.role;
+    const role: Role = { ...delegateOf(agent), out: responseSchema, approval, delegated: true };
     try {
       return await new Conversation(this.frame, role, session, prefixInside(address) + agent.name, {
         ...this.context,

@@ -1,16 +1,17 @@
 // Runs the tools that a model asks for. Whatever goes wrong with one goes back to the model.
 
 import { Failure } from "../../base/errors.js";
-import { isObject, type Json, toText } from "../../base/json.js";
+import { isObject, type Json, sameJson, toText } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { EVAL_TOOL, isHostTool, TASK_TOOL } from "../../language/agents.js";
-import { partAddress } from "../../protocol/addresses.js";
+import { EVAL_TOOL, isHostTool, mayBeSameTool, TASK_TOOL } from "../../language/agents.js";
+import { approvalAddress, partAddress } from "../../protocol/addresses.js";
 import type { ToolCall, ToolDefinition, ToolResult } from "../../protocol/host.js";
 import type { TaskResult } from "../../protocol/sandbox.js";
 import { misfit } from "../../schema/fit.js";
 import type { Context, Frame } from "../frame.js";
 import { isCatchable } from "../stops.js";
+import { askApproval, refusalOf, withEdits } from "./approval.js";
 import type { Role } from "./role.js";
 import { evalDefinition, runScript } from "./script.js";
 import type { Session } from "./session.js";
@@ -74,12 +75,34 @@ export class Toolbox {
   async #runOne(call: ToolCall, address: string): Promise<TaskResult> {
     const { name, args } = call;
     const problem = this.#problemWith(call, address);
-    let result: TaskResult;
-    if (problem) result = { error: problem };
-    else if (name === TASK_TOOL) result = await this.#tasks.start(args, address);
-    else if (name === EVAL_TOOL)
-      result = await this.#evaluate((args as { code: string }).code, address);
-    else return this.#callHost(name, args, address);
+    if (problem) return this.#handled(call, { error: problem }, address);
+    if (this.#needsApproval(name)) return this.#runIfApproved(call, address);
+    if (name === TASK_TOOL)
+      return this.#handled(call, await this.#tasks.start(args, address), address);
+    if (name === EVAL_TOOL)
+      return this.#handled(call, await this.#evaluate(args, address), address);
+    return this.#callHost(name, args, address);
+  }
+
+  #needsApproval(name: string): boolean {
+    return this.role.approval.tools.some((tool) => mayBeSameTool(tool, name));
+  }
+
+  async #runIfApproved(call: ToolCall, address: string): Promise<TaskResult> {
+    const { frame, role, context } = this;
+    const tool = this.definitions.find(({ name }) => name === call.name) as ToolDefinition;
+    const verdict = await askApproval({ tool, args: call.args, address }, role, frame, context);
+    if (!verdict?.approved) return this.#handled(call, { error: refusalOf(verdict) }, address);
+    const { args = call.args } = verdict;
+    const result =
+      call.name === EVAL_TOOL
+        ? this.#handled({ ...call, args }, await this.#evaluate(args, address), address)
+        : await this.#callHost(call.name, args, address);
+    return sameJson(args, call.args) ? result : withEdits(result, verdict);
+  }
+
+  /** Reports a call that no tool of the host served. */
+  #handled({ name, args }: ToolCall, result: TaskResult, address: string): TaskResult {
     this.frame.emit({ type: "tool.handled", name, args, ...result }, address);
     return result;
   }
@@ -92,13 +115,18 @@ export class Toolbox {
     }
     if (!isObject(args))
       return `The arguments must be a valid JSON object, but were ${quote(args)}.`;
-    const earlier = isHostTool(name) && this.context.port.earlierCheck?.({ address, caught: true });
+    const checkAt = (address: string) =>
+      this.context.port.earlierCheck?.({ address, caught: true });
+    // Only arguments that passed are ever put to a person.
+    if (this.#needsApproval(name) && checkAt(approvalAddress(address))) return undefined;
+    const earlier = isHostTool(name) && checkAt(address);
     return earlier
       ? earlier.problem
       : misfit(definition.parameters, args, `The call of ${quote(name)}`);
   }
 
-  #evaluate(code: string, address: string): Promise<TaskResult> {
+  #evaluate(args: Json, address: string): Promise<TaskResult> {
+    const { code } = args as { code: string };
     this.session.script ??= this.context.port.openScript(this.session.state);
     return runScript(this.session.script, code, this.#tasks, address, this.context.cancellation);
   }

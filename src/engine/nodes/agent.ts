@@ -1,5 +1,5 @@
 import type { Json } from "../../base/json.js";
-import { agentOf } from "../../language/agents.js";
+import { agentOf, approvalOf } from "../../language/agents.js";
 import type { AgentNode } from "../../language/definition.js";
 import { compileProjection } from "../../language/template.js";
 import { partAddress, prefixInside } from "../../protocol/addresses.js";
@@ -43,7 +43,11 @@ function submitUntilAccepted(
 }
 
 export function agent(node: AgentNode, compiler: Compiler): Behaviour {
-  const role = { ...agentOf(node, compiler.definition), out: schemaOf(node.out, compiler) };
+  const role = {
+    ...agentOf(node, compiler.definition),
+    out: schemaOf(node.out, compiler),
+    approval: approvalOf(node),
+  };
   const show = compileProjection(node.state);
   const review = node.verify && compileReview(node.verify, compiler);
 

@@ -77,6 +77,7 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
     runCode,
     openScript,
     async wait() {},
+    async waitUntil() {},
     countReview() {},
     describeTool: (tool) => ({ name: tool }),
     models: record.models,

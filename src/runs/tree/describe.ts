@@ -1,6 +1,7 @@
 // The words and figures for an entry, which are the same in the terminal and on the page.
 
 import { shortened } from "../../base/printable.js";
+import { formatTime } from "../../base/time.js";
 import { plural, quote } from "../../base/wording.js";
 import { type Spent, totalTokens } from "../../protocol/usage.js";
 import { countItems, type Entry, type EntryStatus } from "./entry.js";
@@ -63,7 +64,7 @@ export function modelOf({ models, requestedModel }: Entry): string {
 /** Empty where the label says it already. */
 export function kindOf({ kind, node, agent, label, tools }: Entry): string {
   if (kind === "tool-call") return "tool";
-  if (kind === "tool" && tools) return `tool ${tools[0]}`;
+  if ((kind === "tool" || kind === "script") && tools) return `${kind} ${tools[0]}`;
   if (node === undefined && kind !== "delegate") return "";
   return agent === undefined || agent === label ? kind : `${kind} ${agent}`;
 }
@@ -91,6 +92,12 @@ function describeRounds({ children }: Entry): string {
   return rounds[0] ? plural(rounds.length, rounds[0].kind) : "";
 }
 
+function describeAnswer({ answer, source, status }: Entry): string {
+  if (answer?.expired) return "expired";
+  if (answer?.by !== undefined) return `answered by ${shortened(answer.by, 40)}`;
+  return source === "person" && status === "complete" ? "answered" : "";
+}
+
 /** What came of it, in a few words. */
 export function outcomeOf(entry: Entry): string {
   const { status, route, count, source, retries, caught, kind, args, verdict } = entry;
@@ -103,7 +110,8 @@ export function outcomeOf(entry: Entry): string {
     kind === "tool-call" && args !== undefined ? shortened(JSON.stringify(args), 80) : "",
     retries ? plural(retries, "retry", "retries") : "",
     source === "reused" || source === "replayed" ? source : "",
-    source === "person" && status === "complete" ? "answered" : "",
+    describeAnswer(entry),
+    entry.wakeAt !== undefined && status !== "complete" ? `until ${formatTime(entry.wakeAt)}` : "",
   ]
     .filter(Boolean)
     .join(", ");

@@ -50,6 +50,10 @@ export interface Entry {
   /** A judge's figure beside the one that was needed, such as `80%, needed 90%: rejected`. */
   verdict?: string;
   source?: ReplySource;
+  /** Who answered its question, or that nobody did in time. */
+  answer?: { by?: string; expired?: true };
+  /** When a wait ends, in milliseconds since 1970. */
+  wakeAt?: number;
   /** How many attempts at its call came before the latest. */
   retries?: number;
   /** What the model has written so far, on a turn that is under way and on its session. */

@@ -1,12 +1,13 @@
 // Folds a run's events, live or stored, into a tree with one entry for each address.
 
+import type { JsonObject } from "../../base/json.js";
 import { EVAL_TOOL, TASK_TOOL } from "../../language/agents.js";
 import type { Definition, Node } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
 import { allNodes, innerNodes } from "../../language/nodes.js";
 import { indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
 import type { Call } from "../../protocol/calls.js";
-import { asksModel } from "../../protocol/calls.js";
+import { asksModel, usageOf } from "../../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../../protocol/events.js";
 import type { TokenUsage } from "../../protocol/usage.js";
 import { addSpent, nothingSpent } from "../../protocol/usage.js";
@@ -125,6 +126,8 @@ export class RunTree {
         const { chosen, taken, fallback, confidence } = event;
         return Object.assign(this.#at(address), { route: { chosen, taken, fallback, confidence } });
       }
+      case "wait.start":
+        return Object.assign(this.#at(address), { wakeAt: event.wakeAt });
       case "map.start":
         return Object.assign(this.#at(address), { count: event.count });
       case "item.end":
@@ -161,10 +164,10 @@ export class RunTree {
   #endCall(event: EventOf<"call.end">): Entry {
     const entry = this.#reopen(this.#at(event.address));
     setDraft(entry, undefined);
-    const { model, usage } = replyDetailsOf(event);
-    const paid =
-      asksModel(event) && event.source !== "reused" && (usage || event.status === "complete");
-    if (paid) spend(entry, usage ?? {});
+    const { model } = replyDetailsOf(event);
+    const usage = event.status === "complete" ? usageOf(event, event.reply) : event.usage;
+    if (usage && event.source !== "reused") spend(entry, usage);
+    if (event.status === "complete" && !asksModel(event)) entry.answer = answerOf(event);
     for (const it of withOwner(entry)) {
       // A session is only reused or replayed if every one of its turns is.
       it.source = it !== entry && it.source === "host" ? "host" : event.source;
@@ -220,6 +223,8 @@ export class RunTree {
     if (known) return known;
     const step = lastStep(address);
     if (step.kind === "name") return this.#delegate(address, step.name, step.owner);
+    if (step.kind === "approval")
+      return this.#create(address, "ask", "approval", this.#at(step.owner));
     if (step.kind === "tool") {
       return this.#create(address, "tool-call", "", this.#at(lastStep(step.owner).owner));
     }
@@ -260,12 +265,20 @@ export class RunTree {
   }
 }
 
+function answerOf({ reply, by }: EventOf<"call.end"> & { status: "complete" }): Entry["answer"] {
+  return "deadline" in reply ? { expired: true } : { by };
+}
+
 function describeCall(entry: Entry, call: Call, model: string | undefined): void {
   if (call.kind === "tool") {
     entry.args = call.request.args;
     if (entry.kind === "tool-call") entry.label = call.request.tool;
     else entry.tools = [call.request.tool];
-  } else if (call.kind !== "ask") {
+  } else if (call.kind === "ask") {
+    // Until the tool's own call starts, only its approval tells what it is.
+    const { tool: label, args } = (call.request.state ?? {}) as JsonObject;
+    if (call.approves && entry.parent) Object.assign(entry.parent, { label, args });
+  } else {
     entry.requestedModel = model ?? call.request.model;
   }
   if (call.kind === "agent" && isSession(entry)) {

@@ -2,6 +2,7 @@
 // scenario needs. A concurrent run may have made calls that this order never comes to.
 import { DocketError } from "../../base/errors.js";
 import { getOwn, type Json, mapValues, sameJson, setOwn, toJson } from "../../base/json.js";
+import { formatTime } from "../../base/time.js";
 import { quote } from "../../base/wording.js";
 import type { WrittenScenario } from "../../generated/scenarios.js";
 import type { Budget } from "../../generated/workflow.js";
@@ -46,7 +47,9 @@ export function frozenWorkflow({ definition, file }: RunRecord): Workflow {
 function essenceOf({ status, output, error, escalation, questions }: Omit<Outcome, "state">): Json {
   const cause = error?.code === "budget_exhausted" ? { ...error, message: "" } : error;
   // A tool may have been cut off in a branch that one call at a time never comes to.
-  const asked = (questions ?? []).filter(({ tool }) => tool === undefined);
+  const asked = (questions ?? [])
+    .filter(({ tool }) => tool === undefined)
+    .map(({ askedAt, dueAt, ...question }) => question);
   return toJson({ status, output, error: cause, escalation, questions: asked });
 }
 
@@ -59,12 +62,25 @@ function reviewsGranted({ events }: Replay, past: Past): number {
   return refused < 0 ? reviews.length : refused;
 }
 
+function unfinishedWait(events: RunEvent[]): EventOf<"wait.start"> | undefined {
+  const statuses = new Map<string, string>();
+  for (const event of events)
+    if (event.type === "node.end") statuses.set(event.address, event.status);
+  const waits = events.filter((event) => event.type === "wait.start");
+  return waits.find(({ address }) => statuses.get(address) === "waiting");
+}
+
 export async function replayRun(record: RunRecord, redact: Redact): Promise<Replay> {
   const past = new Past(record.events);
   const original = past.ending;
   if (!original || original.status === "cancelled") {
     const state = original ? "was cancelled" : "is still running, or was interrupted";
     throw cannotRecord(record, `it ${state}, so it has no ending to expect. Resume it first.`);
+  }
+  const stoppedAt = original.status === "waiting" && unfinishedWait(record.events);
+  if (stoppedAt) {
+    const cause = `it waits at ${stoppedAt.address} until ${formatTime(stoppedAt.wakeAt)}, and a scenario never sleeps. Record it once it has gone on.`;
+    throw cannotRecord(record, cause);
   }
   const known = redact(recordedReplies(record.events, past));
   const tools = redact(recordedTools(past));

@@ -43,7 +43,11 @@ function lastReply(recorded: PastCall, attempt: number, past: Past): ScriptedRep
     return errorReply(end, attempt < (call.retry?.attempts ?? 1) ? false : undefined);
   }
   if (standingOf(recorded) !== "unknown") return undefined;
-  return { error: { code: "outcome_unknown", message: causeOfDoubt(call as HostToolCall, past) } };
+  const message = causeOfDoubt(call as HostToolCall, past);
+  return errorReply({
+    error: { code: "outcome_unknown", message, address: "" },
+    usage: end?.usage,
+  });
 }
 
 /** By address. A call that a resume made again has only the attempts of its latest start. */
@@ -86,7 +90,8 @@ export function recordedTools({ calls }: Past): Scenario["tools"] {
     setOwn(tools, name, { ...getOwn(tools, name), ...fields });
   for (const { start } of calls.values()) {
     const { call, repeatable } = start;
-    if (call.kind === "tool" && !repeatable) learn(call.request.tool, { repeatable: false });
+    if (call.kind === "tool" && !call.script && !repeatable)
+      learn(call.request.tool, { repeatable: false });
     for (const { name, ...definition } of call.kind === "agent" ? call.request.tools : []) {
       if (isHostTool(name) && Object.keys(definition).length > 0) learn(name, definition);
     }

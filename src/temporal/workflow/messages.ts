@@ -52,7 +52,7 @@ export interface ShardStart {
 export type SliceEnding =
   | { items: ({ value: Json } | { error: ErrorInfo })[] }
   | { escalation: Escalation }
-  | { questions: OpenQuestion[] }
+  | { questions: OpenQuestion[]; wakeAt?: number }
   | { returned: { target: string; reasons: string[] } }
   | { error: ErrorInfo; fatal: boolean }
   | { cancelled: true };
@@ -83,7 +83,7 @@ export function packItems(outcomes: ItemOutcome[]): SliceEnding {
 
 export function packStop(thrown: unknown): SliceEnding {
   if (thrown instanceof Escalated) return { escalation: thrown.escalation };
-  if (thrown instanceof Waiting) return { questions: thrown.questions };
+  if (thrown instanceof Waiting) return { questions: thrown.questions, wakeAt: thrown.wakeAt };
   if (thrown instanceof Returned) return { returned: thrown };
   const { error } = endingOf(thrown);
   return error ? { error, fatal: !isCatchable(thrown) } : { cancelled: true };
@@ -96,7 +96,7 @@ export function unpack(ending: SliceEnding): ItemOutcome[] {
   if ("items" in ending)
     return ending.items.map((item) => ("error" in item ? failure(item.error) : item.value));
   if ("escalation" in ending) throw new Escalated(ending.escalation);
-  if ("questions" in ending) throw new Waiting(ending.questions);
+  if ("questions" in ending) throw new Waiting(ending.questions, ending.wakeAt);
   if ("returned" in ending) throw new Returned(ending.returned.target, ending.returned.reasons);
   throw "error" in ending ? failure(ending.error, ending.fatal) : new Cancelled();
 }

@@ -23,7 +23,12 @@ import type {
   ScriptSession,
 } from "../../protocol/sandbox.js";
 import type { Platform } from "../../runtime/platform.js";
-import { type AttemptOptions, isRepeatable, UnknownOutcome } from "../../runtime/responder.js";
+import {
+  type AttemptOptions,
+  CancelledCall,
+  isRepeatable,
+  UnknownOutcome,
+} from "../../runtime/responder.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 import type {
   Activities,
@@ -111,12 +116,12 @@ export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]):
     }
     if ("fatal" in ending) throw new FatalFailure(ending.fatal.code, ending.fatal.message);
     if ("cancelled" in ending) {
-      cancellation.throwIfCancelled();
+      if (cancellation.cancelled) throw new CancelledCall(ending.usage);
       // It was its worker that stopped, so another one takes it.
       return performCall(call, options);
     }
     responder.scripted?.skip(call);
-    if ("unknown" in ending) throw new UnknownOutcome(ending.unknown);
+    if ("unknown" in ending) throw new UnknownOutcome(ending.unknown, ending.usage);
     if ("error" in ending) throw toCallError(ending.error);
     return ending.reply;
   }

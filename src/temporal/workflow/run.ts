@@ -18,6 +18,7 @@ import { interpret } from "../../engine/interpret.js";
 import type { Port } from "../../engine/port.js";
 import type { Outcome, RunResult } from "../../protocol/outcome.js";
 import { noUsage } from "../../protocol/usage.js";
+import { goesOnNow } from "../../runtime/deadlines.js";
 import { mergeBudget } from "../../runtime/meter.js";
 import { readDecisions } from "../../runtime/questions.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
@@ -43,10 +44,12 @@ const stop = defineSignal(STOP_SIGNAL);
 const readFeed = defineQuery<FeedPage, [Cursor]>(FEED_QUERY);
 
 const MEMO_BYTES = 100_000;
+/** A year. Temporal's timers cannot reach every time that a workflow can name. */
+const LONGEST_TIMER_MS = 365 * 86_400_000;
 
-function memoOf({ status, usage, questions, error }: RunResult): Memo["ending"] {
-  const whole = { status, usage, questions, error };
-  return sizeOf(whole) <= MEMO_BYTES ? whole : { status, usage };
+function memoOf({ status, usage, questions, error, wakeAt }: RunResult): Memo["ending"] {
+  const whole = { status, usage, questions, error, wakeAt };
+  return sizeOf(whole) <= MEMO_BYTES ? whole : { status, usage, wakeAt };
 }
 
 class Run {
@@ -127,11 +130,15 @@ class Run {
       const result = { runId, ...ending, state } as RunResult;
       reported = result.error;
       this.#result = result;
+      if (goesOnNow(result, Date.now()) && !this.outside.cancelled) {
+        this.resume({});
+        continue;
+      }
       this.feed.add({ type: "result", result });
       log({ type: "result", result });
       upsertMemo({ ending: memoOf(result) });
       if (!walker.canGoOn(result)) return result;
-      await condition(() => this.#result === undefined || this.closing);
+      await this.#waitForOrders(result.wakeAt);
       if (this.#result) throw new CancelledFailure("The run was cancelled.");
       upsertMemo({ ending: null });
     }
@@ -144,6 +151,15 @@ class Run {
     // A tool that has gone fails the run only if it is called.
     const catalogue = checked && "tools" in checked ? checked : undefined;
     this.#orders = { ...this.#orders, reported, catalogue };
+  }
+
+  /** A run with a time to wake at resumes itself then, unless somebody else has. */
+  async #waitForOrders(wakeAt: number | undefined): Promise<void> {
+    const isWanted = (): boolean => this.#result === undefined || this.closing;
+    if (wakeAt === undefined) return condition(isWanted);
+    while (!isWanted() && Date.now() < wakeAt)
+      await condition(isWanted, Math.min(wakeAt - Date.now(), LONGEST_TIMER_MS));
+    if (!isWanted()) this.resume({});
   }
 }
 

@@ -20,6 +20,7 @@ import { DEFAULTS } from "../../language/definition.js";
 import { indexAddress } from "../../protocol/addresses.js";
 import type { RunEvent } from "../../protocol/events.js";
 import type { OpenQuestion } from "../../protocol/outcome.js";
+import { goesOnNow } from "../../runtime/deadlines.js";
 import type { PortOptions } from "../../runtime/port.js";
 import { SHARD_WORKFLOW } from "../protocol.js";
 import { log } from "./log.js";
@@ -146,7 +147,8 @@ export class Shards {
   async #run(slice: Slice, cancellation: Cancellation, walk: PortOptions): Promise<ItemOutcome[]> {
     const key = indexAddress(slice.address, slice.from);
     const known = this.#shards.get(key);
-    const waits = known?.report && "questions" in known.report.ending;
+    const last = known?.report?.ending;
+    const waits = known && last && "questions" in last && !goesOnNow(last, Date.now());
     const stands =
       known?.report?.resumable === false ||
       (waits && known.answers.length + known.retry.length === 0);

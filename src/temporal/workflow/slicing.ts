@@ -3,7 +3,7 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Slice } from "../../engine/port.js";
 import { DEFAULTS, type MapNode, type Node } from "../../language/definition.js";
-import { innerNodes, keysWritten } from "../../language/nodes.js";
+import { innerNodes, keysBeside, keysWritten } from "../../language/nodes.js";
 import { keysReadBy, readingFields } from "../../language/reads.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 
@@ -34,14 +34,17 @@ function weightOf(node: Node): number {
     case "verify":
       return TYPICAL.rounds * inner;
     case "ask":
+    case "end":
     case "escalate":
     case "group":
     case "judge":
     case "parallel":
     case "pick":
     case "router":
+    case "script":
     case "sift":
     case "tool":
+    case "wait":
     case "workflow":
       return inner || 1;
   }
@@ -83,7 +86,7 @@ export function stateRead(map: MapNode, state: JsonObject): JsonObject {
   const perItem = readingFields(map).filter(({ syntax }) => syntax === "item-template");
   const read = keysReadBy([...nodes.flatMap(readingFields), ...perItem]);
   if (!read) return state;
-  const written = nodes.flatMap(keysWritten).flatMap((key) => [key, `${key}$answers`]);
+  const written = nodes.flatMap(keysWritten).flatMap((key) => [key, ...keysBeside(key)]);
   const keys = new Set([...read, ...written]);
   return Object.fromEntries(Object.entries(state).filter(([key]) => keys.has(key)));
 }

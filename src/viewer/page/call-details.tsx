@@ -47,7 +47,11 @@ function requestOf({ kind, request }: Call): Shown[] {
     case "judge":
       return [["State it saw", request.state]];
     case "tool":
-      return [["Arguments", request.args]];
+      if (request.source === undefined) return [["Arguments", request.args]];
+      return [
+        ["Source", request.source],
+        ["Input", request.args],
+      ];
     case "ask":
       return [
         ["Question", request.question],
@@ -104,7 +108,8 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
           ))}
         </Section>
       )}
-      {reply && call.kind !== "judge" && (
+      {reply && "deadline" in reply && <p class="notice rejected">Nobody answered in time.</p>}
+      {reply && call.kind !== "judge" && !("deadline" in reply) && (
         <Values values={[said(reply as Turn["reply"], "Reply")]} />
       )}
       <Section title={entry.kind === "turn" ? `The call of ${entry.label}` : "The call"}>

@@ -7,6 +7,7 @@ import type { Decision } from "../source.js";
 import { request } from "./api.js";
 import { type Field, fieldOf, readField } from "./fields.js";
 import { Input } from "./inputs.js";
+import { formatMoment } from "./parts.js";
 import { Exact, Text, Value } from "./value.js";
 
 const AS_JSON: Field = { type: "json", title: "Answer", required: true };
@@ -19,7 +20,7 @@ export function QuestionForm({
   runId: string;
   question: OpenQuestion;
 }): JSX.Element {
-  const { address, state, out, tool } = question;
+  const { address, state, out, tool, dueAt } = question;
   const [asJson, setAsJson] = useState(false);
   const [stage, setStage] = useState<"open" | "sending" | "answered" | "retried">("open");
   const [refusal, setRefusal] = useState<string>();
@@ -56,6 +57,7 @@ export function QuestionForm({
         <Text text={question.question} />
       </p>
       {state !== undefined && <Value value={state} />}
+      {dueAt !== undefined && <small>It expires at {formatMoment(dueAt)}.</small>}
       {field.help && <small>{field.help}</small>}
       <Input key={field.type} field={field} name={NAME} />
       {asJson && <Exact title="The answer's schema" value={out} />}

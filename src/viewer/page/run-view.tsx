@@ -37,7 +37,10 @@ function stopOf({ ending, root }: RunTree): { address: string; why: string } | u
   if (error) return { address: error.address, why: `${error.code}: ${error.message}` };
   if (escalation) return { address: escalation.address, why: escalation.reason };
   const more = others.length > 0 ? ` (and ${formatCount(others.length)} more)` : "";
-  return question && { address: question.address, why: question.question + more };
+  if (question) return { address: question.address, why: question.question + more };
+  const wakeAt = ending?.wakeAt;
+  if (wakeAt === undefined) return undefined;
+  return { address: "", why: `The run waits until ${formatMoment(wakeAt)}.` };
 }
 
 interface Props {

@@ -1,0 +1,35 @@
+// A wait node: fixing the time at which it ends, and getting there.
+
+import { timeAfter } from "../base/time.js";
+import type { Port, Timer } from "../engine/port.js";
+import { Waiting } from "../engine/stops.js";
+import { LONGEST_SLEEP_MS } from "./deadlines.js";
+import type { PortOptions } from "./port.js";
+
+/** Journals when the wait ends, so that no resume moves it. A scripted run's ends at once. */
+export async function startWait(
+  { address, node, until }: Timer,
+  { responder, trace }: PortOptions,
+): Promise<number> {
+  const now = Date.now();
+  const asked = "at" in until ? until.at : timeAfter(now, until.for);
+  const wakeAt = responder.scripted ? now : asked;
+  await trace.commit({ type: "wait.start", address, node, wakeAt });
+  return wakeAt;
+}
+
+export async function finishWait(
+  wakeAt: number,
+  { cancellation, slots }: Parameters<Port["waitUntil"]>[1],
+  { platform, trace }: PortOptions,
+): Promise<void> {
+  async function sleep(): Promise<void> {
+    // One timer may be too short for it, or may fire a moment early.
+    while (Date.now() < wakeAt) await platform.sleep(wakeAt - Date.now(), cancellation);
+  }
+
+  cancellation.throwIfCancelled();
+  const left = wakeAt - Date.now();
+  if (left > LONGEST_SLEEP_MS && trace.durable) throw new Waiting([], wakeAt);
+  if (left > 0) await (slots ? slots.lendDuring(sleep()) : sleep());
+}
