@@ -43,3 +43,17 @@
         - { node: code, label: right, code: "s => ({ ...s, c: 3 })" }
   input: { a: [1] }
   expect: { output: { a: [1], b: 2, c: 3 } }
+
+- name: code can parse a URL and format a date for a locale
+  workflow:
+    steps:
+      node: code
+      label: read
+      code: |
+        s => ({
+          host: new URL(s.link).hostname,
+          day: new Date(s.at).toLocaleDateString("ja", { timeZone: "Asia/Tokyo" }),
+        })
+    result: { host: "{host}", day: "{day}" }
+  input: { link: "https://a.example:8443/b", at: "2024-01-01T20:00:00Z" }
+  expect: { output: { host: a.example, day: 2024/1/2 } }

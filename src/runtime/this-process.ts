@@ -7,16 +7,21 @@ import { breathe, sleep } from "./timers.js";
 
 const QUICK_TURNS = 200;
 
-export const thisProcess: Platform = {
-  performCall,
-  runCode,
-  openScript,
-  sleep,
-  breathe,
-  async settle(test) {
-    await setImmediate();
-    // Code on a worker thread may take seconds, which is too long to spin for.
-    for (let turn = 0; !test(); turn++) await (turn < QUICK_TURNS ? setImmediate() : setTimeout(1));
-  },
-  now: () => performance.now(),
-};
+async function settle(test: () => boolean): Promise<void> {
+  await setImmediate();
+  // Code on a worker thread may take seconds, which is too long to spin for.
+  for (let turn = 0; !test(); turn++) await (turn < QUICK_TURNS ? setImmediate() : setTimeout(1));
+}
+
+/** The sandbox is told the run, so that runs take turns in it. */
+export function thisProcess(runId: string): Platform {
+  return {
+    performCall,
+    runCode: (request, cancellation) => runCode(request, cancellation, runId),
+    openScript: (state) => openScript(state, runId),
+    sleep,
+    breathe,
+    settle,
+    now: () => performance.now(),
+  };
+}

@@ -81,7 +81,16 @@ export async function walk(
   signal?.addEventListener("abort", cancel);
   trace.show(start);
 
-  const options = { platform: thisProcess, runId, responder, meter, models, trace, outside, step };
+  const options = {
+    platform: thisProcess(runId),
+    runId,
+    responder,
+    meter,
+    models,
+    trace,
+    outside,
+    step,
+  };
   const live = createPort(options);
   const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
   const effects = new SideEffects(port, memory, options);

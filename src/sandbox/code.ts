@@ -45,6 +45,7 @@ export async function runInQuickJs(
 export async function runCode(
   { code, state }: CodeRequest,
   cancellation?: CancelSignal,
+  runId?: string,
 ): Promise<CodeResult> {
   cancellation?.throwIfCancelled();
   let analysis = analyses.get(code);
@@ -55,5 +56,5 @@ export async function runCode(
   }
   const value = analysis.evaluate?.(state);
   if (value !== undefined) return { value };
-  return runInQuickJs({ code, state: narrow(state, analysis.paths) }, cancellation);
+  return runInQuickJs({ code, state: narrow(state, analysis.paths) }, cancellation, runId);
 }

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { runCode } from "../../src/sandbox/code.js";
 import { openScript } from "../../src/sandbox/script.js";
+import { diagnose } from "../check/diagnose.js";
+import { document } from "../support/workflows.js";
 
 const run = (body) => runCode({ code: `s => ${body}`, state: {} });
 const EVENING = "new Date('2024-01-01T20:00Z')";
@@ -50,6 +52,17 @@ test.each([
 ])("%s gives what Node gives", async (body) => {
   const value = JSON.parse(JSON.stringify(new Function(`return (() => ${body})()`)()));
   expect(await run(body)).toEqual({ value });
+});
+
+test.each([
+  ["(1000).toLocaleString()", 1],
+  ["new Date(0).toLocaleDateString()", 1],
+  ["'a'.localeCompare('B')", 1],
+  ["'a'.localeCompare('B', 'en')", 0],
+  ["new URL('https://a.example').host", 0],
+])("%s gives %i warnings", async (body, count) => {
+  const found = await diagnose(document({ node: "code", label: "a", code: `s => ${body}` }));
+  expect(found).toMatchObject(Array(count).fill({ severity: "warning", code: "not-in-sandbox" }));
 });
 
 test("a script can use URL, and can have a variable of that name", async () => {

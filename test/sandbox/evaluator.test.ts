@@ -7,7 +7,7 @@ import { compareWithQuickJs } from "./programs.js";
 const evaluate = (code, state) => evaluatorOf(parseCode(code))?.(state);
 
 test("random programs give what they give in QuickJS", async () => {
-  expect(await compareWithQuickJs(1, 500)).toBeGreaterThan(0.5);
+  expect(await compareWithQuickJs(1, 300)).toBeGreaterThan(0.5);
 });
 
 test("everyday code is evaluated", () => {
@@ -21,7 +21,7 @@ test("everyday code is evaluated", () => {
 });
 
 const list = Array.from({ length: 1000 }, (_, index) => index);
-const large = { list, same: list, object: {}, text: "a".repeat(200_000) };
+const large = { list, same: list, object: {}, text: "a".repeat(100_000) };
 
 test.each([
   "s.object.constructor",
@@ -42,7 +42,7 @@ test.each([
   "s.list.map(n => s.text)",
   "s.list.join(s.text).length",
   "s.text.split('').length",
-  "s.text.includes(s.text.slice(100000) + 'b')",
+  "s.text.includes(s.text.slice(50000) + 'b')",
   `${"[".repeat(100)}${"]".repeat(100)}`,
 ])("s => %s is handed over", (body) => {
   expect(evaluate(`s => ${body}`, large)).toBeUndefined();

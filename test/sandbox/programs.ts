@@ -39,7 +39,7 @@ const GRAMMAR = {
       | Object.entries(<object>).map(([x, y]) => [y, <any>]) | s.missing?.map(x => 1).length`,
   },
   object: {
-    leaves: "s.object | s.deep | s.deep.inner | ({}) | ({ b: 1, 2: 2, 1: undefined })",
+    leaves: "s.object | s.deep | s.deep.inner | ({}) | ({ b: 1, a: undefined }) | ({ b: 1, 2: 2 })",
     forms: `({ a: <any>, [<text>]: <any> }) | ({ ...<object>, [<number>]: <any> }) | ({ x, ...<object>, ...<object> })`,
   },
   any: {

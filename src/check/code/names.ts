@@ -102,6 +102,24 @@ function impureUse(name: string, [parent]: AnyNode[], node: AnyNode): string | u
   return parent.arguments.length === 0 ? "new Date()" : undefined;
 }
 
+/** The methods that follow no language's rules unless given a locale, and where that argument is. */
+const LOCALE_ARGUMENT = new Map([
+  ["localeCompare", 1],
+  ["toLocaleString", 0],
+  ["toLocaleDateString", 0],
+  ["toLocaleTimeString", 0],
+]);
+
+function checkLocale(node: AnyNode, site: Site, report: Flow["report"]): void {
+  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression") return;
+  const { property, computed } = node.callee;
+  const method = fixedName(property, computed) ?? "";
+  if (node.arguments.length !== LOCALE_ARGUMENT.get(method)) return;
+  const example = `${method}(${method === "localeCompare" ? "other, " : ""}"en-US")`;
+  const message = `The sandbox has no default locale, so ${method} follows no language's rules. Name one, as in ${example}.`;
+  report.warning("not-in-sandbox", message, character(site, property.start));
+}
+
 export function checkNames(code: Code, site: Site, { report, scope }: Flow): void {
   const free = code.references.filter((reference) => !code.declarationOf(reference));
   const isTypeof = (parent?: AnyNode) =>
@@ -152,6 +170,7 @@ export function checkNames(code: Code, site: Site, { report, scope }: Flow): voi
       unavailable(`${quote(name)} is not defined in the sandbox.${hintFor(name)}`, reference);
     }
   }
+  for (const { node } of code.all) checkLocale(node, site, report);
   for (const found of code.all.filter(({ node }) => node.type === "ImportExpression")) {
     unavailable("Code cannot import. Use a tool for anything that needs a library.", found);
   }

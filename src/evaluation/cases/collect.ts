@@ -74,7 +74,7 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
 
   const port: Port = {
     call: answer as Port["call"],
-    runCode,
+    runCode: (request, cancellation) => runCode(request, cancellation),
     openScript,
     async wait() {},
     async waitUntil() {},

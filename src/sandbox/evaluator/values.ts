@@ -2,7 +2,7 @@
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 
 /** A few milliseconds of work. Each item and each few characters cost a step, so it bounds sizes too. */
-const STEPS = 50_000;
+const STEPS = 20_000;
 const CHARACTERS_PER_STEP = 16;
 /** Well below the depth at which QuickJS refuses a result. */
 const MOST_LEVELS = 50;
@@ -99,6 +99,7 @@ export function number(value: unknown): number {
 
 /** Adds a key to an object that is being built. */
 export function put(object: Record<string, unknown>, key: string, value: unknown): void {
-  if (key === "__proto__") handOver();
+  // Node makes room for every index below a key that is a number, which no step pays for.
+  if (key === "__proto__" || /^\d/.test(key)) handOver();
   object[key] = value;
 }

@@ -1,0 +1,32 @@
+// Slow code on a worker must leave it free to answer its workflow tasks.
+import { expect, test } from "vitest";
+import { parse, run as runLocally } from "../../src/index.js";
+import { run, runWorker } from "../../src/temporal/index.js";
+import { document } from "../support/workflows.js";
+import { startTemporal } from "./temporal-server.js";
+
+test("24 runs at once finish, each with code that takes most of its time limit", async () => {
+  const code = "s => { let n = 0; while (n < s.turns) n++; return n }";
+  const workflow = await parse(document({ node: "code", label: "count", code }));
+  await runLocally(workflow, { turns: 5e6 });
+  const before = process.cpuUsage();
+  await runLocally(workflow, { turns: 5e6 });
+  const turns = Math.round((5e6 * 3.5e6) / process.cpuUsage(before).user);
+
+  const server = await startTemporal();
+  const stop = new AbortController();
+  let worker;
+  try {
+    await new Promise((onReady, fail) => {
+      worker = runWorker({ host: {}, signal: stop.signal, onReady }).catch(fail);
+    });
+    const results = await Promise.all(Array.from({ length: 24 }, () => run(workflow, { turns })));
+    expect(results.map(({ error, output }) => error ?? output.count)).toEqual(
+      Array(24).fill(turns),
+    );
+  } finally {
+    stop.abort();
+    await worker;
+    await server.stop();
+  }
+}, 900_000);
