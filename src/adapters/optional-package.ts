@@ -1,15 +1,12 @@
 import { createRequire } from "node:module";
 import { DocketError } from "../base/errors.js";
 
-const require = createRequire(import.meta.url);
-
-/** Throws, with the command to run, unless an optional peer is installed. */
-export function checkInstalled(name: string, user: string): void {
+/** Throws, with the command to run, unless an optional peer such as `@ai-sdk/azure@3` is installed. */
+export function checkInstalled(nameAndVersion: string, user: string): void {
   try {
-    require.resolve(name);
+    createRequire(import.meta.url).resolve(nameAndVersion.replace(/@\d+$/, ""));
   } catch {
-    const range: string = require("docket/package.json").peerDependencies[name];
-    const message = `${user} needs a package that is not installed. Add it beside docket with:\n  npm install ${name}@${range.replace(/^\^|\..*/g, "")}`;
+    const message = `${user} needs a package that is not installed. Add it beside docket with:\n  npm install ${nameAndVersion}`;
     throw new DocketError("missing_adapter", message);
   }
 }

@@ -9,6 +9,9 @@ import {
   KEY,
   message,
   modelServer,
+  response,
+  search,
+  searched,
   toolCall,
 } from "./model-server.js";
 
@@ -17,15 +20,6 @@ const out = {
   required: ["title"],
   properties: { title: { type: "string" }, note: { type: "string" } },
 };
-const search = {
-  name: "search",
-  description: "Finds pages.",
-  parameters: { type: "object", properties: { query: { type: "string" } } },
-};
-const searched = (reply, value = ["a page"]) => ({
-  reply,
-  results: reply.toolCalls.map(({ id, name }) => ({ id, name, value })),
-});
 
 describe("an agent on OpenAI", () => {
   it("sends the instructions and the state, and returns text, the real model and usage", async () => {
@@ -84,23 +78,19 @@ describe("an agent on OpenAI", () => {
   });
 
   it("carries encrypted reasoning from turn to turn on the Responses API", async () => {
-    const response = (output) => ({
-      id: "r",
-      created_at: 1,
-      model: "gpt-5",
-      output,
-      usage: { input_tokens: 1, output_tokens: 2 },
-    });
     const reasoning = { type: "reasoning", id: "rs_1", encrypted_content: "sealed", summary: [] };
     const text = { type: "output_text", text: '{"title":"Tea","note":null}', annotations: [] };
     const { agent, requests } = await hostOn(
       "openai/gpt-5",
       [
-        response([
-          reasoning,
-          { type: "function_call", id: "f", call_id: "c1", name: "search", arguments: "{}" },
-        ]),
-        response([{ type: "message", role: "assistant", id: "m", content: [text] }]),
+        response(reasoning, {
+          type: "function_call",
+          id: "f",
+          call_id: "c1",
+          name: "search",
+          arguments: "{}",
+        }),
+        response({ type: "message", role: "assistant", id: "m", content: [text] }),
       ],
       { providers: { openai: { type: "openai-responses" } } },
     );

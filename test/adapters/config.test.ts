@@ -38,7 +38,7 @@ describe("a config file", () => {
     ["models: { agent: opnai/gpt-5 }", /^1:18 .*unknown provider "opnai". Did you mean "openai"/],
     ["models: { agent: openai }", /names no model/],
     ["aliases: { a: a }", /leads back to itself/],
-    ["prices: { gpt-5: { input: 1, output: 2 } }", /^1:11 .*neither provider\/model nor an alias/],
+    ["prices: { qwen3: { input: 1, output: 2 } }", /^1:11 .*neither provider\/model nor an alias/],
     ["prices: { ollama: { input: 1 } }", /needs "output"/],
     ["commands: { test: { rnu: npm test } }", /^1:21 .*Did you mean "run"/],
     ["commands: { test: 5 }", /must be text or a list/],

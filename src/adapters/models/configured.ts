@@ -29,11 +29,16 @@ export function configuredModels(
   const known = new Map<string, ConfiguredModel>();
   const lists = new Map<string, ConfiguredModel[]>();
 
-  function modelAt(endpoint: Endpoint): ConfiguredModel {
-    const limit = limits.get(endpoint.providerName) ?? new RateLimit();
-    limits.set(endpoint.providerName, limit);
-    const model = known.get(endpoint.name) ?? new ConfiguredModel(endpoint, limit, env);
-    known.set(endpoint.name, model);
+  function modelAt(endpoint: Endpoint, index: number, list: Endpoint[]): ConfiguredModel {
+    const { name, providerName } = endpoint;
+    // A fallback on the same provider is there because its limit is its own, so it waits for no other.
+    const isSibling = list.slice(0, index).some((it) => it.providerName === providerName);
+    const limited = isSibling ? name : providerName;
+    const limit = limits.get(limited) ?? new RateLimit();
+    limits.set(limited, limit);
+    const key = `${limited} ${name}`;
+    const model = known.get(key) ?? new ConfiguredModel(endpoint, limit, env);
+    known.set(key, model);
     return model;
   }
 

@@ -23,12 +23,12 @@ export interface Endpoint extends Server, ChatSettings, Access {
   timeoutMs?: number;
 }
 
-/** The optional peers. */
+/** The optional peers, in the last major versions that run on Node 20. */
 const PACKAGES: Partial<Record<ProviderType, string>> = {
-  azure: "@ai-sdk/azure",
-  bedrock: "@ai-sdk/amazon-bedrock",
-  gemini: "@ai-sdk/google",
-  vertex: "@ai-sdk/google-vertex",
+  azure: "@ai-sdk/azure@3",
+  bedrock: "@ai-sdk/amazon-bedrock@4",
+  gemini: "@ai-sdk/google@3",
+  vertex: "@ai-sdk/google-vertex@4",
 };
 
 function priceOf(name: string, provider: string, config: Config): Endpoint["price"] {

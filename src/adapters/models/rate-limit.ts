@@ -11,7 +11,7 @@ const REFUSAL_MS = 500;
 /** Fewer calls than this say too little about a limit to hold later calls to their number. */
 const SMALLEST_QUOTA = 10;
 const LONGEST_GAP_MS = 100;
-/** After this many periods with no refusal, each further one raises the pace by a quarter. */
+/** After this many periods with no refusal, the pace rises, slowly at first. */
 const STEADY_PERIODS = 4;
 
 interface Ticket {
@@ -24,6 +24,19 @@ interface Waiter {
   reject(reason: unknown): void;
 }
 
+interface Pace {
+  calls: number;
+  periodMs: number;
+  /** Set once bursts have been refused too, as they are by a limit that refills bit by bit. */
+  isEven: boolean;
+  since: number;
+}
+
+function growthOf({ periodMs, since }: Pace, now: number): number {
+  const periods = Math.floor((now - since) / Math.max(periodMs, FIRST_PAUSE_MS));
+  return 1.25 ** (Math.max(0, periods - STEADY_PERIODS) ** 2);
+}
+
 /** Adds up to a twentieth, so that processes that share a key do not all come back at once. */
 const withJitter = (ms: number): number => ms * (1 + Math.random() / 20);
 
@@ -33,7 +46,7 @@ export class RateLimit {
   /** The calls that started since the last pause, back to a minute or so ago. */
   #started: Ticket[] = [];
   #pausedUntil?: number;
-  #pace?: { calls: number; periodMs: number; since: number };
+  #pace?: Pace;
   /** The first call after a pause, which goes alone. */
   #probe?: Ticket;
   #guessedPauseMs = FIRST_PAUSE_MS;
@@ -105,14 +118,15 @@ export class RateLimit {
       return this.#probe.startedAt + REFUSAL_MS;
     }
     if (!this.#pace) return now;
-    const { calls, periodMs, since } = this.#pace;
-    const growth = 1.25 ** Math.max(0, Math.floor((now - since) / periodMs) - STEADY_PERIODS);
+    const { calls, periodMs, isEven } = this.#pace;
+    const growth = growthOf(this.#pace, now);
     const startOf = (back: number): number =>
       this.#started.at(-back)?.startedAt ?? Number.NEGATIVE_INFINITY;
     // A period's calls are spread over its first quarter, so that one refusal stops the rest.
-    const gap = Math.min(periodMs / calls / 4, LONGEST_GAP_MS) / growth;
-    const quota = Math.min(Math.floor(calls * growth), Number.MAX_SAFE_INTEGER);
-    const afterQuota = calls < SMALLEST_QUOTA ? now : startOf(quota) + periodMs;
+    const gap =
+      (isEven ? periodMs / calls : Math.min(periodMs / calls / 4, LONGEST_GAP_MS)) / growth;
+    const hasQuota = !isEven && calls >= SMALLEST_QUOTA && Number.isFinite(growth);
+    const afterQuota = hasQuota ? startOf(Math.floor(calls * growth)) + periodMs : now;
     return Math.max(gap < 1 ? now : startOf(1) + gap, afterQuota);
   }
 
@@ -136,10 +150,17 @@ export class RateLimit {
     const calls = this.#started.filter(({ isRefused }) => !isRefused).length;
     const from = Math.max(this.#started[0]?.startedAt ?? now, this.#firstSentAt ?? 0);
     const periodMs = Math.max(1, pausedUntil - from);
-    if (calls > 0) this.#pace = { calls, periodMs, since: now };
-    // The last pause was too short, so the period is longer by this one.
-    else if (this.#pace)
-      this.#pace = { ...this.#pace, periodMs: this.#pace.periodMs + periodMs, since: now };
+    const before = this.#pace;
+    if (calls > 0) {
+      const isEven =
+        before !== undefined &&
+        growthOf(before, now) < 2 &&
+        (before.isEven || calls < before.calls);
+      this.#pace = { calls, periodMs, isEven, since: now };
+    } else if (before) {
+      // The last pause was too short, so the period is longer by this one.
+      this.#pace = { ...before, periodMs: before.periodMs + periodMs, since: now };
+    }
   }
 
   #isServing(now: number): boolean {

@@ -1,6 +1,6 @@
 // The HTTP under a configured provider: proxies, long waits, and replies that the SDK cannot read.
 import type { Dispatcher } from "undici";
-import { DocketError } from "../../base/errors.js";
+import { DocketError, messageOf } from "../../base/errors.js";
 import { isObject, type Json, valueAt } from "../../base/json.js";
 import type { Environment } from "../../base/secrets.js";
 import { parseJson } from "./reply-text.js";
@@ -37,6 +37,9 @@ function proxyFor(url: URL, env: Environment): string | undefined {
   );
 }
 
+const rootCause = (error: Error): Error =>
+  error.cause instanceof Error ? rootCause(error.cause) : error;
+
 /** With `isPatient`, a silent server is waited for until the request's signal aborts. */
 export function createFetch(env: Environment, isPatient: boolean): Fetch {
   const dispatchers = new Map<string, Dispatcher>();
@@ -54,7 +57,13 @@ export function createFetch(env: Environment, isPatient: boolean): Fetch {
         ? new undici.ProxyAgent({ uri: proxy, proxyTunnel: url.protocol === "https:", ...limits })
         : new undici.Agent(limits));
     dispatchers.set(key, dispatcher);
-    return (await undici.fetch(url, { ...(init as object), dispatcher })) as unknown as Response;
+    try {
+      return (await undici.fetch(url, { ...(init as object), dispatcher })) as unknown as Response;
+    } catch (error) {
+      if (!proxy || !(error instanceof TypeError)) throw error;
+      const reason = `through the proxy ${new URL(proxy).host}: ${messageOf(rootCause(error))}`;
+      throw new TypeError(error.message, { cause: new Error(reason) });
+    }
   };
 }
 
