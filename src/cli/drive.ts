@@ -9,6 +9,7 @@ import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import type { Scenario } from "../scenarios/scenario-file.js";
+import { LiveTextServer } from "../viewer/live-text.js";
 import { addBudgetFlag, readBudget } from "./budget.js";
 import { workspaceOf } from "./home.js";
 import { addHostFlags, type HostFlags, openHost } from "./host.js";
@@ -94,12 +95,20 @@ async function converse(
   responder: () => Responder,
 ): Promise<void> {
   const { journal, runId, definition, reuse } = driven;
+  const liveText = new LiveTextServer(journal.directory, runId);
+  const withLiveText = <Given extends Options>(options: Given): Given => ({
+    ...options,
+    watch(event) {
+      liveText.add(event);
+      options.watch?.(event);
+    },
+  });
   const result = await attend(
     flags,
-    (options) => begin(responder(), options),
-    (_, options) => resumeWith(responder(), runId, { ...options, store: journal }),
+    (options) => begin(responder(), withLiveText(options)),
+    (_, options) => resumeWith(responder(), runId, { ...withLiveText(options), store: journal }),
     definition,
-  );
+  ).finally(() => liveText.close());
   if (result.error?.code.startsWith("store_")) return;
   if (reuse !== undefined) inform(describeReuse(journal.reader(runId).events(), reuse));
   for (const line of nextSteps(result, journal.reader(runId).events(), driven.repeat)) inform(line);

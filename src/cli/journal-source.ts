@@ -8,6 +8,7 @@ import { DocketError } from "../base/errors.js";
 import { sameJson } from "../base/json.js";
 import type { Journal, RunSummary } from "../journal/store.js";
 import type { RunEvent } from "../protocol/events.js";
+import { readLiveText } from "../viewer/live-text.js";
 import type { RunSlice } from "../viewer/run-data.js";
 import type { Decision, RunSource } from "../viewer/source.js";
 import type { HostFlags } from "./host.js";
@@ -50,7 +51,9 @@ export class JournalSource implements RunSource {
     // The status first: one that says the run has ended must not get ahead of the events.
     const { status } = this.journal.summary(runId);
     const header = this.journal.reader(runId).header();
-    return { header, status, ...this.journal.eventsAfter(runId, cursor) };
+    const liveText =
+      status === "running" ? await readLiveText(this.journal.directory, runId) : undefined;
+    return { header, status, liveText, ...this.journal.eventsAfter(runId, cursor) };
   }
 
   async answer(decision: Decision): Promise<void> {

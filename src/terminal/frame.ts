@@ -46,9 +46,9 @@ function choose(parts: Entry[], allowance: number): Entry[] {
 }
 
 /** The end of what a model is writing, so that the line moves as the text arrives. */
-function draftOf(draft: string, room: number): Piece[] {
+function tailOf(liveText: string, room: number): Piece[] {
   const characters = [
-    ...printable(draft.slice(-4 * room))
+    ...printable(liveText.slice(-4 * room))
       .replace(/\s+/g, " ")
       .trim(),
   ];
@@ -78,9 +78,9 @@ function rowsOf(root: Entry, now: number, allowance: number, width: number): Row
     if (problems[0]) {
       rows.push({ depth: depth + 1, pieces: [[problems.join(" "), COLOURS[entry.status]]] });
     }
-    if (entry.draft && isRunning(entry) && !parts.some((part) => part.draft)) {
+    if (entry.liveText && isRunning(entry) && !parts.some((part) => part.liveText)) {
       const room = Math.max(1, width - 2 * depth - 4);
-      rows.push({ depth: depth + 1, pieces: draftOf(entry.draft, room) });
+      rows.push({ depth: depth + 1, pieces: tailOf(entry.liveText, room) });
     }
     const isAccepted = entry.kind === "review" && entry.status === "complete";
     if (isAccepted || entry.reasons) return;

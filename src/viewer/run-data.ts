@@ -6,6 +6,7 @@ import { Encoder } from "../journal/pieces.js";
 import type { RunSummary } from "../journal/store.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunHeader } from "../protocol/run-record.js";
+import type { LiveText } from "./live-text.js";
 
 /** A run from some point on. */
 export interface RunSlice {
@@ -14,6 +15,7 @@ export interface RunSlice {
   /** What to ask with for the events after these. */
   cursor: number;
   status: RunSummary["status"];
+  liveText?: LiveText;
 }
 
 export interface Opening extends Pick<RunHeader, "runId" | "startedAt" | "definition" | "input"> {

@@ -57,7 +57,7 @@ export interface Entry {
   /** How many attempts at its call came before the latest. */
   retries?: number;
   /** What the model has written so far, on a turn that is under way and on its session. */
-  draft?: string;
+  liveText?: string;
   route?: Pick<EventOf<"route">, "chosen" | "taken" | "fallback" | "confidence">;
   /** How many items a map has, started or not. */
   count?: number;

@@ -45,8 +45,8 @@ function withOwner(entry: Entry): Entry[] {
   return isPart && entry.parent ? [entry, entry.parent] : [entry];
 }
 
-function setDraft(entry: Entry, draft: string | undefined): Entry {
-  if (entry.draft !== draft) for (const it of withOwner(entry)) it.draft = draft;
+function setLiveText(entry: Entry, liveText: string | undefined): Entry {
+  if (entry.liveText !== liveText) for (const it of withOwner(entry)) it.liveText = liveText;
   return entry;
 }
 
@@ -82,10 +82,10 @@ export class RunTree {
         return this.#startCall(event);
       case "call.delta": {
         const entry = this.#at(event.address);
-        return setDraft(entry, (entry.draft ?? "") + event.text);
+        return setLiveText(entry, (entry.liveText ?? "") + event.text);
       }
       case "call.retry": {
-        const entry = setDraft(this.#at(event.address), undefined);
+        const entry = setLiveText(this.#at(event.address), undefined);
         if (event.usage) spend(entry, event.usage);
         return Object.assign(entry, { retries: (entry.retries ?? 0) + 1 });
       }
@@ -94,6 +94,12 @@ export class RunTree {
       default:
         return this.#addNodeEvent(event);
     }
+  }
+
+  /** For a reader that gets no `call.delta` events, but asks for the text so far. */
+  showLiveText(address: string, text: string): void {
+    const entry = this.entries.get(address);
+    if (entry?.status === "running") setLiveText(entry, text);
   }
 
   /** For a run whose process is known to have gone. */
@@ -163,7 +169,7 @@ export class RunTree {
 
   #endCall(event: EventOf<"call.end">): Entry {
     const entry = this.#reopen(this.#at(event.address));
-    setDraft(entry, undefined);
+    setLiveText(entry, undefined);
     const { model } = replyDetailsOf(event);
     const usage = event.status === "complete" ? usageOf(event, event.reply) : event.usage;
     if (usage && event.source !== "reused") spend(entry, usage);

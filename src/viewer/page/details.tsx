@@ -6,6 +6,7 @@ import type { PatchOperation } from "../../protocol/events.js";
 import { totalTokens } from "../../protocol/usage.js";
 import {
   durationOf,
+  formatCaching,
   formatCost,
   formatCount,
   formatDuration,
@@ -46,6 +47,7 @@ function factsOf(entry: Entry, now: number): [string, string][] {
     ["Asked for", requestedModel === model ? "" : requestedModel],
     ["Tools given", isSession(entry) && tools ? tools.join(", ") || "none" : ""],
     [`Tokens${inAll}`, totalTokens(spent) > 0 ? `${input} in, ${output} out` : ""],
+    ["Prompt cache", formatCaching(spent)],
     [`Cost${inAll}`, spent.costUsd === null ? "not priced" : formatCost(spent)],
     ["Time", status === "skipped" ? "" : formatDuration(durationOf(entry, now))],
   ];
@@ -137,6 +139,13 @@ export function Details(props: Props): JSX.Element {
       {reasons && (
         <Section title="Why it was rejected">
           <Reasons reasons={reasons} />
+        </Section>
+      )}
+      {status === "running" && entry.liveText && (
+        <Section title="Reply so far">
+          <div class="value">
+            <Text text={entry.liveText} first={Number.POSITIVE_INFINITY} />
+          </div>
         </Section>
       )}
       <Values values={subjectsOf(entry)} />

@@ -59,13 +59,15 @@ export class LoadedRun {
     this.add(first);
   }
 
-  add({ events, cursor, status }: RunData): void {
+  add({ events, cursor, status, liveText = {} }: RunData): void {
     for (const event of events) this.#addEvent(event);
     // New events may be those of a resume that began after the status was read.
     const stale = events.length > 0 && this.version > 0;
     const interrupted = status === "interrupted" && !stale && this.tree.root.status === "running";
     if (interrupted) this.tree.interrupt();
-    if (interrupted || events.length > 0) this.version++;
+    const writing = Object.entries(liveText);
+    for (const [address, text] of writing) this.tree.showLiveText(address, text);
+    if (interrupted || events.length > 0 || writing.length > 0) this.version++;
     this.cursor = cursor;
   }
 
