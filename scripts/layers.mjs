@@ -26,6 +26,7 @@ const LAYERS = {
   otel: [...CORE, "runs"],
   viewer: [...CORE, "markup", "journal", "runs", "graph"],
   mcp: [...RUNNING, "adapters", "runs"],
+  lsp: [...CORE, "load", "check", "runtime", "adapters", "scenarios", "graph"],
   temporal: [...RUNNING, "runs", "scenarios", "viewer"],
 };
 

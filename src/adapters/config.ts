@@ -41,7 +41,8 @@ function checkNames(config: Config, source: Source): Diagnostic[] {
   return diagnostics;
 }
 
-function configIn(source: Source): Config {
+/** Throws a `WorkflowError` that holds every mistake in the source. */
+export function configIn(source: Source): Config {
   // A file or a section whose lines are all commented out is null to YAML.
   const written = source.value ?? {};
   const value = isObject(written)

@@ -38,6 +38,12 @@ export function didYouMean(name: string, candidates: Iterable<string>): string {
   return near === undefined ? "" : ` Did you mean ${quote(near)}?`;
 }
 
+/** What a message suggests in the words of `didYouMean`, if anything. */
+export function suggestionIn(message: string): string | undefined {
+  const quoted = / Did you mean ("(?:[^"\\]|\\.)*")\?/.exec(message)?.[1];
+  return quoted === undefined ? undefined : JSON.parse(quoted);
+}
+
 /** A value as JSON, shortened to fit in a sentence. */
 export function quote(value: unknown): string {
   const text = JSON.stringify(value) ?? "undefined";

@@ -1,30 +1,24 @@
 // What the state holds at one place in a workflow, as the checker's walk finds it.
-import type { Definition } from "../language/definition.js";
+import type { Definition, Node } from "../language/definition.js";
 import type { Part } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
 import type { Flow } from "./flow/reads.js";
 import { SILENT, type Site } from "./reporter.js";
 import { isAbsent, keysOf, type Shape, shapeAt, UNKNOWN, union } from "./shape.js";
 
-export interface KeyType {
-  shape: Shape;
-  /** Where it was last written. The input's keys have none. */
-  writtenAt?: Site;
-}
-
 /** The keys that are known to be in scope. An input with no schema may hold others. */
-export type StateTypes = Map<string, KeyType>;
+export type StateTypes = Map<string, Shape>;
 
 function typesIn({ scope, input: { declared, passed } }: Flow): StateTypes {
   const keys = new Set([...keysOf(declared ?? passed), ...scope.keys()]);
-  const typeOf = (key: string): KeyType => {
+  const typeOf = (key: string): Shape => {
     const { shape, site } = scope.lastKnown(key);
     // Where a child has no schema for a key of its input, what its parent passes is the best guide.
     const given = shapeAt(passed, [key]);
     const fallback = given.every(isAbsent) ? UNKNOWN : given;
-    if (!site && !declared) return { shape: fallback };
+    if (!site && !declared) return fallback;
     const forms = shape.map((form) => (form.kind === "presumed" ? fallback : [form]));
-    return { shape: union(...forms), writtenAt: site };
+    return union(...forms);
   };
   return new Map([...keys].map((key) => [key, typeOf(key)]));
 }
@@ -46,6 +40,16 @@ export function stateAt(root: Definition, part: Part, field?: string): StateType
   return atField ?? atStart ?? new Map();
 }
 
+/** The state once a node has run, or has been skipped. */
+export function stateAfter(root: Definition, node: Node): StateTypes {
+  let after: StateTypes = new Map();
+  function leave(left: Node, flow: Flow): void {
+    if (left === node) after = typesIn(flow);
+  }
+  checkDocument(root, SILENT, { observer: { leave } });
+  return after;
+}
+
 export function typeOfPath(state: StateTypes, [key = "", ...rest]: readonly string[]): Shape {
-  return shapeAt(state.get(key)?.shape ?? UNKNOWN, rest);
+  return shapeAt(state.get(key) ?? UNKNOWN, rest);
 }

@@ -12,8 +12,8 @@ export type Locate = (part: Part, path?: Path, within?: Within) => Place;
 export interface Located {
   definition: Definition;
   locate: Locate;
-  /** The file that holds a part, and the part's path in that file's document. */
-  originOf(part: Part): { file: string; path: Path };
+  /** The file that holds a part, the part's path in that file's document, and that file's places. */
+  originOf(part: Part): { file: string; path: Path; locate(path: Path, within?: Within): Place };
 }
 
 /** A path that no node sets and no schema promises, and which a node fails without. */

@@ -29,7 +29,7 @@ export function createPlaces(): Places {
     },
     originOf(part) {
       const { source, at } = origins.get(part) as Origin;
-      return { file: source.file, path: at };
+      return { file: source.file, path: at, locate: source.locate };
     },
     locate(part, path = [], within) {
       const { source, at, redirects } = origins.get(part) as Origin;

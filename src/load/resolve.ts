@@ -280,7 +280,7 @@ export function resolveDocument(
         const path = pathTo(name, [...at, "agents", index]);
         return path === undefined ? [] : [{ path, place: source.locate([...at, "agents", index]) }];
       });
-      const read = readAgents(named);
+      const read = readAgents(named, options.readFile);
       accept(read);
       if (hasErrors(read.diagnostics) || named.length < [written.agents ?? []].flat().length)
         isWhole = false;

@@ -85,7 +85,7 @@ test("the state is known at each node and field", () => {
   const [each, after] = workflow.definition.steps;
   const types = (...place) =>
     Object.fromEntries(
-      [...workflow.stateAt(...place)].map(([key, { shape }]) => [key, describeShape(shape)]),
+      [...workflow.stateAt(...place)].map(([key, shape]) => [key, describeShape(shape)]),
     );
   expect(types(each)).toEqual({});
   expect(types(each, "result")).toEqual({

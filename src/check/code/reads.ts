@@ -94,7 +94,11 @@ function needs(parent: AnyNode | undefined, node: AnyNode): boolean {
   return parent?.type === "MemberExpression" && parent.object === node && !parent.optional;
 }
 
-function collectReads(code: Code): { reads: CodeRead[]; guarded: Set<string>; own: Set<string> } {
+export function collectReads(code: Code): {
+  reads: CodeRead[];
+  guarded: Set<string>;
+  own: Set<string>;
+} {
   const reads: CodeRead[] = [];
   const guarded = new Set<string>();
   /** Paths that the code assigns to, and may then read back. */

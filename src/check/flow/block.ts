@@ -125,6 +125,7 @@ export function checkBlock(nodes: Node[], flow: Flow): Shape | undefined {
   for (const [index, node] of nodes.entries()) {
     const wasReached = !scope.ended;
     value = checkNode(node, flow);
+    flow.observer?.leave?.(node, flow);
     if (!wasReached || !scope.ended) continue;
     // No state ever gets further, so nothing is said about what is read there.
     scope.forgetTypes();

@@ -55,6 +55,7 @@ export interface Findings {
 export interface Observer {
   /** The walk has come to a node, or to one of its fields that read the state. */
   enter?(site: Site, flow: Flow): void;
+  leave?(node: Node, flow: Flow): void;
 }
 
 /** A walk of one document, at one point of it. */

@@ -93,7 +93,10 @@ function defineAgent(fields: Fields, body: string, file: string, report: Report)
 }
 
 /** Reads the Markdown agents in the named files and folders. `place` is where each was named. */
-export function readAgents(named: readonly { path: string; place: Place }[]): {
+export function readAgents(
+  named: readonly { path: string; place: Place }[],
+  readFile: (file: string) => string = readText,
+): {
   agents: Record<string, AgentDefinition>;
   diagnostics: Diagnostic[];
 } {
@@ -115,7 +118,7 @@ export function readAgents(named: readonly { path: string; place: Place }[]): {
   }
 
   function addFile(file: string): void {
-    const text = readText(file);
+    const text = readFile(file);
     if (hasFrontMatter(text)) {
       add(file, text);
     } else {
@@ -126,7 +129,7 @@ export function readAgents(named: readonly { path: string; place: Place }[]): {
 
   function addFolder(folder: string, place: Place): void {
     const files = markdownFiles(folder)
-      .map((file) => ({ file, text: readText(file) }))
+      .map((file) => ({ file, text: readFile(file) }))
       .filter(({ text }) => hasFrontMatter(text));
     for (const { file, text } of files) add(file, text);
     if (files.length === 0) {

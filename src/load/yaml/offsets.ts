@@ -82,7 +82,7 @@ export function createExtentFinder(
       [node, key] = [child, pair?.key as Node | undefined];
     }
     if (!node) return [0, 0];
-    if (within.key && key) return extentOf(key, text);
+    if (within.key && key) node = key;
     if (within.offset === undefined || !isScalar(node) || typeof node.value !== "string")
       return extentOf(node, text);
     if (lined?.node !== node)
