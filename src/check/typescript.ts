@@ -127,6 +127,15 @@ function createWriter() {
   return { referTo, declarations };
 }
 
+const toolsType = (names: string): string => `{
+  [Name in ${names}]: {
+    run(args: any, context: any): ToolResults[Name] | Promise<ToolResults[Name]>;
+  };
+}`;
+
+/** A host may have a `now` of its own, but needs none. */
+const WITH_BUILT_IN = `${toolsType('Exclude<keyof ToolResults, "now">')} & Partial<${toolsType('"now"')}>`;
+
 /** A module of types that imports nothing. */
 export function toTypeScript(root: Definition): string {
   const { referTo, declarations } = createWriter();
@@ -134,16 +143,16 @@ export function toTypeScript(root: Definition): string {
   const input = root.input === undefined ? ANY_OBJECT : referTo(root.input, root);
   const output = root.output === undefined ? "Json" : referTo(root.output, root);
   const agents: string[] = [];
-  const tools = new Map<string, string[]>();
   const scripts: string[] = [];
+  const tools = new Map<string, string[]>();
   for (const { node, name, definition } of allNodes(root)) {
+    const typeOf = (out: SchemaReference | undefined, otherwise: string): string =>
+      out === undefined ? otherwise : referTo(out, definition);
     if (node.node === "agent" || node.node === "script") {
-      (node.node === "agent" ? agents : scripts).push(
-        `${propertyName(name)}: ${node.out === undefined ? "string" : referTo(node.out, definition)};`,
-      );
+      const members = node.node === "agent" ? agents : scripts;
+      members.push(`${propertyName(name)}: ${typeOf(node.out, "string")};`);
     } else if (node.node === "tool") {
-      const result = node.out === undefined ? "Json" : referTo(node.out, definition);
-      tools.set(node.tool, [...(tools.get(node.tool) ?? []), result]);
+      tools.set(node.tool, [...(tools.get(node.tool) ?? []), typeOf(node.out, "Json")]);
     }
   }
   const results = [...tools].map(([name, types]) => `${propertyName(name)}: ${unionOf(types)};`);
@@ -163,10 +172,6 @@ export function toTypeScript(root: Definition): string {
       : []),
     `/** What the tool nodes must get from each tool, by its name. */\nexport type ToolResults = ${table(results)};`,
     `/** The tools that a host must have for the tool nodes. */
-export type Tools = {
-  [Name in keyof ToolResults]: {
-    run(args: any, context: any): ToolResults[Name] | Promise<ToolResults[Name]>;
-  };
-};`,
+export type Tools = ${tools.has("now") ? WITH_BUILT_IN : toolsType("keyof ToolResults")};`,
   ].join("\n\n")}\n`;
 }

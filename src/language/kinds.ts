@@ -30,6 +30,8 @@ export interface Kind<N> {
   review(node: N): Review | undefined;
   /** Whether the addresses of the nodes inside it start with its own. */
   prefixesAddresses: boolean;
+  /** Whether an end node may stand inside it. Not where inner work is still to be merged or reviewed. */
+  allowsEnd: boolean;
   /** Its fields that read the state, besides `when` and `requires`. */
   reads: { [Field in keyof N]?: Syntax };
   /** The key of its value, if it has one. */
@@ -51,6 +53,7 @@ const LEAF = {
   blocks: none,
   review: nothing,
   prefixesAddresses: true,
+  allowsEnd: false,
   value: asOrLabel,
   writes: none,
 };
@@ -88,6 +91,7 @@ const KINDS: { [Name in KindName]: Kind<Extract<Node, { node: Name }>> } = {
         branch: { ...branch, name },
       })),
     prefixesAddresses: false,
+    allowsEnd: true,
     reads: { state: "projection", value: "template" },
     value: (node) => node.as,
     calls: (node) => (node.value === undefined ? judgeCall(node) : []),
@@ -96,12 +100,20 @@ const KINDS: { [Name in KindName]: Kind<Extract<Node, { node: Name }>> } = {
     ...CONTAINER,
     blocks: (node) => node.branches.map((nodes, index) => ({ path: ["branches", index], nodes })),
     prefixesAddresses: false,
+    allowsEnd: false,
   },
-  verify: { ...CONTAINER, blocks: body, review: (node) => node, prefixesAddresses: true },
+  verify: {
+    ...CONTAINER,
+    blocks: body,
+    review: (node) => node,
+    prefixesAddresses: true,
+    allowsEnd: false,
+  },
   map: {
     ...CONTAINER,
     blocks: body,
     prefixesAddresses: true,
+    allowsEnd: false,
     reads: { items: "template", result: "item-template" },
     value: asOrLabel,
     writes: (node) => [node.itemErrorsAs],
@@ -110,10 +122,11 @@ const KINDS: { [Name in KindName]: Kind<Extract<Node, { node: Name }>> } = {
     ...CONTAINER,
     blocks: body,
     prefixesAddresses: true,
+    allowsEnd: true,
     reads: { until: "condition" },
     value: (node) => node.as,
   },
-  group: { ...CONTAINER, blocks: body, prefixesAddresses: false },
+  group: { ...CONTAINER, blocks: body, prefixesAddresses: false, allowsEnd: true },
   escalate: { ...LEAF, reads: { reason: "template" }, value: nothing, calls: none },
   ask: {
     ...LEAF,

@@ -247,7 +247,7 @@ export function resolveDocument(
         at,
       );
       inlineText(made, "instructions", at);
-      inlineText(made, "source", at);
+      if (!inlineText(made, "source", at)) return part<Node>({ ...made, node: "invalid" }, at);
       if (made.node === "code") {
         if (!inlineText(made, "code", at)) return part<Node>({ ...made, node: "invalid" }, at);
         made.codeLines = [...made.code.matchAll(/(?<=^|\n)[ \t]*/g)].map(({ index, 0: indent }) => {

@@ -2,8 +2,10 @@
 
 import { diagnose, WorkflowError } from "../base/diagnostic.js";
 import type { JsonObject } from "../base/json.js";
+import { listOf } from "../base/wording.js";
 import { plan } from "../check/bounds/plan.js";
 import type { Budget } from "../generated/workflow.js";
+import { NODE_KINDS } from "../language/kinds.js";
 import { allNodes } from "../language/nodes.js";
 import type { Workflow } from "../language/workflow.js";
 import { parse } from "../runtime/load.js";
@@ -12,6 +14,8 @@ import { type Runner, resultSchema, startRun } from "./runs.js";
 
 /** Nobody reads these workflows before they run, so they are bounded even if the host sets no budget. */
 const DEFAULT_BUDGET: Budget = { agentTurns: 200, judgeRequests: 1_000, toolCalls: 1_000 };
+
+const AUTHORED_KINDS = NODE_KINDS.filter((kind) => kind !== "script");
 
 const PRIMER = `Checks a Docket workflow without running it, and lists its mistakes by line. For example:
 
@@ -25,7 +29,7 @@ steps:
     body: { node: agent, label: summary, instructions: Summarize this., state: [item] }
 result: "{summaries}"
 
-The kinds of node are code, judge, agent, router, parallel, verify, map, loop, group, escalate, ask, tool, workflow, pick, sift, wait and end. This server's resources state the whole language.`;
+The kinds of node are ${listOf(AUTHORED_KINDS, "and")}. This server's resources state the whole language.`;
 
 function parameters(others: Record<string, object> = {}): Offer["tool"]["inputSchema"] {
   const workflow = {

@@ -1,12 +1,12 @@
 // What a workflow gives: after its last node, or at an end node.
 
 import { quote } from "../../base/wording.js";
-import type { Definition, EndNode } from "../../language/definition.js";
+import type { Definition, EndNode, Node } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
 import { at } from "../reporter.js";
 import { isOpen, keysOf, MISSING, objectShape, type Shape, UNKNOWN } from "../shape.js";
 import { checkFit } from "./fit.js";
-import type { Flow } from "./reads.js";
+import type { Ancestry, Flow } from "./reads.js";
 import type { Scope } from "./scope.js";
 import { checkTemplate } from "./templates.js";
 
@@ -39,20 +39,15 @@ export function checkOutput(owner: Definition | EndNode, flow: Flow): void {
   checkFit(made, flow.shapeOf(definition.output), { subject }, site, flow);
 }
 
-/** The nearest node around this point that must merge or review what its inner nodes do. */
-function unsettledAround({ ancestry }: Flow): string | undefined {
-  for (let around = ancestry?.outer; around; around = around.outer) {
-    const { node } = around;
-    if (node.node === "map" || node.node === "parallel" || traitsOf(node).review(node))
-      return `the ${node.node} ${quote(node.label)}`;
-  }
-  return undefined;
+function nearestForbiddingEnd(around: Ancestry | undefined): Node | undefined {
+  if (!around) return undefined;
+  return traitsOf(around.node).allowsEnd ? nearestForbiddingEnd(around.outer) : around.node;
 }
 
 export function end(node: EndNode, flow: Flow): undefined {
-  const around = unsettledAround(flow);
+  const around = nearestForbiddingEnd(flow.ancestry?.outer);
   if (around) {
-    const message = `An end node cannot stand inside ${around}. Put it after that node, with a "when".`;
+    const message = `An end node cannot stand inside the ${around.node} ${quote(around.label)}. Put it after that node, with a "when".`;
     flow.report.error("misplaced-end", message, at(node, "node"));
     return;
   }
