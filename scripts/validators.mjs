@@ -10,13 +10,13 @@ const DECLARATION = 'export const validate: import("ajv").ValidateFunction;\n';
 
 // Users' schemas need ajv itself, which is slow to load. Only CommonJS can put that off until the
 // first schema, without an `await`, in a way that Temporal's bundler follows.
-const LAZY_AJV = `exports.createAjv = (draft, options) => {
-  const Ajv = draft === 7 ? require("ajv") : require("ajv/dist/2020.js");
+const LAZY_AJV = `exports.createAjv = (options) => {
+  const Ajv = require("ajv/dist/2020.js");
   return require("ajv-formats")(new Ajv(options));
 };
 `;
 const LAZY_AJV_DECLARATION =
-  'export function createAjv(draft: 7 | 2020, options: import("ajv").Options): import("ajv").Ajv;\n';
+  'export function createAjv(options: import("ajv").Options): import("ajv").Ajv;\n';
 
 function writeModule(name, code, declaration) {
   writeFileSync(`${GENERATED}/${name}.d.cts`, declaration);

@@ -6,10 +6,13 @@ import { getOwn, isObject, type Json, type JsonObject, type Path, valueAt } from
 import { didYouMean, listOf, nearMiss, quote } from "../base/wording.js";
 import { validate as metaSchema } from "../generated/meta-validator.cjs";
 import type { Definition } from "../language/definition.js";
+import { modernised } from "../schema/dialects.js";
+import { compilePattern } from "../schema/patterns.js";
 import type { SchemaReference } from "../schema/references.js";
 import { mapSchema, referencePath, selfContained } from "../schema/references.js";
 import { compileValidator } from "../schema/validation.js";
 import { violationsOf } from "../schema/violations.js";
+import { createCycleTest } from "./cycles.js";
 import { at, inside, keyOf, type Reporter, type Site } from "./reporter.js";
 import { followReference, type Subschema } from "./schema-shape.js";
 
@@ -21,7 +24,7 @@ const USUAL = words(`
   additionalProperties patternProperties propertyNames minProperties maxProperties dependentRequired
   dependentSchemas unevaluatedProperties items prefixItems contains minContains maxContains minItems
   maxItems uniqueItems unevaluatedItems minLength maxLength pattern minimum maximum multipleOf
-  exclusiveMinimum exclusiveMaximum contentEncoding contentMediaType contentSchema`);
+  exclusiveMinimum exclusiveMaximum contentEncoding contentMediaType contentSchema additionalItems`);
 
 /** Keywords that the meta-schema accepts and the validator may still refuse. */
 const UNUSUAL = words(`
@@ -46,20 +49,21 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
   const broken = new Set<Json | undefined>();
   const uses = new Map<Json | undefined, string[]>();
 
-  /** Whether validating against `start` comes back to it without having gone into the value. */
-  function isCircular(start: Subschema): boolean {
-    const seen = new Set<Json>();
-    const reaches = ({ schema, home }: Subschema): boolean => {
-      if (!isObject(schema)) return false;
-      if (seen.has(schema)) return schema === start.schema;
-      seen.add(schema);
-      const beside = [schema.allOf, schema.anyOf, schema.oneOf, schema.not, schema.if].flat();
-      return (
-        (typeof schema.$ref === "string" && reaches(followReference(schema.$ref, home, schemas))) ||
-        beside.some((other) => reaches({ schema: other, home }))
-      );
-    };
-    return reaches(start);
+  const homes = new Map<Json | undefined, Json>();
+  /** Its edges lead to the schemas that apply to the same value. */
+  const isOnCycle = createCycleTest<JsonObject>((schema) => {
+    const home = homes.get(schema) as Json;
+    const beside = [schema.allOf, schema.anyOf, schema.oneOf, schema.not, schema.if].flat();
+    const others: Subschema[] = beside.map((other) => ({ schema: other, home }));
+    if (typeof schema.$ref === "string") others.push(followReference(schema.$ref, home, schemas));
+    for (const other of others) homes.set(other.schema, other.home);
+    return others.map((other) => other.schema).filter(isObject);
+  });
+
+  /** Whether validating against it comes back to it without having gone into the value. */
+  function isCircular({ schema, home }: Subschema): boolean {
+    homes.set(schema, home);
+    return isOnCycle(schema as JsonObject);
   }
 
   function referenceProblem(reference: string, self: Subschema): [string, string] | undefined {
@@ -107,7 +111,7 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
       broken.add(schema);
       report.error(code, message, inside(site, ...path));
     };
-    const violations = violationsOf(metaSchema, schema);
+    const violations = violationsOf(metaSchema, modernised(schema));
     for (const { path, problem, hint } of violations) {
       const subject = path.length > 0 ? `In a schema, ${quote(path.at(-1))}` : "A schema";
       fail("invalid-schema", `${subject} ${problem}.${hint}`, path);
@@ -202,7 +206,7 @@ function patternsOf({ pattern, patternProperties }: JsonObject): [string, Path][
 
 function patternProblem(pattern: string): string | undefined {
   try {
-    new RegExp(pattern, "u");
+    compilePattern(pattern);
     return undefined;
   } catch (error) {
     return messageOf(error);

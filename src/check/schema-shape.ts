@@ -55,7 +55,10 @@ export function createSchemaShapes(
     for (const options of [schema.anyOf, schema.oneOf]) {
       if (Array.isArray(options)) parts.push(options.flatMap(within));
     }
-    const alternatives = parts.reduce(both, [[{ schema, home }]]);
+    // A schema that is only a reference adds nothing, and a chain of them must not pile up.
+    const isAlias = Object.keys(schema).length === 1 && "$ref" in schema;
+    const alternatives = parts.reduce(both, [isAlias ? [] : [{ schema, home }]]);
+    if (schema.nullable === true) alternatives.push([ONLY_NULL]);
     expanded.set(schema, alternatives);
     return alternatives;
   }
@@ -77,7 +80,7 @@ export function createSchemaShapes(
   function list(all: Conjunction): Form {
     const bounds = (keyword: string) =>
       pluck(all, (s) => s[keyword]).map(({ schema }) => Number(schema));
-    const isTuple = all.some(({ schema }) => schema.prefixItems);
+    const isTuple = all.some(({ schema }) => schema.prefixItems || Array.isArray(schema.items));
     return {
       kind: "array",
       item: () => (isTuple ? UNKNOWN : shapeOf(pluck(all, (schema) => schema.items))),
@@ -133,11 +136,13 @@ export function createSchemaShapes(
   };
 }
 
+const ONLY_NULL = { schema: { type: "null" }, home: true };
+
 /** Stands for alternatives that are too many to follow. */
 const ANYTHING = { schema: { patternProperties: {} }, home: true };
 
-function kindsOf({ type, nullable }: JsonObject): string[] | undefined {
+function kindsOf({ type }: JsonObject): string[] | undefined {
   if (type === undefined) return undefined;
   const kinds = [type].flat().map((name) => (name === "integer" ? "number" : String(name)));
-  return [...new Set(nullable === true ? [...kinds, "null"] : kinds)];
+  return [...new Set(kinds)];
 }

@@ -12,10 +12,11 @@ import {
   valueAt,
 } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { parseExactJson } from "../base/numbers.js";
 import { kindOf, quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
 import { parseData, readData } from "../load/source.js";
-import { dereference, selfContained } from "../schema/references.js";
+import { alternatives, dereference, selfContained } from "../schema/references.js";
 
 export interface InputFlags {
   input?: string;
@@ -38,20 +39,28 @@ export function splitAssignment(flag: string, assignment: string): [string, stri
   return [assignment.slice(0, at), assignment.slice(at + 1)];
 }
 
-function wantsText({ input, schemas }: Definition, path: string[]): boolean {
-  const root = input === undefined ? true : selfContained(input, schemas);
-  let schema = dereference(root, root);
-  for (const key of path) schema = dereference(valueAt(schema, ["properties", key]), root);
-  return [schema.type].flat().includes("string");
-}
-
 /** A value is JSON if it can be, unless the schema wants text there: a zip code stays text. */
-function readValue(written: string, asText: boolean): Json {
+function readValue(written: string, { input, schemas }: Definition, path: string[]): Json {
+  const root = input === undefined ? true : selfContained(input, schemas);
+  let candidates: Json[] = [root];
+  for (const key of path) {
+    const holders = candidates.flatMap((schema) => alternatives(schema, root));
+    candidates = holders.flatMap((holder) => valueAt(holder, ["properties", key]) ?? []);
+  }
+  const typesOf = ({ type }: JsonObject): Json[] => [type ?? "any"].flat();
+  if (candidates.some((schema) => typesOf(dereference(schema, root)).includes("string")))
+    return written;
+  let value: Json;
   try {
-    return asText ? written : JSON.parse(written);
+    value = parseExactJson(written);
   } catch {
     return written;
   }
+  // Optional text is often written as a union with null.
+  const types = candidates.flatMap((schema) => alternatives(schema, root)).flatMap(typesOf);
+  const isText =
+    types.includes("string") && types.every((type) => type === "string" || type === "null");
+  return isText && value !== null && typeof value !== "string" ? written : value;
 }
 
 function assign(input: JsonObject, [key, ...rest]: string[], value: Json): void {
@@ -83,7 +92,7 @@ export async function readInput(
   for (const assignment of flags.set ?? []) {
     const [name, written] = splitAssignment("--set", assignment);
     const path = name.split(".");
-    assign(input, path, readValue(written, wantsText(definition, path)));
+    assign(input, path, readValue(written, definition, path));
   }
   return input;
 }

@@ -1,6 +1,7 @@
 // Asking the person at the terminal: a run's open questions, and the pauses of --step.
 import { createInterface, type Interface } from "node:readline";
 import type { Json } from "../base/json.js";
+import { parseExactJson } from "../base/numbers.js";
 import type { Call } from "../protocol/calls.js";
 import type { OpenQuestion } from "../protocol/outcome.js";
 import type { Decisions } from "../runtime/questions.js";
@@ -12,7 +13,7 @@ import { describeQuestion } from "./result.js";
 function readings(line: string): Json[] {
   const words: Json[] = /^(y|yes|n|no)$/i.test(line) ? [line, /^y/i.test(line)] : [line];
   try {
-    return [JSON.parse(line), ...words];
+    return [parseExactJson(line), ...words];
   } catch {
     return /^["[{]/.test(line) ? [] : words;
   }
@@ -61,7 +62,9 @@ export class Prompts {
       const values = readings(line);
       const value = values.find((reading) => !misfit(out, reading, "It"));
       if (value !== undefined) return { answers: { [address]: value } };
-      inform(misfit(out, values[0] ?? line, "That") ?? "That is not valid JSON.");
+      inform(
+        misfit(out, values[0] ?? line, "That", { forPerson: true }) ?? "That is not valid JSON.",
+      );
     }
   }
 

@@ -8,7 +8,7 @@ import { compileTemplate } from "../language/template.js";
 import { enforce } from "../schema/fit.js";
 import { selfContained } from "../schema/references.js";
 import { compileValidator, type Validator } from "../schema/validation.js";
-import { explainViolations } from "../schema/violations.js";
+import { type Audience, explainViolations } from "../schema/violations.js";
 import type { Compiler, Context } from "./frame.js";
 import { schemaOf } from "./schema.js";
 import { checkSize } from "./size.js";
@@ -18,7 +18,7 @@ import { Ended } from "./stops.js";
 const inputValidators = new WeakMap<Definition, Validator>();
 
 /** The first state: the input with its schema's defaults. Throws if the input does not fit. */
-export function acceptInput(definition: Definition, given: Json): JsonObject {
+export function acceptInput(definition: Definition, given: Json, audience?: Audience): JsonObject {
   function refuse(cause: string): never {
     throw new Failure("invalid_input", `Bad input for ${quote(definition.name)}: ${cause}`);
   }
@@ -32,7 +32,7 @@ export function acceptInput(definition: Definition, given: Json): JsonObject {
     inputValidators.set(definition, validate);
     input = copy(given);
     const violations = validate(input);
-    if (violations.length > 0) refuse(explainViolations(violations, "It"));
+    if (violations.length > 0) refuse(explainViolations(violations, "It", audience));
   }
   const reserved = Object.keys(input).find(isEngineKey);
   if (reserved !== undefined)
@@ -60,6 +60,6 @@ export function compileDocument(compiler: Compiler): RunDocument {
     }
     if (made !== undefined) checkSize("result", made);
     const value = made === undefined ? withoutEngineKeys(state.toObject()) : made;
-    return enforce(schema, value, "The workflow's output");
+    return enforce(schema, value, "The workflow's output", { forPerson: !context.caught });
   };
 }

@@ -18,6 +18,8 @@ import { type Evaluation, score } from "./scores.js";
 export interface EvaluateOptions extends RunOptions {
   /** The field of each case that holds the right answers. Default: `expected`. */
   expected?: string;
+  /** From what the cases say to the answer that it means, such as `{ 0: "refund" }`. */
+  labels?: Record<string, string>;
   /** How often each case is asked. */
   repeat?: number;
   /** How many cases are asked at once. */
@@ -59,9 +61,9 @@ export async function planEvaluation(
   options: EvaluateOptions,
 ): Promise<Plan> {
   checkOptions(options);
-  const { expected, repeat = 1, minAccuracy, targetAccuracy, against } = options;
+  const { repeat = 1, minAccuracy, targetAccuracy, against } = options;
   const judge = findJudge(definition, label);
-  const cases = await readCases(definition, judge, source, expected);
+  const cases = await readCases(definition, judge, source, options);
   return { judge, cases, repeat, minAccuracy, targetAccuracy, against };
 }
 

@@ -1,5 +1,6 @@
 // Speaks MCP over stdio. The SDK's low-level server is used because our tools have JSON Schemas.
 import { readFileSync } from "node:fs";
+import { Transform } from "node:stream";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -13,6 +14,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { DocketError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import { withLongNumbersQuoted } from "../base/numbers.js";
 import { didYouMean, quote } from "../base/wording.js";
 import { misfit } from "../schema/fit.js";
 import type { Offer, Request } from "./offer.js";
@@ -41,7 +43,8 @@ async function callOffer(
 ): Promise<CallToolResult> {
   try {
     const problem =
-      !offer.checksArguments && misfit(offer.tool.inputSchema as JsonObject, args, "The call");
+      !offer.checksArguments &&
+      misfit(offer.tool.inputSchema as JsonObject, args, "The call", { forPerson: true });
     if (problem) throw new DocketError("invalid_arguments", problem);
     const { result, isError } = await offer.call(args, request);
     return {
@@ -68,6 +71,21 @@ function serveSpec(server: Server): void {
     if (!page) throw new McpError(ErrorCode.InvalidParams, `There is no resource ${quote(uri)}.`);
     const text = readFileSync(new URL(`../../spec/${page.name}.md`, import.meta.url), "utf8");
     return { contents: [{ uri, mimeType: page.mimeType, text }] };
+  });
+}
+
+/** The SDK would round a long id as it parses a message, which is one line. */
+function quotingLongNumbers(): Transform {
+  let pending = "";
+  return new Transform({
+    decodeStrings: false,
+    transform(chunk: string, _, done) {
+      const end = chunk.lastIndexOf("\n") + 1;
+      if (end > 0)
+        this.push((pending + chunk.slice(0, end)).replace(/[^\n]+/g, withLongNumbersQuoted));
+      pending = end > 0 ? chunk.slice(end) : pending + chunk;
+      done();
+    },
   });
 }
 
@@ -123,8 +141,10 @@ export async function serve(
     process.stdin.once("end", resolve);
     signal.addEventListener("abort", resolve);
   });
-  await server.connect(new StdioServerTransport());
+  const input = process.stdin.setEncoding("utf8").pipe(quotingLongNumbers());
+  await server.connect(new StdioServerTransport(input));
   await left;
+  process.stdin.unpipe(input).pause();
   // Closing aborts the signal of every request.
   await server.close();
   await Promise.allSettled(active);

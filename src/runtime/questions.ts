@@ -94,12 +94,13 @@ function checkInTime(address: string, { calls }: Past, now: number): void {
 }
 
 function problemWith(value: Json, call: Call, subject: string): string | undefined {
-  if (call.kind !== "ask") return misfit(call.demands, value, subject);
-  const problem = misfit(call.request.out, value, subject);
+  const audience = { forPerson: true };
+  if (call.kind !== "ask") return misfit(call.demands, value, subject, audience);
+  const problem = misfit(call.request.out, value, subject, audience);
   if (problem || !call.approves) return problem;
   const { approved, args } = value as Verdict;
   const edited = `${subject} has "args" for ${quote(call.approves.name)}, and that`;
-  return approved && args ? misfit(call.approves.parameters, args, edited) : undefined;
+  return approved && args ? misfit(call.approves.parameters, args, edited, audience) : undefined;
 }
 
 function readAnswer(call: Call, given: unknown): Json {

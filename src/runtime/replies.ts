@@ -75,7 +75,9 @@ function readContent(
       call.kind === "agent" ? 'holds neither "value" nor "toolCalls"' : 'holds no "value"',
     );
   // What a tool that is not repeatable returned is kept even if it is unfit, so it never runs twice.
-  const problem = repeatable && misfit(call.demands, value, `The ${call.kind}'s value`);
+  const problem =
+    repeatable &&
+    misfit(call.demands, value, `The ${call.kind}'s value`, { forPerson: !call.caught });
   if (problem) throw new Failure("invalid_output", problem);
   return { value };
 }

@@ -45,7 +45,7 @@ export function checkRunId(runId: string): void {
 
 export function readInput(workflow: Workflow<unknown, unknown>, given: unknown): JsonObject {
   try {
-    const input = acceptInput(workflow.definition, toJson(given));
+    const input = acceptInput(workflow.definition, toJson(given), { forPerson: true });
     checkReads(workflow, input);
     return input;
   } catch (error) {

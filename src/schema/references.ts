@@ -126,3 +126,12 @@ export function dereference(schema: Json | undefined, root: JsonSchema): JsonObj
   }
   return current;
 }
+
+/** Every schema that a value may be held to, through references and unions. */
+export function alternatives(schema: Json | undefined, root: JsonSchema, depth = 0): JsonObject[] {
+  const part = dereference(schema, root);
+  const branches =
+    depth < 8 ? [part.anyOf, part.oneOf, part.allOf].filter(Array.isArray).flat() : [];
+  const nested = branches.flatMap((branch) => alternatives(branch, root, depth + 1));
+  return nested.length === 0 || part.type || part.properties ? [part, ...nested] : nested;
+}

@@ -1,10 +1,13 @@
 // Validates values against users' schemas.
-import type { Options } from "ajv";
+import type { FuncKeywordDefinition, Options } from "ajv";
 import type { JsonSchema } from "../base/json.js";
 import { isObject, type Json } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { isMultiple } from "../base/numbers.js";
 import { withinTime } from "../base/time-limit.js";
 import { createAjv } from "../generated/lazy-ajv.cjs";
+import { modernised } from "./dialects.js";
+import { compilePattern } from "./patterns.js";
 import { type Violation, violationsOf } from "./violations.js";
 
 export type Validator = (value: Json) => Violation[];
@@ -18,7 +21,21 @@ const OPTIONS: Options = {
   validateSchema: false,
   strict: false,
   logger: false,
-  code: { optimize: false },
+  code: {
+    optimize: false,
+    regExp: Object.assign((pattern: string) => compilePattern(pattern), { code: "compilePattern" }),
+  },
+};
+
+/** ajv's own divides in binary, where 19.99 is no multiple of 0.01. */
+const MULTIPLE_OF: FuncKeywordDefinition = {
+  keyword: "multipleOf",
+  type: "number",
+  schemaType: "number",
+  before: "format",
+  errors: false,
+  error: { message: ({ schema }) => `must be multiple of ${schema}` },
+  validate: (step: number, value: number) => isMultiple(value, step),
 };
 
 const TOO_SLOW: Violation = {
@@ -40,12 +57,13 @@ function mayRunAway(schema: string): boolean {
 
 /** Throws if the schema does not compile. With `defaults`, validating fills them into the value. */
 export function compileValidator(schema: JsonSchema, { defaults = false } = {}): Validator {
-  // Tools from MCP servers often describe themselves in draft 7, whose `items` differs.
-  const draft = isObject(schema) && /draft-0[467]/.test(String(schema.$schema)) ? 7 : 2020;
   // An instance keeps all that it ever compiled, so each schema gets its own to be freed with.
-  const ajv = createAjv(draft, { ...OPTIONS, useDefaults: defaults });
+  const ajv = createAjv({ ...OPTIONS, useDefaults: defaults });
+  ajv.removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   // `$async` would make the validator return a promise, which is truthy for any value.
-  const validate = ajv.compile(isObject(schema) ? { ...schema, $async: false } : schema);
+  const validate = ajv.compile(
+    isObject(schema) ? { ...modernised(schema), $async: false } : schema,
+  );
   const check: Validator = (value) => violationsOf(validate, value);
   if (!mayRunAway(JSON.stringify(schema))) return check;
   return (value) => withinTime(LIMITS.validationMs, () => check(value)) ?? [TOO_SLOW];

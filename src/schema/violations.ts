@@ -3,6 +3,7 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { isObject, type Path } from "../base/json.js";
 import { didYouMean, kindOf, listOf, nearMiss, plural, quote, typeName } from "../base/wording.js";
+import { formatAdvice, typeAdvice } from "./advice.js";
 import { pointerSteps } from "./references.js";
 
 export interface Violation {
@@ -13,6 +14,8 @@ export interface Violation {
   problem: string;
   /** Nothing, or a sentence with a space before it. */
   hint: string;
+  /** More help, for a person alone: what a model is told is stored with its run, and may not change. */
+  advice?: string;
   /** The key that is missing, or the one that an unknown key is a slip for. */
   meant?: string;
 }
@@ -67,7 +70,8 @@ function describe(error: ErrorObject, kinds: readonly string[]): Violation {
       const wanted = listOf([params.type].flat().map(typeName));
       const found = typeof data === "number" ? `the number ${data}` : kindOf(data);
       const hint = typeof data === "number" ? hintForNumber(data, parentSchema) : "";
-      return { code: "wrong-type", path, problem: `must be ${wanted}, but is ${found}`, hint };
+      const problem = `must be ${wanted}, but is ${found}`;
+      return { code: "wrong-type", path, problem, hint, advice: typeAdvice(data) };
     }
     case "discriminator": {
       const hint =
@@ -93,6 +97,11 @@ function describe(error: ErrorObject, kinds: readonly string[]): Violation {
         parentSchema?.patternErrorMessage ??
           `must match /${params.pattern}/, but is ${quote(data)}`,
       );
+    case "format":
+      return {
+        ...invalid(error.message ?? keyword),
+        advice: formatAdvice(params.format, String(data)),
+      };
     case "minLength":
     case "minItems":
     case "minProperties":
@@ -163,13 +172,32 @@ export function violationsOf(
   const errors = (validate.errors ?? []).slice(0, MOST_ERRORS);
   validate.errors = null;
   const kept = withoutEchoes(errors);
-  return (kept.length > 0 ? kept : errors.slice(0, 1)).map((error) => describe(error, kinds));
+  return (kept.length > 0 ? kept : errors.slice(0, 1)).map((error) => {
+    const violation = describe(error, kinds);
+    if (!isUnion(error)) return violation;
+    // An optional field is a union with null, and the advice is its other branch's.
+    const branches = errors.filter((other) => other.instancePath === error.instancePath);
+    return {
+      ...violation,
+      advice: branches.map((other) => describe(other, kinds).advice).find(Boolean),
+    };
+  });
+}
+
+/** Set `forPerson` where the text cannot reach a model, as the error that `failedAs` takes can. */
+export interface Audience {
+  forPerson?: boolean;
 }
 
 /** Violations as sentences. `root` names the whole value, such as "The input". */
-export function explainViolations(violations: readonly Violation[], root: string): string {
-  const sentences = violations.slice(0, 10).map(({ path, problem, hint }) => {
-    return `${path.length > 0 ? quote(path.join(".")) : root} ${problem}.${hint}`;
+export function explainViolations(
+  violations: readonly Violation[],
+  root: string,
+  { forPerson }: Audience = {},
+): string {
+  const sentences = violations.slice(0, 10).map(({ path, problem, hint, advice }) => {
+    const more = forPerson && advice ? ` ${advice}` : "";
+    return `${path.length > 0 ? quote(path.join(".")) : root} ${problem}.${hint}${more}`;
   });
   if (violations.length > 10) sentences.push(`(${violations.length - 10} more.)`);
   return [...new Set(sentences)].join(" ");

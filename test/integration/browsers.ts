@@ -1,5 +1,5 @@
 // Debian's Chromium and Firefox, or those that CHROMIUM and FIREFOX name, kept off the network.
-import { chromium, firefox } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 const QUIET_FIREFOX = {
   "app.normandy.enabled": false,
@@ -20,21 +20,26 @@ const QUIET_FIREFOX = {
   "toolkit.telemetry.unified": false,
 };
 
+export const CHROMIUM = {
+  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+  args: [
+    "--no-sandbox",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  ],
+};
+
+const COMMON = { defaultViewport: { width: 1500, height: 950 }, timeout: 180_000 };
+
+/** Through Puppeteer, as Playwright needs a build of Firefox of its own. */
 export const BROWSERS = {
-  Chromium: () =>
-    chromium.launch({
-      executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-      args: [
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      ],
-    }),
-  // This channel drives a stock Firefox, through WebDriver BiDi.
+  Chromium: () => puppeteer.launch({ ...COMMON, ...CHROMIUM }),
   Firefox: () =>
-    firefox.launch({
-      channel: "moz-firefox",
+    puppeteer.launch({
+      ...COMMON,
+      browser: "firefox",
       executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr",
-      firefoxUserPrefs: QUIET_FIREFOX,
+      extraPrefsFirefox: QUIET_FIREFOX,
       env: { ...process.env, MOZ_CRASHREPORTER_DISABLE: "1" },
     }),
 };

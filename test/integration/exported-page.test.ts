@@ -102,10 +102,8 @@ describe.each(Object.keys(BROWSERS))("in %s", (name) => {
   const errors: string[] = [];
   beforeAll(async () => {
     browser = await BROWSERS[name]();
-    // Firefox ESR has no command to emulate a colour scheme.
-    page = await browser.newPage({ viewport: { width: 1500, height: 950 }, colorScheme: null });
+    page = await browser.newPage();
     page.on("pageerror", (error) => errors.push(error.message));
-    page.setDefaultTimeout(45_000);
     await page.goto(url);
   });
   afterAll(async () => {
@@ -113,29 +111,32 @@ describe.each(Object.keys(BROWSERS))("in %s", (name) => {
     expect(errors).toEqual([]);
   });
 
-  const row = (address) => page.locator(`.row[data-address="${address}"]`);
-  const box = (id) => page.locator(`[data-box="${id}"]`);
-  const texts = (selector) => page.locator(selector).allTextContents();
-  const section = (title) => page.locator(`.section:has(> h3:text-is("${title}"))`);
-  const filter = (words) => page.getByLabel("Filter").fill(words);
+  const row = (address) => `.row[data-address="${address}"]`;
+  const box = (id) => `[data-box="${id}"]`;
+  const section = (title) => `::-p-xpath(//section[h3="${title}"])`;
+  const texts = (selector) => page.$$eval(selector, (all) => all.map((it) => it.textContent));
+  const text = async (selector) => (await texts(selector)).join("");
+  const classOf = (id) => page.$eval(box(id), (it) => it.getAttribute("class"));
+  const soon = (read) => expect.poll(read, { timeout: 30_000 });
+  const click = async (selector) => (await page.waitForSelector(selector)).click();
+  const filter = (words) =>
+    page.$eval(
+      "[type=search]",
+      (input, value) => Object.assign(input, { value }).dispatchEvent(new Event("input")),
+      words,
+    );
   async function select(address) {
     await filter(address);
-    await row(address).click();
-    await page.locator(`.facts dd:text-is("${address}")`).waitFor();
+    await click(row(address));
+    await soon(() => texts(".facts dd")).toContain(address);
     await filter("");
-    if (process.env.SHOTS)
-      await page.screenshot({
-        path: `${process.env.SHOTS}/${name}-${address.replace(/\W/g, "")}.png`,
-      });
   }
 
   test("a judge below its threshold is rejected, and so is an item below a sift's", async () => {
     await select("writer/$review[1]/tone");
-    expect(await row("writer/$review[1]/tone").textContent()).toMatch(
-      /↺.*80%, needed 90%: rejected/,
-    );
+    expect(await text(row("writer/$review[1]/tone"))).toMatch(/↺.*80%, needed 90%: rejected/);
     expect(await texts(".option.chosen span:first-child")).toEqual(["no"]);
-    expect(await box("tone").getAttribute("class")).toContain("rejected");
+    expect(await classOf("tone")).toContain("rejected");
     await select("useful");
     expect(await texts(".verdict")).toEqual([
       "✓ 97%, needed 90%: kept",
@@ -144,14 +145,16 @@ describe.each(Object.keys(BROWSERS))("in %s", (name) => {
   });
 
   test("an assertion that rejects has a row with its reason, and is marked in the graph", async () => {
-    await box("writer/$check[0]").click();
-    expect(await page.locator('.row[aria-selected="true"]').textContent()).toContain("Too short.");
-    expect(await box("writer/$check[0]").getAttribute("class")).toContain("rejected");
+    await click(box("writer/$check[0]"));
+    await soon(() => text('.row[aria-selected="true"]')).toContain(
+      "assert · rejected · Too short.",
+    );
+    expect(await classOf("writer/$check[0]")).toContain("rejected");
   });
 
   test("a rejected review shows its draft, and what the next one changed", async () => {
     await select("writer/$review[1]");
-    expect(await section("Draft").textContent()).toContain("We will not refund your order.");
+    expect(await text(section("Draft"))).toContain("We will not refund your order.");
     expect([await texts("del"), await texts("ins")]).toEqual([["not"], ["gladly"]]);
     await select("polish[0]");
     expect([await texts("del"), await texts("ins")]).toEqual([["blue"], ["red"]]);
@@ -159,37 +162,34 @@ describe.each(Object.keys(BROWSERS))("in %s", (name) => {
 
   test("Arabic runs from right to left, even if it opens with a Latin word", async () => {
     await select("arabic");
-    const [first, later] = await section("Reply")
-      .locator(".line")
-      .evaluate((line) =>
-        ["Docket", "Temporal"].map((word) => {
-          const range = new Range();
-          range.setStart(line.firstChild, line.textContent.indexOf(word));
-          range.setEnd(line.firstChild, line.textContent.indexOf(word) + 1);
-          return range.getBoundingClientRect().x;
-        }),
-      );
+    const [first, later] = await page.$eval(".details .line", (line) =>
+      ["Docket", "Temporal"].map((word) => {
+        const range = new Range();
+        range.setStart(line.firstChild, line.textContent.indexOf(word));
+        range.setEnd(line.firstChild, line.textContent.indexOf(word) + 1);
+        return range.getBoundingClientRect().x;
+      }),
+    );
     expect(first).toBeGreaterThan(later);
   });
 
   test("control characters are escaped, and the fold leaves an emoji whole", async () => {
     await select("hostile");
-    const reply = section("Reply");
-    expect(await reply.textContent()).toMatch(/\\u001b\[31m\\u202eabcx+ \d+ more/);
-    await reply.getByRole("button").click();
-    expect(await reply.textContent()).toContain(`x${FAMILY} end`);
-    await page.getByText("Exact reply").click();
-    await page.locator(".details pre").waitFor();
-    expect(await page.locator("#root").textContent()).not.toContain("\u202e");
+    expect(await text(section("Reply"))).toMatch(/\\u001b\[31m\\u202eabcx+ \d+ more/);
+    await click(".details .value button");
+    await soon(() => text(section("Reply"))).toContain(`x${FAMILY} end`);
+    await click("summary::-p-text(Exact reply)");
+    await page.waitForSelector(".details pre");
+    expect(await text("#root")).not.toContain("\u202e");
   });
 
   test("delegates and items show what they work on, and the filter finds them by it", async () => {
     await filter("delegate topic-137");
-    await expect.poll(() => texts(".row .subject")).toEqual(["…topic-137"]);
+    await soon(() => texts(".row .subject")).toEqual(["…topic-137"]);
     await filter("firm-9100");
-    await expect.poll(() => texts(".row .subject")).toEqual(["name: firm-9100"]);
+    await soon(() => texts(".row .subject")).toEqual(["name: firm-9100"]);
     await select("all[1300]/each");
-    expect(await section("Item all[1300]").textContent()).toContain("firm-9100");
+    expect(await text(section("Item all[1300]"))).toContain("firm-9100");
   });
 
   test("a turn reads in the order in which it was said", async () => {
@@ -201,17 +201,18 @@ describe.each(Object.keys(BROWSERS))("in %s", (name) => {
   });
 
   test("the arrow keys move the timeline after a click on the graph", async () => {
-    await box("arabic").click();
+    await click(box("arabic"));
+    await soon(() => texts(".details h2")).toEqual(["arabic"]);
     await page.keyboard.press("ArrowDown");
-    await expect.poll(() => texts(".details h2")).toEqual(["hostile"]);
+    await soon(() => texts(".details h2")).toEqual(["hostile"]);
   });
 
   test("the graph shows limits, delegates, whole conditions, and which review escalated", async () => {
-    const says = async (id) => (await box(id).locator("text").allTextContents()).join("");
+    const says = (id) => text(`${box(id)} text`);
     expect(await says("writer")).toContain("up to 3 reviews");
     expect(await says("writer/$check[0]")).toContain(CONDITION);
     expect(await says("lead/$delegate[scout]")).toBe("scoutdelegate×200");
-    expect(await box("writer/$exhausted[3]").getAttribute("class")).toContain("unreached");
-    expect(await box("polish/$exhausted[2]").getAttribute("class")).toContain("escalated");
+    expect(await classOf("writer/$exhausted[3]")).toContain("unreached");
+    expect(await classOf("polish/$exhausted[2]")).toContain("escalated");
   });
 });

@@ -1,16 +1,17 @@
 // The page in a real Chromium.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { docket } from "../support/cli.js";
 import { askNode, DESK, fanOut, MARKUP, project, RUN } from "../support/sample-run.js";
 import { agentNode } from "../support/workflows.js";
 import { view } from "../viewer/viewing.js";
-import { BROWSERS } from "./browsers.js";
+import { CHROMIUM } from "./browsers.js";
 
 let browser;
 beforeAll(async () => {
-  browser = await BROWSERS.Chromium();
+  browser = await chromium.launch(CHROMIUM);
 });
 afterAll(() => browser?.close());
 

@@ -1,10 +1,11 @@
 // Models without a grammar put their answers between thoughts, prose and code fences.
 import { isObject, type Json } from "../../base/json.js";
+import { parseExactJson } from "../../base/numbers.js";
 import type { Generated } from "./chat.js";
 
 export function parseJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch {
     return undefined;
   }

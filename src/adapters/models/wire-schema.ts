@@ -10,7 +10,8 @@ import {
   setOwn,
   valueAt,
 } from "../../base/json.js";
-import { dereference, mapSchema, referencePath } from "../../schema/references.js";
+import { modernised } from "../../schema/dialects.js";
+import { alternatives, mapSchema, referencePath } from "../../schema/references.js";
 
 /** Schemas that use one another twice over would otherwise grow exponentially. */
 const MOST_INLINED = 200;
@@ -19,7 +20,8 @@ const listAt = (value: Json | undefined): Json[] => (Array.isArray(value) ? valu
 const objectAt = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
 /** The schema with its references written out, except recursive ones, which lead into `$defs`. */
-export function inlined(schema: JsonSchema): JsonObject {
+export function inlined(written: JsonSchema): JsonObject {
+  const schema = modernised(written);
   const definitions: JsonObject = {};
   const names = new Map<string, string>();
   let count = 0;
@@ -57,14 +59,6 @@ export function asObject(out: JsonSchema): { schema: JsonObject; wrapped: boolea
   const { $defs, ...value } = schema;
   const wrapper = { type: "object", properties: { value }, required: ["value"] };
   return { schema: { ...wrapper, ...($defs && { $defs }) }, wrapped: true };
-}
-
-/** Every schema that a value may be held to, through references and unions. */
-function alternatives(schema: Json | undefined, root: JsonSchema, depth = 0): JsonObject[] {
-  const part = dereference(schema, root);
-  const branches = depth < 8 ? [part.anyOf, part.oneOf, part.allOf].flatMap(listAt) : [];
-  const nested = branches.flatMap((branch) => alternatives(branch, root, depth + 1));
-  return nested.length === 0 || part.type || part.properties ? [part, ...nested] : nested;
 }
 
 function admitsNull(schema: Json | undefined, root: JsonSchema): boolean {
@@ -150,7 +144,8 @@ function resembles(value: JsonObject, shape: JsonObject): boolean {
 }
 
 /** The value without the nulls that stand for optional properties which were left out. */
-export function withoutStandInNulls(value: Json, root: JsonSchema): Json {
+export function withoutStandInNulls(value: Json, written: JsonSchema): Json {
+  const root = modernised(written);
   function clean(part: Json, schemas: (Json | undefined)[]): Json {
     if (typeof part !== "object" || part === null || schemas.length === 0) return part;
     const all = schemas.flatMap((schema) => alternatives(schema, root));

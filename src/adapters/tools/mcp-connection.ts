@@ -15,12 +15,15 @@ import {
   type Tool as ListedTool,
   ListToolsResultSchema,
   McpError,
+  ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { messageOf } from "../../base/errors.js";
-import type { JsonObject } from "../../base/json.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { CallError } from "../../protocol/call-error.js";
+import { mendedParameters } from "../../schema/dialects.js";
 import { cappedStream } from "./capped.js";
 import { killOnExit } from "./processes.js";
 
@@ -29,6 +32,22 @@ export type McpServer =
   | { type?: "http"; url: string; headers?: Record<string, string> };
 
 const { version } = createRequire(import.meta.url)("../../../package.json");
+
+/** The SDK's own refuses the whole list for one tool's slip. Only a name is needed here. */
+const TOOL_LIST = ListToolsResultSchema.extend({
+  tools: z.array(
+    z
+      .object({
+        name: z.string(),
+        description: ToolSchema.shape.description.catch(undefined),
+        annotations: ToolSchema.shape.annotations.catch(undefined),
+        inputSchema: z.unknown().optional(),
+      })
+      .optional()
+      .catch(undefined),
+  ),
+  nextCursor: z.string().nullish(),
+});
 
 const STDERR_CHARACTERS = 1_000;
 const GOODBYE_MS = 1_000;
@@ -107,9 +126,12 @@ export class McpConnection {
     do {
       if (pages.has(cursor)) throw new Error("its list of tools goes round in a circle");
       const request = { method: "tools/list", params: { cursor } };
-      const page = await this.#client.request(request, ListToolsResultSchema);
-      pages.set(cursor, page.tools);
-      cursor = page.nextCursor;
+      const page = await this.#client.request(request, TOOL_LIST);
+      const tools = page.tools.flatMap((tool) =>
+        tool ? { ...tool, inputSchema: mendedParameters(tool.inputSchema as Json) } : [],
+      );
+      pages.set(cursor, tools as ListedTool[]);
+      cursor = page.nextCursor ?? undefined;
     } while (cursor);
     return [...pages.values()].flat();
   }

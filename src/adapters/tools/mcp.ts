@@ -2,7 +2,8 @@
 import { resolve } from "node:path";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { DocketError, messageOf } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, mapValues, sameJson } from "../../base/json.js";
+import { parseExactJson, withLongNumbersQuoted } from "../../base/numbers.js";
 import {
   contentRedactor,
   type Environment,
@@ -42,8 +43,20 @@ function textOf({ content }: CallToolResult): string {
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 }
 
+/** The SDK has rounded any long id by now. Servers repeat the value as text, which still has its digits. */
+function structuredValue(result: CallToolResult): Json {
+  const [value, text] = [result.structuredContent as Json, textOf(result)];
+  try {
+    return sameJson(JSON.parse(text), value) && withLongNumbersQuoted(text) !== text
+      ? parseExactJson(text)
+      : value;
+  } catch {
+    return value;
+  }
+}
+
 function resultValue(result: CallToolResult): Json {
-  if (result.structuredContent) return result.structuredContent as Json;
+  if (result.structuredContent) return structuredValue(result);
   const isText = result.content.every(({ type }) => type === "text");
   return isText ? textOf(result) : (result.content as Json);
 }

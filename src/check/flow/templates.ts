@@ -27,7 +27,16 @@ const FOREIGN = new RegExp(
   "gu",
 );
 
-const ANY_PLACEHOLDER = new RegExp(String.raw`(?<!\\)\$?(?:\{\{ *|\{)(${NAME})(?: *\}\}|\})`, "gu");
+const ANY_PLACEHOLDER = new RegExp(
+  String.raw`(?<!\\)\$?(?:\{\{ *|\{)(${NAME})(?:\[\d+\][\w.]*)*(?: *\}\}|\})`,
+  "gu",
+);
+
+/** What only a template engine would read: `{{ a | upper }}`, `{% if a %}` and `{{#each a}}`. */
+const TEMPLATE_LOGIC = new RegExp(
+  String.raw`(?<!\\)(?:\{%-? *(?:if|for|set|include|unless|assign)\b[^%\n]{0,200}%\}|\{\{[#^] *\w[^{}\n]{0,200}\}\}|\$?\{\{-? *\$?(${NAME})(?:\[\d+\])* *[|(][^{}\n]{0,200}\}\})`,
+  "gu",
+);
 
 const firstKey = (path: string) => path.split(/[.?[]/)[0] as string;
 
@@ -51,9 +60,21 @@ function checkSpelling(text: string, site: Site, flow: Flow): void {
     const kept = dollar ? 'keeps the "$" as text' : "keeps the outer braces as text";
     const dotted = path.replace(/\[(\d+)\]/g, ".$1");
     const right = quote(`{${dotted.includes("?.") ? `${dotted.replaceAll("?", "")}?` : dotted}}`);
-    const message = `${quote(written)} ${isFilled ? kept : "is not filled in"}. A placeholder is written ${right}.`;
+    const meansText = dollar ? ` To pass it on as it is, as to a shell, write $\\{${path}}.` : "";
+    const message = `${quote(written)} ${isFilled ? kept : "is not filled in"}. A placeholder is written ${right}.${meansText}`;
     flow.report.warning("placeholder-spelling", message, character(site, match.index, written));
   }
+  for (const { 0: written, index } of templateLogicIn(text, flow)) {
+    const message = `${quote(written)} is not filled in: templates have no filters or logic. Work the value out in a code node, and write its key as "{key}".`;
+    flow.report.warning("placeholder-spelling", message, character(site, index, written));
+  }
+}
+
+/** The template engine's syntax in a text, but for a filter on a name that is no key here. */
+function templateLogicIn(text: string, flow: Flow): RegExpExecArray[] {
+  return [...text.matchAll(TEMPLATE_LOGIC)].filter(
+    ([, path]) => path === undefined || isSet(firstKey(path), flow),
+  );
 }
 
 /** What a model is shown. Instructions are sent as they are, so a placeholder in them stays unfilled. */
@@ -68,6 +89,10 @@ export function checkPrompt(node: AgentNode | PickNode | RouterNode, flow: Flow)
       ? `It is in "state", so write ${key}`
       : `Add ${key} to "state", and name it`;
     const message = `Instructions are not a template, so the model sees ${quote(written)} as written. ${advice} without braces.`;
+    flow.report.warning("placeholder-in-instructions", message, character(site, index, written));
+  }
+  for (const { 0: written, 1: path = "key", index } of templateLogicIn(text, flow)) {
+    const message = `Instructions are not a template, so the model sees ${quote(written)} as written. To put a value into a sentence, make "state" a text, such as state: "Write about {${path}}." For filters and conditions, use a code node.`;
     flow.report.warning("placeholder-in-instructions", message, character(site, index, written));
   }
 }

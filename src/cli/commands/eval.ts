@@ -8,6 +8,7 @@ import { addBudgetFlag } from "../budget.js";
 import { conduct, type EvaluationFlags } from "../evaluation.js";
 import { withJournal } from "../home.js";
 import { addHostFlags, modelsOf } from "../host.js";
+import { splitAssignment } from "../input.js";
 import { settingsOf } from "../settings.js";
 
 type Flags = EvaluationFlags &
@@ -19,6 +20,18 @@ function toNumber(written: string): number {
   return value;
 }
 
+/** `0=refund,1=other`, or just `refund,other`. It may be repeated. */
+function toLabels(written: string, earlier: Record<string, string> = {}): Record<string, string> {
+  // An answer may hold a comma, so one only separates pairs where another pair follows it.
+  const pairs = written.includes("=")
+    ? written.split(/,(?=[^,=]+=)/).map((pair) => splitAssignment("--labels", pair))
+    : written.split(",").map((name, index) => [String(index), name]);
+  return {
+    ...earlier,
+    ...Object.fromEntries(pairs.map((pair) => pair.map((part) => part.trim()))),
+  };
+}
+
 async function evaluate(file: string, flags: Flags): Promise<void> {
   const { node, cases, expected, repeat, concurrency, minAccuracy, targetAccuracy } = flags;
   const { runId = newRunId(), junit, html } = flags;
@@ -27,7 +40,15 @@ async function evaluate(file: string, flags: Flags): Promise<void> {
     const [reuse, against] = [flags.reuse, flags.against].map((name) =>
       name === undefined ? undefined : journal.find(name),
     );
-    const goals = { expected, repeat, concurrency, minAccuracy, targetAccuracy, against };
+    const goals = {
+      expected,
+      labels: flags.labels,
+      repeat,
+      concurrency,
+      minAccuracy,
+      targetAccuracy,
+      against,
+    };
     const plan = await planEvaluation(workflow, node, cases, goals);
     const { definition } = liftJudge(workflow, node);
     const settings = { ...settingsOf(flags), ...(junit && { junit }), ...(html && { html }) };
@@ -49,6 +70,7 @@ export function register(program: Command): void {
     )
     .requiredOption("--cases <file>", "the cases, as CSV, TSV, JSONL, JSON or YAML")
     .option("--expected <column>", "the column of right answers (default: expected)")
+    .option("--labels <list>", "what the cases' labels mean, such as 0=refund,1=other", toLabels)
     .option("--min-accuracy <share>", "fail only below this accuracy, such as 0.9", toNumber)
     .option("--target-accuracy <share>", "recommend the unsure.below that gives it", toNumber)
     .option("--repeat <n>", "ask about each case n times, and measure agreement", toNumber)

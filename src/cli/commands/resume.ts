@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { DocketError, messageOf } from "../../base/errors.js";
 import { type Json, type JsonObject, setOwn } from "../../base/json.js";
+import { parseExactJson } from "../../base/numbers.js";
 import { quote } from "../../base/wording.js";
 import type { Journal } from "../../journal/store.js";
 import type { Models } from "../../protocol/host.js";
@@ -22,7 +23,7 @@ interface Flags extends DriveFlags, TemporalFlags {
 
 function readAnswer(address: string, written: string): Json {
   try {
-    return JSON.parse(written);
+    return parseExactJson(written);
   } catch (error) {
     throw new DocketError(
       "invalid_answer",

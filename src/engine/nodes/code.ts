@@ -51,7 +51,9 @@ export function code(node: CodeNode, compiler: Compiler): Behaviour {
     const site = { address: frame.address, caught };
     const result = await port.runCode({ code: node.code, state }, cancellation, site);
     if ("error" in result) throw toFailure(node, result.error);
-    const value = enforce(out, result.value, "What the code returned");
+    const value = enforce(out, result.value, "What the code returned", {
+      forPerson: !frame.context.caught,
+    });
     if (node.as !== undefined || !isObject(value)) return frame.keep(value);
     merge(frame, value, reads === undefined);
     return value;

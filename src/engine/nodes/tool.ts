@@ -12,9 +12,15 @@ export function tool(node: ToolNode, compiler: Compiler): Behaviour {
   const name = quote(node.tool);
   return async (frame) => {
     const { port, caught } = frame.context;
+    const audience = { forPerson: !caught };
     const args = render(frame.state);
     const { problem } = port.earlierCheck?.({ address: frame.address, caught }) ?? {
-      problem: misfit(port.describeTool(node.tool).parameters, args, `The call of ${name}`),
+      problem: misfit(
+        port.describeTool(node.tool).parameters,
+        args,
+        `The call of ${name}`,
+        audience,
+      ),
     };
     if (problem) throw new Failure("invalid_arguments", problem);
     const { value } = await frame.call(
@@ -22,6 +28,6 @@ export function tool(node: ToolNode, compiler: Compiler): Behaviour {
       { tool: node.tool, args },
       out === undefined ? {} : { demands: out },
     );
-    return frame.keep(enforce(out, value, `The result of ${name}`));
+    return frame.keep(enforce(out, value, `The result of ${name}`, audience));
   };
 }

@@ -13,7 +13,8 @@ export function workflow(node: WorkflowNode, compiler: Compiler): Behaviour {
       : compileProjection(node.input);
   const run = compileDocument(compiler.child(node.label, node.workflow));
   return async (frame) => {
-    const state = State.of(acceptInput(node.workflow, input(frame.state)));
+    const audience = { forPerson: !frame.context.caught };
+    const state = State.of(acceptInput(node.workflow, input(frame.state), audience));
     const context = { ...frame.context, prefix: prefixInside(frame.address), sessions: undefined };
     return frame.keep(await run(state, context));
   };

@@ -1,17 +1,26 @@
 // Cases from a file or a program, all checked before any of them is paid for.
 import { fileURLToPath } from "node:url";
 import { Failure } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject, NotJson, setOwn, toJson } from "../../base/json.js";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  member,
+  NotJson,
+  setOwn,
+  toJson,
+} from "../../base/json.js";
 import { kindOf, plural, quote } from "../../base/wording.js";
 import { State } from "../../engine/state.js";
 import type { Definition } from "../../language/definition.js";
 import { compileProjection } from "../../language/template.js";
 import type { Judge } from "../lift.js";
 import { keysRead } from "../reads.js";
-import { compileExpected, type Expected } from "./expected.js";
+import { compileExpected, type Expected, questionsOf } from "./expected.js";
 import { listedRows, readRows } from "./files.js";
+import { type Labelling, labelsOf } from "./labels.js";
 import { type Row, refuseCases } from "./row.js";
-import { BadCase, fold } from "./spelling.js";
+import { BadCase, fold, matchName } from "./spelling.js";
 import { compileCaseState } from "./state.js";
 
 /** A file's path, or the cases themselves. */
@@ -34,6 +43,20 @@ function questionIn(field: string, column: string): string | undefined {
   return isExpected ? steps.slice(depth).join(".") : undefined;
 }
 
+/** The fields, with a nested `column` such as `item.label` lifted out to be a field of that name. */
+function withColumnLifted(fields: JsonObject, column: string): JsonObject {
+  const [first = "", second, ...rest] = column.split(".");
+  const outer = matchName(first, Object.keys(fields));
+  const holder = outer === undefined ? undefined : fields[outer];
+  if (outer === undefined || second === undefined || !isObject(holder)) return fields;
+  const inner = [second, ...rest].join(".");
+  const lifted = withColumnLifted(holder, inner);
+  const key = matchName(inner, Object.keys(lifted));
+  if (key === undefined) return fields;
+  const { [key]: answer, ...others } = lifted;
+  return { ...fields, [outer]: others, [column]: answer as Json };
+}
+
 function nameOf({ place, fields }: Row): string {
   const entries = isObject(fields) ? Object.entries(fields) : [];
   const [, name] = entries.find(([key]) => /^(name|id)$/i.test(key)) ?? [];
@@ -42,7 +65,12 @@ function nameOf({ place, fields }: Row): string {
     : place;
 }
 
-function compileCase(root: Definition, judge: Judge, column: string): (row: Row) => Case {
+function compileCase(
+  root: Definition,
+  judge: Judge,
+  column: string,
+  labels: Labelling["labels"],
+): (row: Row) => Case {
   const stateOf = compileCaseState(root, judge);
   const expectedOf = compileExpected(judge);
   const show = compileProjection(judge.node.state ?? {});
@@ -53,7 +81,7 @@ function compileCase(root: Definition, judge: Judge, column: string): (row: Row)
     if (!isObject(fields)) throw new BadCase(`A case is an object, but this is ${kindOf(fields)}.`);
     const rest: JsonObject = {};
     const answers: JsonObject = {};
-    for (const [field, value] of Object.entries(fields)) {
+    for (const [field, value] of Object.entries(withColumnLifted(fields, column))) {
       if (!questions.has(field)) questions.set(field, questionIn(field, column));
       const question = questions.get(field);
       if (question === undefined) setOwn(rest, field, value);
@@ -64,7 +92,7 @@ function compileCase(root: Definition, judge: Judge, column: string): (row: Row)
     if (hasEach && whole !== undefined)
       throw new BadCase(`Give either ${quote(column)} or a field for each question, not both.`);
     const isBare = keys?.every((key) => !Object.hasOwn(rest, key));
-    const nested = isBare ? [rest.state, rest.input].find(isObject) : undefined;
+    const nested = isBare ? [rest.state, rest.input, rest.item].find(isObject) : undefined;
     return [nested ?? rest, hasEach ? each : whole];
   }
 
@@ -72,17 +100,29 @@ function compileCase(root: Definition, judge: Judge, column: string): (row: Row)
     const [fields, given] = split(row);
     const state = stateOf(fields, row.cells === true);
     show(State.of(state));
-    const expected = given === undefined ? [{}] : expectedOf(given, state);
+    const recorded = member(row.fields, "$source") !== undefined;
+    const expected = given === undefined ? [{}] : expectedOf(given, state, { labels, recorded });
     if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
       throw new BadCase(`It has no answer at ${quote(column)}.`);
     return { name: nameOf(row), state, expected };
   };
 }
 
-async function rowsOf(source: CaseSource, column: string): Promise<[string, Row[]]> {
+async function rowsOf(
+  source: CaseSource,
+  column: string,
+  answers: string[],
+): Promise<[string, Row[]]> {
   if (typeof source === "string" || source instanceof URL) {
     const file = source instanceof URL ? fileURLToPath(source) : source;
-    return [file, await readRows(file, column, (name) => questionIn(name, column) !== undefined)];
+    return [
+      file,
+      await readRows(file, {
+        name: column,
+        answers,
+        matches: (name) => questionIn(name, column) !== undefined,
+      }),
+    ];
   }
   try {
     return ["The list", listedRows(toJson(source), "The cases")];
@@ -102,7 +142,10 @@ export async function readCases(
   root: Definition,
   judge: Judge,
   source: CaseSource,
-  column = defaultColumn(keysRead(judge.node)),
+  {
+    expected: column = defaultColumn(keysRead(judge.node)),
+    labels,
+  }: { expected?: string } & Pick<Labelling, "labels">,
 ): Promise<Case[]> {
   const leaked = keysRead(judge.node)?.find((key) => questionIn(key, column) !== undefined);
   if (leaked !== undefined) {
@@ -110,8 +153,12 @@ export async function readCases(
       `${quote(judge.name)} reads ${quote(leaked)}, so that cannot hold the right answers. Name another column with --expected.`,
     );
   }
-  const [origin, rows] = await rowsOf(source, column);
-  const readCase = compileCase(root, judge, column);
+  const answers = [
+    ...Object.values(questionsOf(judge)).flatMap(labelsOf),
+    ...Object.keys(labels ?? {}),
+  ];
+  const [origin, rows] = await rowsOf(source, column, answers);
+  const readCase = compileCase(root, judge, column, labels);
   const problems: string[] = [];
   const cases = rows.flatMap((row) => {
     try {

@@ -1,6 +1,7 @@
 // The expected answers of one case, checked against the questions that they answer.
 
 import {
+  getOwn,
   isObject,
   type Json,
   type JsonObject,
@@ -9,10 +10,9 @@ import {
   setOwn,
   toText,
 } from "../../base/json.js";
-import { didYouMean, listOf, plural, quote } from "../../base/wording.js";
+import { listOf, plural, quote } from "../../base/wording.js";
 import { compileItems } from "../../engine/items.js";
 import { State } from "../../engine/state.js";
-import { optionsOf } from "../../language/answers.js";
 import { DEFAULTS, type PickNode, type SiftNode } from "../../language/definition.js";
 import type { Question } from "../../language/questions.js";
 import { type Questions, readQuestions } from "../../language/questions.js";
@@ -20,7 +20,8 @@ import { compileTemplate } from "../../language/template.js";
 import { selfContained } from "../../schema/references.js";
 import type { Judge } from "../lift.js";
 import type { Label } from "../verdicts.js";
-import { BadCase, matchName, readBoolean, readNumber, readStructure } from "./spelling.js";
+import { isBlank, type Labelling, readLabel } from "./labels.js";
+import { BadCase, matchName, readNumber, readPythonList, readStructure } from "./spelling.js";
 
 /** By question. A sift has one for each item, and every other kind just one. */
 export type Expected = Record<string, Label>[];
@@ -33,31 +34,6 @@ export function questionsOf({ node, definition }: Judge): Questions {
   if (node.node === "pick") return { pick: { type: "choice", instructions, criteria: {} } };
   const criteria = mapValues(node.branches, () => null);
   return { branch: { type: "choice", instructions, criteria } };
-}
-
-export function labelsOf(question: Question): string[] {
-  return question.type === "noul" ? ["true", "false"] : optionsOf(question);
-}
-
-const isBlank = (value: Json | undefined): boolean =>
-  value === undefined || value === null || (typeof value === "string" && value.trim() === "");
-
-function matchLabel(question: Question, written: string): Label | undefined {
-  if (question.type === "noul") return readBoolean(written);
-  if (question.type === "choice") return matchName(written, optionsOf(question));
-  const { criteria } = question;
-  const level = readNumber(written) ?? criteria.indexOf(matchName(written, criteria) ?? "");
-  return level in criteria ? level : undefined;
-}
-
-function readLabel(id: string, question: Question, given: Json): Label {
-  const label = typeof given === "object" ? undefined : matchLabel(question, String(given));
-  if (label !== undefined) return label;
-  const labels = labelsOf(question);
-  const allowed = listOf(question.type === "choice" ? labels.map(quote) : labels);
-  throw new BadCase(
-    `The expected ${quote(id)} must be ${allowed}, but is ${quote(given)}.${didYouMean(toText(given), labels)}`,
-  );
 }
 
 /** With just one question, its answer may stand alone. */
@@ -82,12 +58,17 @@ function byQuestion(ids: string[], given: Json): JsonObject {
   return answers;
 }
 
-function readLabels(questions: Questions, given: Json): Record<string, Label> {
+function readLabels(
+  questions: Questions,
+  given: Json,
+  labelling: Labelling,
+): Record<string, Label> {
   const answers = Object.entries(byQuestion(Object.keys(questions), given));
   return Object.fromEntries(
-    answers
-      .filter(([, answer]) => !isBlank(answer))
-      .map(([id, answer]) => [id, readLabel(id, questions[id] as Question, answer)]),
+    answers.flatMap(([id, answer]) => {
+      const label = readLabel(id, questions[id] as Question, answer, labelling);
+      return label === undefined ? [] : [[id, label]];
+    }),
   );
 }
 
@@ -130,7 +111,10 @@ function readPick({ allowNone }: PickNode, items: Json[], shown: Json[], given: 
 }
 
 function onePerItem(given: Json, count: number): Json[] {
-  const value = typeof given === "string" ? (readStructure(given) ?? given.split(",")) : given;
+  const value =
+    typeof given === "string"
+      ? (readStructure(given) ?? readPythonList(given) ?? given.split(","))
+      : given;
   const list = Array.isArray(value) ? value : [count === 1 ? given : value];
   if (list.length === count) return list;
   throw new BadCase(
@@ -139,29 +123,40 @@ function onePerItem(given: Json, count: number): Json[] {
 }
 
 /** Either a list with each item's answers, or for each question a list of answers. */
-function readSift(questions: Questions, count: number, given: Json): Expected {
+function readSift(
+  questions: Questions,
+  count: number,
+  given: Json,
+  labelling: Labelling,
+): Expected {
   if (!isObject(given))
-    return onePerItem(given, count).map((answers) => readLabels(questions, answers ?? {}));
+    return onePerItem(given, count).map((answers) =>
+      readLabels(questions, answers ?? {}, labelling),
+    );
   const lists = mapValues(given, (answers) => (isBlank(answers) ? [] : onePerItem(answers, count)));
   return Array.from({ length: count }, (_, index) =>
     readLabels(
       questions,
       mapValues(lists, (answers) => answers[index] ?? null),
+      labelling,
     ),
   );
 }
 
-export function compileExpected(judge: Judge): (given: Json, state: JsonObject) => Expected {
+export function compileExpected(
+  judge: Judge,
+): (given: Json, state: JsonObject, labelling: Labelling) => Expected {
   const { node } = judge;
   const questions = questionsOf(judge);
   if (node.node === "judge" || node.node === "router")
-    return (given) => [readLabels(questions, given ?? {})];
+    return (given, _, labelling) => [readLabels(questions, given ?? {}, labelling)];
   const show = compileShown(node);
   if (node.node === "sift")
-    return (given, state) => readSift(questions, show(state)[0].length, given);
-  return (given, state) => {
+    return (given, state, labelling) =>
+      readSift(questions, show(state)[0].length, given, labelling);
+  return (given, state, { labels }) => {
     const [only, ...others] = isObject(given) ? Object.entries(given) : [];
     const answer = only && others.length === 0 && matchName(only[0], ["pick"]) ? only[1] : given;
-    return [{ pick: readPick(node, ...show(state), answer) }];
+    return [{ pick: readPick(node, ...show(state), getOwn(labels, toText(answer)) ?? answer) }];
   };
 }

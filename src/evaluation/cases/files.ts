@@ -4,20 +4,37 @@ import { messageOf } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
 import { isObject, type Json } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
+import { parseExactJson } from "../../base/numbers.js";
 import { kindOf } from "../../base/wording.js";
-import { readData, readSource, sourceOrThrow } from "../../load/source.js";
-import { type Row, refuseCases } from "./row.js";
+import { parseData, readSource, sourceOrThrow } from "../../load/source.js";
+import { exportedRows } from "./exports.js";
+import { type ExpectedColumn, type Row, refuseCases } from "./row.js";
+import { readStructure } from "./spelling.js";
 
-function linesOf(file: string): Row[] {
-  const lines = readText(file, LIMITS.inputBytes).split(/\r\n?|\n/);
-  return lines.flatMap((line, index) => {
+const linesIn = (text: string): string[] => text.split(/\r\n?|\n/);
+
+function readLines(file: string): Row[] {
+  const text = readText(file, LIMITS.inputBytes);
+  return linesIn(text).flatMap((line, index) => {
     const place = `row ${index + 1}`;
     try {
-      return line.trim() === "" ? [] : [{ place, fields: JSON.parse(line) }];
+      return line.trim() === "" ? [] : [{ place, fields: parseExactJson(line) }];
     } catch (error) {
-      return refuseCases(`${file}, ${place}: Each line must be JSON. ${messageOf(error)}.`);
+      const advice = readStructure(text) ? " The file is one JSON value, so name it .json." : "";
+      return refuseCases(
+        `${file}, ${place}: Each line must be JSON. ${messageOf(error)}.${advice}`,
+      );
     }
   });
+}
+
+function readJson(file: string): Row[] {
+  const text = readText(file, LIMITS.inputBytes);
+  const [first = "", second] = linesIn(text.trim());
+  if (second !== undefined && isObject(readStructure(first))) {
+    refuseCases(`${file} has a JSON object on each line, and not one list. Name it .jsonl.`);
+  }
+  return listedRows(parseData(text, file), file);
 }
 
 /** `lineOf` says where a value was written, for formats that know. */
@@ -26,7 +43,9 @@ export function listedRows(
   source: string,
   lineOf?: (path: (string | number)[]) => number,
 ): Row[] {
-  const [list, path] = isObject(value) ? [value.cases, ["cases"]] : [value ?? [], []];
+  const [list, path] = isObject(value)
+    ? [value.cases ?? exportedRows(value), ["cases"]]
+    : [value ?? [], []];
   if (!Array.isArray(list)) {
     refuseCases(
       `${source} must be a list of cases or have one at "cases", but is ${kindOf(value)}.`,
@@ -38,24 +57,19 @@ export function listedRows(
   }));
 }
 
-/** `isExpected` tells a column of expected answers, by which a table's header is known. */
-export async function readRows(
-  file: string,
-  expected: string,
-  isExpected: (column: string) => boolean,
-): Promise<Row[]> {
+export async function readRows(file: string, expected: ExpectedColumn): Promise<Row[]> {
   switch (extname(file).toLowerCase()) {
     case ".csv":
     case ".tsv":
     case ".txt": {
       const { readTable } = await import("./table.js");
-      return readTable(file, expected, isExpected);
+      return readTable(file, expected);
     }
     case ".jsonl":
     case ".ndjson":
-      return linesOf(file);
+      return readLines(file);
     case ".json":
-      return listedRows(readData(file), file);
+      return readJson(file);
     case ".yaml":
     case ".yml": {
       const { value, locate } = sourceOrThrow(readSource(file));

@@ -12,3 +12,11 @@ export interface Row {
 export function refuseCases(message: string): never {
   throw new DocketError("invalid_cases", message);
 }
+
+/** The column of expected answers, by which a table's header and rows are known. */
+export interface ExpectedColumn {
+  name: string;
+  matches(heading: string): boolean;
+  /** Some of what its cells may hold. */
+  answers: string[];
+}

@@ -1,5 +1,6 @@
 // Names and values as people and spreadsheets write them.
 import type { Json } from "../../base/json.js";
+import { parseExactJson, wouldBeRounded } from "../../base/numbers.js";
 
 /** Something wrong with one case. Whoever reads the case adds its place. */
 export class BadCase extends Error {}
@@ -23,8 +24,8 @@ export function matchName(written: string, names: readonly string[]): string | u
 }
 
 export function readBoolean(written: string): boolean | undefined {
-  if (/^\s*(true|yes|y|1)\s*$/i.test(written)) return true;
-  return /^\s*(false|no|n|0)\s*$/i.test(written) ? false : undefined;
+  if (/^\s*(true|yes|y|1(\.0+)?)\s*$/i.test(written)) return true;
+  return /^\s*(false|no|n|0(\.0+)?)\s*$/i.test(written) ? false : undefined;
 }
 
 /** Such as `1,234.5` or `1 234`: the separator of thousands is never also that of decimals. */
@@ -38,14 +39,22 @@ export function readNumber(written: string): number | undefined {
   if (separator && Number.isNaN(Number(text))) text = text.replaceAll(separator, "");
   if (!/^[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text)) return undefined;
   const number = Number(text.replace(",", "."));
-  return Number.isFinite(number) ? number : undefined;
+  return Number.isFinite(number) && !wouldBeRounded(text.replace(",", ".")) ? number : undefined;
 }
 
 /** The list or object that a cell holds as JSON. */
 export function readStructure(written: string): Json | undefined {
   try {
-    return /^\s*[[{]/.test(written) ? JSON.parse(written) : undefined;
+    return /^\s*[[{]/.test(written) ? parseExactJson(written) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** A flat list as Python prints it, and so as pandas exports it: `['refund']`, `[True, False]`, `[1 0]`. */
+export function readPythonList(written: string): string[] | undefined {
+  const inside = /^\s*\[([^[\]{}]*)\]\s*$/.exec(written)?.[1];
+  return inside
+    ?.match(/'[^']*'|"[^"]*"|[^\s,]+/g)
+    ?.map((item) => item.replace(/^(['"])(.*)\1$/s, "$2"));
 }

@@ -3,7 +3,7 @@ import { CsvError, type Options, parse } from "csv-parse/sync";
 import { readText } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { type Row, refuseCases } from "./row.js";
+import { type ExpectedColumn, type Row, refuseCases } from "./row.js";
 import { fold } from "./spelling.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -55,14 +55,38 @@ function rowWithStrayQuote(table: string[][], text: string): number {
   );
 }
 
-export function readTable(
-  file: string,
-  expected: string,
-  isExpected: (column: string) => boolean,
-): Row[] {
+/**
+ * The row that two stray quotes made out of several, or -1. It is a proper quoted cell to the parser,
+ * but each of its lines is a whole row: it has an answer in that column or, between tabs, every cell.
+ */
+function rowOfMergedRows(
+  table: string[][],
+  start: number,
+  delimiter: string,
+  expected: ExpectedColumn,
+): number {
+  const header = table[start] as string[];
+  const column = header.findIndex(expected.matches);
+  const given = table.slice(start + 1).map((cells) => cells[column] ?? "");
+  const answers = new Set([...expected.answers, ...given].filter(isFilled).map(fold));
+  const isRow = (line: string): boolean => {
+    const cells = line.split(delimiter);
+    if (cells.length !== header.length || cells.length === 1) return false;
+    return delimiter === "\t" || answers.has(fold(cells[column] ?? ""));
+  };
+  return table.findIndex((cells, row) => {
+    if (row <= start || !cells.some((cell) => cell.includes("\n") && cell.includes(delimiter)))
+      return false;
+    const lines = cells.join(delimiter).split("\n").filter(isFilled);
+    return lines.length > 1 && isRow(lines[0] as string) && isRow(lines.at(-1) as string);
+  });
+}
+
+export function readTable(file: string, expected: ExpectedColumn): Row[] {
   const text = readText(file, LIMITS.inputBytes).replace(/\r\n?/g, "\n");
   if (!isFilled(text)) return [];
-  const { delimiter, index } = findHeader(text, isExpected) ?? refuseHeader(file, text, expected);
+  const { delimiter, index } =
+    findHeader(text, expected.matches) ?? refuseHeader(file, text, expected.name);
   let table: string[][];
   try {
     table = parseRows(text, { delimiter });
@@ -73,6 +97,12 @@ export function readTable(
   }
   const stray = rowWithStrayQuote(table, text);
   if (stray >= 0) refuseCases(`${file}, row ${stray + 1}: A quote is never closed.`);
+  const merged = rowOfMergedRows(table, index, delimiter, expected);
+  if (merged >= 0) {
+    refuseCases(
+      `${file}, row ${merged + 1}: A quote opens here and only closes in a later row, which would make them one. Put quotes around each such cell, and double those inside it.`,
+    );
+  }
   const header = (table[index] as string[]).map((name) => name.trim());
   const folded = header.map(fold);
   const twice = header.find((name, column) => name !== "" && folded.indexOf(fold(name)) < column);

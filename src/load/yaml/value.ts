@@ -3,6 +3,7 @@ import { type Document, isAlias, isMap, isScalar, isSeq, type Node, type YAMLMap
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { type Json, type JsonObject, setOwn } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
+import { wouldBeRounded } from "../../base/numbers.js";
 import { quote } from "../../base/wording.js";
 
 type Report = (
@@ -14,6 +15,9 @@ type Report = (
 
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;
 
+/** Generated schemas bound a 64-bit integer by its largest value, which loses nothing by rounding. */
+const BOUND = /^(minimum|maximum|exclusiveMinimum|exclusiveMaximum)$/;
+
 class TooLarge extends Error {
   constructor(
     message: string,
@@ -21,6 +25,11 @@ class TooLarge extends Error {
   ) {
     super(message);
   }
+}
+
+function isLongNumber(node: unknown): node is { value: number } {
+  const isPlain = isScalar(node) && !node.anchor && Number.isFinite(node.value);
+  return isPlain && Math.abs(node.value as number) > Number.MAX_SAFE_INTEGER;
 }
 
 export function start(node: Node): number {
@@ -45,8 +54,16 @@ export function readYamlValue(
     return null;
   }
 
-  function readScalar(node: Node & { value: unknown; type?: string }): Json {
-    const { value } = node;
+  function readScalar(node: Node & { value: unknown; type?: string; source?: string }): Json {
+    const { value, source = "" } = node;
+    if (
+      typeof value === "number" &&
+      wouldBeRounded(/^0[xo]/.test(source) ? String(BigInt(source)) : source)
+    ) {
+      const message = `${source} has too many digits for a number, so it is read as text. To say so, quote this.`;
+      report("warning", "quote-this", message, [start(node), start(node) + source.length]);
+      return source;
+    }
     if (typeof value === "number" && !Number.isFinite(value)) {
       return quoteThis("a number that JSON cannot hold", start(node), node.range?.[1]);
     }
@@ -81,6 +98,8 @@ export function readYamlValue(
         report("error", "duplicate-key", `${quote(name)} is given twice.`, extent);
       } else if (name === "<<" && isScalar(key) && key.type === "PLAIN") {
         report("error", "syntax", 'YAML 1.2 has no "<<" merge key. Write the keys out.', extent);
+      } else if (BOUND.test(name) && isLongNumber(pair.value)) {
+        object[name] = pair.value.value;
       } else {
         setOwn(object, name, read(pair.value as Node | null, depth + 1, expanding));
       }

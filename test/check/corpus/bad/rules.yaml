@@ -11,7 +11,7 @@ schemas:
       b: { $ref: "https://example.com/b.json" }
       c: { $ref: "#/definitions/Typo" }
       d: { enum: [] }
-  Nullable: { nullable: true }
+  Nullable: { nullable: yes }
   Questions:
     type: object
     properties:
