@@ -195,6 +195,11 @@ describe("a server that does not stream", () => {
     expect([reply.value, requests.length]).toEqual(["Hello.", 1]);
   });
 
+  it("is read whatever type it gives its reply", async () => {
+    const untyped = (_, response) => void response.end(JSON.stringify(completion("Hello.")));
+    expect((await streamed("vllm/m", [untyped])).reply.value).toBe("Hello.");
+  });
+
   it("is not asked to again once it has refused", async () => {
     const serve = ({ stream }) =>
       stream ? rejecting("You must be verified to stream this model.") : completion("Hello.");

@@ -5,7 +5,6 @@ import { isObject, type Json, type JsonObject, toText } from "../../base/json.js
 import { redact } from "../../base/secrets.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { AgentReply, AgentRequest, ToolCall } from "../../protocol/host.js";
-import { addSpent, nothingSpent, type TokenUsage } from "../../protocol/usage.js";
 import { validatorOf } from "../../schema/validation.js";
 import {
   type Chat,
@@ -14,13 +13,13 @@ import {
   type ChatResponse,
   type ChatSettings,
   chatWith,
-  complete,
   type Message,
   takesSchemaWithTools,
 } from "./chat.js";
-import { conversation, memoOf, PROMPT_AGAIN, userMessage } from "./conversation.js";
+import { conversation, memoOf } from "./conversation.js";
 import { createDeltas } from "./deltas.js";
 import { dialectOf } from "./dialect.js";
+import { completeTurn } from "./empty-turn.js";
 import { excerpt } from "./failures.js";
 import { findJson, isUnparsedToolCall, parseJson } from "./reply-text.js";
 import { toolSchema } from "./tool-schema.js";
@@ -100,48 +99,16 @@ function isRepairing({ out, history }: AgentRequest): boolean {
 /** A server that cannot have both gets the tools, and the schema only if it turns out to need it. */
 function offerFor(chat: Chat, request: AgentRequest, both: Offer): Offer {
   if (request.tools.length === 0 || takesSchemaWithTools(chat)) return both;
-  // Claude's signed thinking holds only with the tools that it was written with.
-  const keepsTools = dialectOf(chat.model).isClaude || !isRepairing(request);
+  const { isClaude, family } = dialectOf(chat.model);
+  // Claude's signed thinking holds only with its tools, and Bedrock takes no tool results without them.
+  const keepsTools = isClaude || family === "bedrock" || !isRepairing(request);
   return keepsTools ? { tools: both.tools } : { schema: both.schema };
 }
 
-/** Both requests were paid for. */
-function addedUp(first: TokenUsage = {}, second: TokenUsage = {}): TokenUsage {
-  const total = nothingSpent();
-  addSpent(total, first);
-  addSpent(total, second);
-  const { costUsd, ...counts } = total;
-  return costUsd === null ? counts : total;
-}
-
-/** A model may take its tools' results for the end of its turn. It is then asked once more. */
-async function completeTurn(
-  chat: Chat,
-  request: ChatRequest,
-): Promise<ChatResponse & { promptedAgain?: true }> {
-  let wasted: TokenUsage | undefined;
-  try {
-    return await complete(chat, request);
-  } catch (error) {
-    const isEmpty = error instanceof CallError && error.code === "empty_reply";
-    if (!isEmpty || !error.options.usage || request.prompt.at(-1)?.role !== "tool") throw error;
-    wasted = error.options.usage;
-  }
-  try {
-    const response = await complete(chat, {
-      ...request,
-      prompt: [...request.prompt, userMessage(PROMPT_AGAIN)],
-    });
-    const details = { ...response.details, usage: addedUp(wasted, response.details.usage) };
-    return { ...response, details, promptedAgain: true };
-  } catch (error) {
-    if (!(error instanceof CallError)) throw error;
-    const { code, message, options } = error;
-    throw new CallError(code, message, {
-      ...options,
-      usage: options.usage ? addedUp(wasted, options.usage) : wasted,
-    });
-  }
+/** A value of the shape that was asked for is the answer, whatever it looks like. */
+function isWholeValue(text: string, { out }: AgentRequest, { read }: Output): boolean {
+  if (out === undefined || parseJson(text) === undefined) return false;
+  return validatorOf(out)(read(text)).length === 0;
 }
 
 function unparsedCall(chat: Chat, { text, details }: ChatResponse): CallError {
@@ -151,7 +118,8 @@ function unparsedCall(chat: Chat, { text, details }: ChatResponse): CallError {
 
 async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
   const { signal, onDelta } = request;
-  const { schema, read, write } = outputOf(request.out);
+  const output = outputOf(request.out);
+  const { schema, read, write } = output;
   const toolNames = wireNames(request.tools.map(({ name }) => name));
   const { isClaude, family } = dialectOf(chat.model);
   const wire = { toolNames, valueText: write, plainIds: isClaude || family === "bedrock" };
@@ -165,17 +133,13 @@ async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
   });
   const { text, details, promptedAgain = false } = response;
   const toolCalls = toolCallsOf(response, request, toolNames);
+  const mayBeCall = toolCalls.length === 0 && toolNames.size > 0;
   if (
-    toolCalls.length === 0 &&
-    toolNames.size > 0 &&
-    isUnparsedToolCall(text, [...toolNames.values()])
+    mayBeCall &&
+    isUnparsedToolCall(text, [...toolNames.values()]) &&
+    !isWholeValue(text, request, output)
   ) {
-    // A value of the shape that was asked for is the answer, whatever it looks like.
-    const fits =
-      request.out !== undefined &&
-      parseJson(text) !== undefined &&
-      validatorOf(request.out)(read(text)).length === 0;
-    if (!fits) throw unparsedCall(chat, response);
+    throw unparsedCall(chat, response);
   }
   deltas?.end();
   const outcome = toolCalls.length > 0 ? { toolCalls } : { value: read(text) };

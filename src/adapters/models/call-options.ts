@@ -96,6 +96,8 @@ export function callOptions(chat: Chat, request: ChatRequest, extras: Extra[]): 
   const options: JsonObject = extras.includes("logprobs") ? logprobOptions(dialect) : {};
   if (wanted && needsStrictForm) options.strictJsonSchema = strict !== undefined;
   if (wanted && !strict && family === "anthropic") options.structuredOutputMode = "jsonTool";
+  // With it, Anthropic would send a tool's arguments without checking that they are JSON.
+  if (extras.includes("stream") && family === "anthropic") options.toolStreaming = false;
   // OpenRouter places the cache point by itself.
   const mayGoOn = Boolean(request.tools?.length) || request.prompt.length > 2;
   if (extras.includes("cache") && isClaude && chat.listing.vendor === "openrouter" && mayGoOn) {

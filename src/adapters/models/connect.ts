@@ -2,9 +2,10 @@
 // one in use is loaded.
 import { NO_KEY } from "./access.js";
 import type { Chat, ChatModel } from "./chat.js";
+import { lenient } from "./lenient-fetch.js";
 import type { Endpoint } from "./providers.js";
 import { ModelNotes } from "./send.js";
-import { type Fetch, lenient } from "./transport.js";
+import type { Fetch } from "./transport.js";
 
 async function vertexModel(
   { modelId, baseUrl, apiKey, headers, cloud }: Endpoint,

@@ -6,8 +6,8 @@ import { redactMessage } from "../../base/secrets.js";
 import { callOptions, EXTRAS, type Extra, extrasOf } from "./call-options.js";
 import type { Chat, ChatRequest, CurrentModel, Generated } from "./chat.js";
 import { failureOf } from "./endings.js";
+import { WholeReply } from "./lenient-fetch.js";
 import { readStream } from "./stream.js";
-import { WholeReply } from "./transport.js";
 
 /** What is known of a model from its earlier requests. It lasts as long as the host. */
 export class ModelNotes {

@@ -1,9 +1,7 @@
-// The HTTP under a configured provider: proxies, long waits, and replies that the SDK cannot read.
+// The HTTP under a configured provider: proxies and long waits.
 import type { Dispatcher } from "undici";
 import { DocketError, messageOf } from "../../base/errors.js";
-import { isObject, type Json, valueAt } from "../../base/json.js";
 import type { Environment } from "../../base/secrets.js";
-import { parseJson } from "./reply-text.js";
 
 export type Fetch = typeof globalThis.fetch;
 
@@ -64,64 +62,5 @@ export function createFetch(env: Environment, isPatient: boolean): Fetch {
       const reason = `through the proxy ${new URL(proxy).host}: ${messageOf(rootCause(error))}`;
       throw new TypeError(error.message, { cause: new Error(reason) });
     }
-  };
-}
-
-/** Thrown where a stream was asked for and the reply came in one piece. It is paid for, so it is read. */
-export class WholeReply extends Error {
-  override name = "WholeReply";
-
-  constructor(readonly response: Response) {
-    super("The server did not stream its reply.");
-  }
-}
-
-/** Local servers may send a tool call's arguments as an object, or as null, in place of JSON text. */
-function withTextArguments(json: string): string {
-  const body = json.includes('"tool_calls"') ? parseJson(json) : undefined;
-  const message = valueAt(body, ["choices", 0, "message"]);
-  const calls = valueAt(message ?? valueAt(body, ["choices", 0, "delta"]), ["tool_calls"]);
-  if (!Array.isArray(calls)) return json;
-  for (const called of calls.map((call: Json) => valueAt(call, ["function"]))) {
-    if (!isObject(called) || typeof called.arguments === "string") continue;
-    called.arguments = (called.arguments ?? null) === null ? "" : JSON.stringify(called.arguments);
-  }
-  return JSON.stringify(body);
-}
-
-function mendEvents(): TransformStream<string, string> {
-  let partial = "";
-  const mend = (line: string): string =>
-    line.startsWith("data:") ? `data:${withTextArguments(line.slice("data:".length))}` : line;
-  return new TransformStream({
-    transform(chunk, controller) {
-      const lines = (partial + chunk).split("\n");
-      partial = lines.pop() ?? "";
-      controller.enqueue(lines.map((line) => `${mend(line)}\n`).join(""));
-    },
-    flush: (controller) => controller.enqueue(mend(partial)),
-  });
-}
-
-/** A `fetch` for a chat model, whose successful responses the AI SDK can read. */
-export function lenient(base: Fetch): Fetch {
-  return async (input, init) => {
-    const response = await base(input, init);
-    const { ok, status, headers, body } = response;
-    if (!ok || !body) return response;
-    const type = headers.get("content-type") ?? "";
-    const isCompletion = String(input).endsWith("/chat/completions");
-    const like = { status, headers: Object.fromEntries(headers) };
-    const askedForStream = /"stream":true[,}]/.test(String(init?.body));
-    if (askedForStream && !/json|html/.test(type)) {
-      if (!isCompletion) return response;
-      const text = body.pipeThrough(new TextDecoderStream()).pipeThrough(mendEvents());
-      return new Response(text.pipeThrough(new TextEncoderStream()), like);
-    }
-    const whole = isCompletion
-      ? new Response(withTextArguments(await response.text()), like)
-      : response;
-    if (askedForStream) throw new WholeReply(whole);
-    return whole;
   };
 }
