@@ -3,7 +3,6 @@ import type { LanguageModel } from "ai";
 import { DocketError } from "../../base/errors.js";
 import { type Json, type JsonObject, valueAt } from "../../base/json.js";
 import { keysIn } from "../../base/secrets.js";
-import type { Price } from "../../generated/config.js";
 import type { TokenUsage } from "../../protocol/usage.js";
 import { dialectOf } from "./dialect.js";
 import { checkEnding } from "./endings.js";
@@ -11,7 +10,10 @@ import type { Server } from "./failures.js";
 import type { Listing } from "./prices.js";
 import { answerText } from "./reply-text.js";
 import { ModelNotes, send } from "./send.js";
+import type { ChatSettings } from "./settings.js";
 import { usageOf } from "./usage.js";
+
+export type { ChatSettings };
 
 /** A model object from any AI SDK provider. */
 export type ChatModel = Exclude<LanguageModel, string>;
@@ -19,22 +21,6 @@ export type CurrentModel = Extract<ChatModel, { specificationVersion: "v3" }>;
 export type CallOptions = Parameters<CurrentModel["doGenerate"]>[0];
 export type Generated = Awaited<ReturnType<CurrentModel["doGenerate"]>>;
 export type Message = CallOptions["prompt"][number];
-
-export interface ChatSettings {
-  maxOutputTokens?: number;
-  temperature?: number;
-  /** The AI SDK's options for this model's provider, such as `reasoningEffort`. */
-  options?: JsonObject;
-  price?: Price;
-  /** Whether an agent's replies are streamed. */
-  stream?: boolean;
-  /** Whether to ask for prompt caching where it must be asked for. Default: true. */
-  cache?: boolean;
-  /** Whether a session that would outgrow the context has its oldest tool results left out. */
-  trimHistory?: boolean;
-  /** In tokens, for `trimHistory`. Default: the built-in size of the model's context. */
-  contextSize?: number;
-}
 
 /** A model that is ready to be called. */
 export interface Chat extends Server, ChatSettings {

@@ -4,13 +4,12 @@ import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { messageOf } from "../../base/errors.js";
 import { isObject, type Json, mapValues, member, valueAt } from "../../base/json.js";
 import { redact } from "../../base/secrets.js";
-import type { Price } from "../../generated/config.js";
 import { readAnswers } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import { excerpt, httpFailure } from "./failures.js";
-import { type Endpoint, findEndpoints } from "./providers.js";
-import { createFetch, type Fetch } from "./transport.js";
+import type { Endpoint } from "./providers.js";
+import type { Fetch } from "./transport.js";
 import { usageOf } from "./usage.js";
 import { wellFormed } from "./well-formed.js";
 
@@ -84,30 +83,4 @@ export async function askSystemOne(
   } catch (error) {
     throw new CallError("invalid_reply", messageOf(error), { usage });
   }
-}
-
-export interface SystemOneSettings {
-  /** For requests that name none. Default: `jev-latest`. */
-  model?: string;
-  /** Default: `TYPESAFE_API_KEY`. */
-  apiKey?: string;
-  /** Default: `TYPESAFE_BASE_URL`, else TypeSafe's own. */
-  baseUrl?: string;
-  price?: Price;
-}
-
-/** A host's `judge` on a System One server. */
-export function systemOneJudge({
-  model,
-  apiKey = process.env.TYPESAFE_API_KEY,
-  baseUrl = process.env.TYPESAFE_BASE_URL,
-  price,
-}: SystemOneSettings = {}): (request: JudgeRequest) => Promise<JudgeReply> {
-  const env = { TYPESAFE_API_KEY: apiKey, TYPESAFE_BASE_URL: baseUrl };
-  const endpoint = { ...(findEndpoints("typesafe", {}, env)[0] as Endpoint), price };
-  const fetch = createFetch(process.env, false);
-  return (request) => {
-    const modelId = (request.model ?? model ?? endpoint.modelId).replace(/^typesafe\//, "");
-    return askSystemOne({ ...endpoint, modelId, name: modelId }, request, fetch);
-  };
 }
