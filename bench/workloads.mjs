@@ -62,6 +62,9 @@ export const WORKLOADS = {
   // Docket alone, with code in the sandbox for steps instead of calls to the host.
   "chain-code": () => chain(1_000, { code: true, alone: true }),
   "start-code": () => chain(1, { code: true, fromLaunch: true, alone: true }),
+  // The same with code that Docket's own evaluator hands over to QuickJS.
+  "chain-quickjs": () => chain(1_000, { code: true, quickJs: true, alone: true }),
+  "start-quickjs": () => chain(1, { code: true, quickJs: true, fromLaunch: true, alone: true }),
 
   // Docket alone, to show how its costs grow.
   "chain-x10": () => chain(10_000, { alone: true }),

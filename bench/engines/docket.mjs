@@ -20,12 +20,13 @@ function toolStep(index) {
 }
 
 /** Each has different code, as in a real workflow. */
-function codeStep(index) {
-  return `{ node: code, label: step-${index}, code: "s${index} => s${index}.n + 1", as: n }`;
+function codeStep(index, quickJs) {
+  const sum = quickJs ? `++s${index}.n` : `s${index}.n + 1`;
+  return `{ node: code, label: step-${index}, code: "s${index} => ${sum}", as: n }`;
 }
 
-function chainText({ steps, loop, code }) {
-  const step = code ? codeStep : toolStep;
+function chainText({ steps, loop, code, quickJs }) {
+  const step = code ? (index) => codeStep(index, quickJs) : toolStep;
   const nodes = loop
     ? [`{ node: loop, label: all, until: n == ${steps}, maxIters: ${steps}, body: ${step(0)} }`]
     : Array.from({ length: steps }, (_, index) => step(index));

@@ -54,12 +54,7 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
 export function copy<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(copy) as T;
-  // Spreading is much faster than adding keys one by one, and keeps a "__proto__" key as data.
-  const copied = { ...value } as Record<string, unknown>;
-  for (const key of Object.keys(copied)) {
-    if (typeof copied[key] === "object") copied[key] = copy(copied[key]);
-  }
-  return copied as T;
+  return mapValues(value as Record<string, unknown>, copy) as T;
 }
 
 /** A value as it appears inside text: a string as it is, anything else as JSON. */

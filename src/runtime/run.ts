@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { DocketError, Failure } from "../base/errors.js";
 import { type JsonObject, NotJson, toJson } from "../base/json.js";
 import { quote } from "../base/wording.js";
@@ -32,7 +32,8 @@ export interface RunOptions extends WalkOptions {
 const RUN_ID = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
 
 export function newRunId(): string {
-  return randomBytes(6).toString("hex");
+  // These 12 digits are all random, and come from a pool, which is faster than `randomBytes`.
+  return randomUUID().slice(-12);
 }
 
 export function checkRunId(runId: string): void {
