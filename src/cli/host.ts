@@ -79,6 +79,12 @@ function workspaceFrom({ workspace }: HostFlags, { defaultWorkspace }: HostNeeds
 function loadDotenv(directories: readonly string[]): void {
   // Commands that make no calls read no `.env`, and all must agree on where the journal is.
   const { DOCKET_HOME, ...variables } = readEnvironment(directories);
+  if (variables.DOCKET_ENCRYPTION_KEY && !readEnvironment(["."]).DOCKET_ENCRYPTION_KEY) {
+    throw new DocketError(
+      "invalid_key",
+      "DOCKET_ENCRYPTION_KEY would encrypt nothing in the .env beside the config. Set it in the environment, or in the current folder's .env.",
+    );
+  }
   Object.assign(process.env, variables);
 }
 

@@ -1,8 +1,12 @@
 // Each folder in fixtures/ is a journal as an earlier release wrote it. Never regenerate one.
-import { cpSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore, resume } from "../../src/index.js";
 import { folder } from "../support/cli.js";
+import { code, header, KEY, open, write } from "./stored.js";
 
 function openCopy(name) {
   const directory = folder();
@@ -26,4 +30,64 @@ test("a journal of format 1 is listed, and its runs resume without a call", asyn
     output: { notes: ["note 0", "note 1"], tone: { polite: true }, approve: true },
     usage: { agentTurns: 4, judgeRequests: 1, toolCalls: 2, inputTokens: 50 },
   });
+});
+
+/** A connection as a process of the release that wrote format 1 has. */
+const connectTo = (store) => new Database(join(store.directory, "journal.db"));
+const formatOf = (store) => connectTo(store).prepare("PRAGMA user_version").get().user_version;
+
+const contentOf = (store) => ({
+  runs: store.page({ until: Date.now(), since: 2 }),
+  questions: store.questions(),
+  records: ["waiting", "done"].map((runId) => store.read(runId)),
+});
+
+test("format 1 is read as it is, and reads the same once a write has upgraded it", async () => {
+  const store = openCopy("format-1");
+  const before = contentOf(store);
+  expect(before.questions.questions).toMatchObject([{ runId: "waiting", address: "approve" }]);
+  expect(store.page({ status: "complete" }).runs).toMatchObject([{ runId: "done" }]);
+  expect(() => openStore(store.directory, { key: KEY })).toThrow(code("store_not_encrypted"));
+  expect(formatOf(store)).toBe(1);
+
+  await write(open(store.directory), "new", { tags: ["a"] });
+  expect(formatOf(store)).toBe(2);
+  expect(contentOf(store)).toEqual(before);
+  expect(store.page({ tags: ["a"] }).runs).toMatchObject([{ runId: "new" }]);
+  expect(statSync(join(store.directory, "journal.db")).mode & 0o077).toBe(0);
+  store.remove(["done", "waiting"]);
+  expect(readFileSync(join(store.directory, "journal.db"), "latin1")).not.toContain("note 0");
+});
+
+test("the upgrade keeps text that looks like a reference, and outlasts a damaged ending", async () => {
+  const store = openCopy("format-1");
+  const texts = ["\x7f=x", '"\x7f', "\\", "\x7f\x7f", "\0\ud800"];
+  const questions = [{ address: "q", state: { "\x7f+key": texts } }];
+  const update = connectTo(store).prepare("UPDATE runs SET ending = ? WHERE id = ?");
+  update.run(JSON.stringify({ status: "waiting", questions }), "waiting");
+  update.run("{broken", "done");
+  await write(store, "new");
+  expect(store.summary("waiting").questions).toEqual(questions);
+  expect(store.questions().questions).toMatchObject(questions);
+  expect(store.summary("done").status).toBe("interrupted");
+});
+
+test("the upgrade waits for an older release's live run, and then shuts that release out", async () => {
+  const store = openCopy("format-1");
+  const older = connectTo(store);
+  const start = older.prepare(
+    "INSERT INTO runs (id, workflow, started, claim) VALUES (?, '', 1, '')",
+  );
+  const claim = `4242-${randomUUID()}`;
+  mkdirSync(join(store.directory, "claims"));
+  const lock = new Database(join(store.directory, "claims", claim));
+  lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  older.prepare("UPDATE runs SET claim = ?, ending = NULL WHERE id = 'waiting'").run([claim]);
+
+  expect(store.summary("waiting").status).toBe("running");
+  expect(() => store.create(header("new"))).toThrow(/older Docket \(process 4242\).*"waiting"/);
+  expect(formatOf(store)).toBe(1);
+  lock.exec("ROLLBACK");
+  await write(store, "new");
+  expect(() => start.run(["late"])).toThrow(/claim/);
 });

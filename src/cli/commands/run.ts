@@ -11,6 +11,7 @@ import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temp
 interface Flags extends DriveFlags, InputFlags, TemporalFlags {
   scenario?: string;
   runId?: string;
+  tag?: string[];
   reuse?: string;
 }
 
@@ -36,7 +37,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   }
   await withJournal((journal) => {
     const reuse = flags.reuse === undefined ? undefined : journal.find(flags.reuse);
-    const fixed = { runId, reuse, models, settings: settingsOf(flags) };
+    const fixed = { runId, tags: flags.tag, reuse, models, settings: settingsOf(flags) };
     return drive({ journal, runId, definition, scenario, reuse }, flags, (responder, options) =>
       runWith(responder, workflow, input, {
         ...options,
@@ -60,6 +61,7 @@ export function register(program: Command): void {
       "take the input and the replies from a scenario beside the workflow",
     )
     .option("--run-id <id>", "name the run")
+    .option("--tag <tag>", "a text to find the run by (repeatable)", collect)
     .option("--reuse <run>", "take an earlier run's replies wherever the request is the same")
     .option("--temporal", "run it on Temporal, where `docket worker` makes the calls")
     .option("--task-queue <name>", "the workers' task queue (default: docket)");
