@@ -29,7 +29,9 @@ async function time(label, work, repeats = 1) {
   for (let count = 0; count < repeats; count++) await work();
   const { user, system } = process.cpuUsage(cpu);
   const each = (ms) => (ms / repeats).toFixed(1);
-  console.log(`${label}: ${each(performance.now() - started)} ms (CPU ${each((user + system) / 1000)})`);
+  console.log(
+    `${label}: ${each(performance.now() - started)} ms (CPU ${each((user + system) / 1000)})`,
+  );
 }
 
 async function list(store) {
@@ -96,7 +98,9 @@ async function prune(store) {
   const runIds = numbers(PRUNED_MB / 4).map(String);
   for (const runId of runIds) {
     const values = numbers(40).map(() => randomBytes(50_000).toString("hex"));
-    store.create(headerOf(runId), ...values.map((value) => ({ type: "tool.handled", value }))).close();
+    store
+      .create(headerOf(runId), ...values.map((value) => ({ type: "tool.handled", value })))
+      .close();
   }
   const live = store.create(headerOf("live"));
   let [pruning, longest] = [true, 0];

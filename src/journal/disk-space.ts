@@ -15,7 +15,7 @@ export function keepReserve(file: string): void {
     // Random, so that a file system which compresses cannot shrink it.
     writeFileSync(reserveOf(file), randomBytes(RESERVE_BYTES), { mode: 0o600 });
   } catch {
-    // A journal works without it, and the next removal tries again.
+    // A journal works without it, and the next run tries again.
   }
 }
 

@@ -3,7 +3,6 @@ import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync }
 import { dirname, join } from "node:path";
 import type { Claims } from "./claims.js";
 import { Database } from "./database.js";
-import { keepReserve } from "./disk-space.js";
 import { mayBeFull, readOnly, storeError } from "./errors.js";
 import { cipherOf, createTables, FORMAT, formatOf } from "./format.js";
 import { upgradeFormat1, viewFormat1 } from "./format-1.js";
@@ -59,12 +58,10 @@ export function openToWrite(file: string, key: Buffer | undefined, claims: Claim
   if (!canWrite(file) || !canWrite(dirname(file))) throw readOnly(file);
   return setUp(new Database(file), (database) => {
     database.exec(SETTINGS);
-    const isNew = formatOf(database) === 0;
-    if (isNew) createTables(database, key);
+    if (formatOf(database) === 0) createTables(database, key);
     const format = formatOf(database);
     database.cipher = cipherOf(database, format, key);
     if (format === 1) upgradeFormat1(database, claims);
-    if (isNew || format === 1) keepReserve(file);
     return { database, writable: true, isCurrent: () => true };
   });
 }

@@ -187,11 +187,16 @@ export class Decoder {
     }
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) {
-      return value.flatMap((item) =>
-        typeof item === "string" && item.startsWith(ENTRIES)
-          ? (this.#piece(item) as Json[])
-          : [this.#expand(item)],
-      );
+      // Not `flatMap`, which is many times slower.
+      const items: Json[] = [];
+      for (const item of value) {
+        if (typeof item === "string" && item.startsWith(ENTRIES)) {
+          for (const entry of this.#piece(item) as Json[]) items.push(entry);
+        } else {
+          items.push(this.#expand(item));
+        }
+      }
+      return items;
     }
     const object: JsonObject = {};
     for (const [key, child] of Object.entries(value)) {

@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import { DocketError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunHeader } from "../protocol/run-record.js";
@@ -38,6 +39,7 @@ export class Reader {
       page = this.#batches(this.cursor + 1, PAGE);
       for (const batch of page) yield* this.#decode(batch, ++this.cursor) as RunEvent[];
     } while (page.length === PAGE);
+    this.#checkListed();
   }
 
   /** Of a run that has ended, this is its `run.end`. */
@@ -67,9 +69,20 @@ export class Reader {
   }
 
   #decode(batch: Batch | undefined, number: number): unknown {
-    if (batch?.number !== number || crc32(batch.body) !== batch.checksum) {
-      throw damaged(this.database.file, "part of a run is missing or altered");
+    try {
+      if (batch?.number !== number || crc32(batch.body) !== batch.checksum) {
+        throw damaged(this.database.file, "part of a run is missing or altered");
+      }
+      return this.#content.value(batch.body);
+    } catch (error) {
+      this.#checkListed();
+      throw error;
     }
-    return this.#content.value(batch.body);
+  }
+
+  /** A run that is being deleted would otherwise look damaged, or shorter than it was. */
+  #checkListed(): void {
+    if (this.database.value("SELECT 1 FROM runs WHERE key = ?", this.run)) return;
+    throw new DocketError("unknown_run", "The run was deleted while it was being read.");
   }
 }

@@ -8,7 +8,7 @@ import { scrubPages } from "./scrub.js";
 import type { Steps } from "./steps.js";
 
 /** A step of size 1 deletes a row or writes a few pages. */
-const LARGEST_STEP = 128;
+const LARGEST_STEP = 64;
 const BYTES_PER_SIZE = 16_384;
 const PAGES_PER_SIZE = 8;
 const RETRY_MS = 20;

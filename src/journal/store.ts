@@ -294,6 +294,7 @@ export class Journal {
 
   #claiming(start: (database: Database, claim: Claim) => Writer): Writer {
     const database = this.#writing();
+    if (this.#claims.count === 0) keepReserve(this.#file);
     let claim: Claim | undefined;
     try {
       return database.transaction(() => {

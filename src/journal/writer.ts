@@ -137,11 +137,11 @@ export class Writer {
     this.claim.release();
   }
 
-  #end({ status, questions, error, usage, ...rest }: EventOf<"run.end">): void {
+  #end({ status, questions, error, usage, wakeAt }: EventOf<"run.end">): void {
     // Each stop lists nearly the same questions as the one before.
     if (questions) this.#encoder.groupByName(questions, ({ address }) => address);
-    const wake = (rest as { wakeAt?: number }).wakeAt ?? null;
-    this.#ending = { status, wake, details: this.#encoder.encode({ questions, error }) };
+    const details = this.#encoder.encode({ questions, error });
+    this.#ending = { status, wake: wakeAt ?? null, details };
     this.usage = () => usage;
   }
 

@@ -4,6 +4,7 @@ import { type JsonObject, NotJson, toJson } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import { acceptInput } from "../engine/document.js";
 import { journalOf, type Store } from "../journal/store.js";
+import { checkTags } from "../journal/tags.js";
 import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
@@ -23,6 +24,8 @@ export interface RunOptions extends WalkOptions {
   /** Where the run is journaled. Without it, the run cannot be resumed or reused. */
   store?: Store;
   runId?: string;
+  /** Texts to find the run by in the store. */
+  tags?: string[];
   /** The id of an earlier run in the store, whose replies serve wherever a request is the same. */
   reuse?: string;
   /** Replace every node's own models. */
@@ -72,16 +75,27 @@ export async function runWith(
   checkLoaded(workflow);
   checkSignal(options.signal);
   checkModels(options.models);
-  const { runId = newRunId(), store, reuse, settings } = options;
+  const { runId = newRunId(), store, reuse, settings, tags } = options;
   const { definition, file } = workflow;
   checkRunId(runId);
+  if (tags !== undefined) checkTags(tags);
   const input = readInput(workflow, given);
   const models = { ...options.models };
   const meter = new Meter(mergeBudget(definition.budget, options.budget));
   responder.check(definition, models);
   const memory = reuse === undefined ? undefined : memoryOf(reuse, store);
 
-  const header = { runId, startedAt: Date.now(), file, definition, input, models, reuse, settings };
+  const header = {
+    runId,
+    startedAt: Date.now(),
+    file,
+    definition,
+    input,
+    models,
+    tags,
+    reuse,
+    settings,
+  };
   const start = startOf(header, meter.budget, false);
   const writer = store && journalOf(store).create(header, start);
   if (writer) writer.usage = () => meter.usage;

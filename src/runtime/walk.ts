@@ -4,6 +4,8 @@ import type { DocketError } from "../base/errors.js";
 import { copy } from "../base/json.js";
 import { Cancellation } from "../engine/cancellation.js";
 import { interpret } from "../engine/interpret.js";
+import type { Port } from "../engine/port.js";
+import { Waiting } from "../engine/stops.js";
 import type { Budget } from "../generated/workflow.js";
 import type { Writer } from "../journal/writer.js";
 import type { EventOf } from "../protocol/events.js";
@@ -67,6 +69,21 @@ async function keep(result: RunResult, writer: Writer): Promise<RunResult> {
   }
 }
 
+/** Has the journal list each question as soon as it is asked, while other branches go on. */
+function listingQuestions(port: Port, writer: Writer): Port {
+  const list = (thrown: unknown): void => {
+    if (thrown instanceof Waiting) for (const question of thrown.questions) writer.ask(question);
+  };
+  return {
+    ...port,
+    call(call, cancellation) {
+      const reply = port.call(call, cancellation);
+      reply.catch(list);
+      return reply;
+    },
+  };
+}
+
 export async function walk(
   { header, start, responder, meter, writer, memory }: Walk,
   { signal, step, onEvent, watch }: WalkOptions & OwnOptions,
@@ -93,7 +110,7 @@ export async function walk(
   };
   const live = createPort(options);
   const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
-  const effects = new SideEffects(port, memory, options);
+  const effects = new SideEffects(writer ? listingQuestions(port, writer) : port, memory, options);
   const walked = await interpret(definition, input, effects.port, outside);
   const { state, ...outcome } = await effects.conclude(walked);
   signal?.removeEventListener("abort", cancel);

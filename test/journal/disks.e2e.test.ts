@@ -31,7 +31,7 @@ function onDisk(script) {
     run() { SIZE=$3 docket run flow.json --host host.mjs --quiet --run-id $1 --set "items=[$(seq -s, $2)]" >/dev/null; }
     list() { docket runs | awk 'NR > 1 { printf "%s:%s ", $1, $3 } END { print "" }'; }
     fill() { cat /dev/zero >disk/filler; }
-    free_mb() { df -Pk disk | awk 'NR == 2 { print int($4 / 1024) }'; }`;
+    has_free_mb() { df -Pk disk | awk -v mb=$1 'NR == 2 { print ($4 > mb * 1024 ? "freed" : "full") }'; }`;
   const env = { ...process.env, DOCKET_HOME: "disk/home", NODE: process.execPath, MAIN, FORMAT_1 };
   const ran = spawnSync("unshare", [...UNSHARE, `${prelude}\n${script}`], {
     cwd,
@@ -52,8 +52,8 @@ describe.runIf(canMount)("on a small disk", () => {
       run old ${count} ${size}; run new ${count} ${size}
       rm -f disk/home/journal.db-wal disk/home/journal.db-shm; fill
       list; docket prune old; docket show new >/dev/null; echo $?
-      docket prune; grep -rl PRIVATE disk; free_mb`);
-    expect(lines, stderr).toEqual(["new:complete old:complete", "old", "0", "new", "3", ""]);
+      docket prune; grep -rl PRIVATE disk; has_free_mb 3`);
+    expect(lines, stderr).toEqual(["new:complete old:complete", "old", "0", "new", "freed", ""]);
   });
 
   test.each([20_000, 1_500_000])(

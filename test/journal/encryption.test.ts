@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { openStore, parse, resume, run } from "../../src/index.js";
@@ -60,12 +60,13 @@ test.each([
   const store = open(undefined, { key: created });
   await write(store, "a");
   store.close();
-  const bytes = () =>
-    ["", "-wal"].map((end) => readFileSync(join(store.directory, `journal.db${end}`)));
+  const bytes = () => readFileSync(join(store.directory, "journal.db"));
   const before = bytes();
   expect(() => openStore(store.directory, { key })).toThrow(code(name));
   expect(() => openStore(store.directory, { key })).toThrow(message);
-  expect(Buffer.concat(bytes()).equals(Buffer.concat(before))).toBe(true);
+  expect(bytes().equals(before)).toBe(true);
+  const log = statSync(join(store.directory, "journal.db-wal"), { throwIfNoEntry: false });
+  expect(log?.size ?? 0).toBe(0);
   expect(open(store.directory, { key: created }).list()).toMatchObject([{ runId: "a" }]);
 });
 

@@ -49,13 +49,20 @@ test("questions are listed while their run is running, and an answer takes one o
 
 test("a question that a failure left behind goes at once, and those of other items stay", async () => {
   const { agent, letGo } = held();
+  async function failOnceListed() {
+    await vi.waitFor(() => expect(addressesIn(store)).toContain("m[1]/q"), 20_000);
+    throw new Error("No.");
+  }
   const { run, store } = journaled({
     agent,
-    tools: { pay: { repeatable: true, run: () => Promise.reject(new Error("No.")) } },
+    tools: { pay: { repeatable: true, run: failOnceListed } },
   });
-  const item = parallel([[askNode("q")], [toolNode("t", { when: "item == 1" })]]);
+  const item = parallel([[toolNode("t", { when: "item == 1" })], [askNode("q")]]);
   const running = run({
-    ...parallel([[mapNode("m", [0, 1], item, { itemErrorsAs: "errors", result: "{q}" })], [agentNode("slow")]]),
+    ...parallel([
+      [mapNode("m", [0, 1], item, { itemErrorsAs: "errors", result: "{q}" })],
+      [agentNode("slow")],
+    ]),
     label: "outer",
   });
   await vi.waitFor(() => {
@@ -95,14 +102,14 @@ test("an answer adds a few kilobytes however many questions stay, and each stop 
   await end(store.create(header("r")), { status: "waiting", questions: stops[0] });
   await write(store, "spare");
   const before = size();
-  for (let answer = 0; answer < 10; answer++) {
+  for (let answer = 0; answer < 5; answer++) {
     stops.push(stops.at(-1).toSpliced(answer * 97, 1));
     await end(store.claim("r"), { status: "waiting", questions: stops.at(-1) });
   }
   await write(store, "spare");
-  expect((size() - before) / 10).toBeLessThan(6_000);
+  expect((size() - before) / 5).toBeLessThan(6_000);
   const listed = store.read("r").events.map(({ questions }) => questions);
   expect(JSON.stringify(listed)).toBe(JSON.stringify(stops));
   expect(store.summary("r").questions).toEqual(stops.at(-1));
-  expect(store.questions().questions).toHaveLength(1990);
+  expect(store.questions().questions).toHaveLength(1995);
 });

@@ -54,17 +54,26 @@ test("a large run goes in many steps, between which others write, and a later pr
 
 test("if one run is running none is deleted, and one that is resumed meanwhile is spared", async () => {
   const store = open();
-  const runIds = Array.from({ length: 130 }, (_, id) => String(id));
+  const runIds = Array.from({ length: 70 }, (_, id) => String(id));
   for (const runId of runIds) store.create(header(runId)).close();
-  const live = store.claim("129");
+  const live = store.claim("69");
   expect(() => store.remove(runIds)).toThrow(code("run_claimed"));
   live.close();
-  expect(store.count()).toBe(130);
+  expect(store.count()).toBe(70);
   const steps = store.unlist(runIds);
   steps.next();
-  store.claim("129").close();
+  store.claim("69").close();
   [...steps];
-  expect(store.list()).toMatchObject([{ runId: "129" }]);
+  expect(store.list()).toMatchObject([{ runId: "69" }]);
+});
+
+test("a run that is deleted under its reader is not taken for a short or damaged one", async () => {
+  const store = open();
+  await write(store, "a");
+  const reader = store.reader("a");
+  store.remove("a");
+  expect(() => reader.header()).toThrow(code("unknown_run"));
+  expect(() => [...reader.events()]).toThrow(code("unknown_run"));
 });
 
 test("a plain prune keeps evaluations, unfinished runs and what those reuse", async () => {
