@@ -2,7 +2,9 @@ const MB = 1024 * 1024;
 
 /** Set well above real use. docs/limits.md lists them, and what happens past each. */
 export const LIMITS = {
-  /** A workflow, scenario, config or agent file, and any file that one refers to. */
+  /** A scenario file, which as a recording holds all the replies of a run. */
+  scenarioBytes: 64 * MB,
+  /** A workflow, config or agent file, and any file that one refers to. */
   documentBytes: 8 * MB,
   /** The values in one document once its YAML aliases are expanded. */
   documentValues: 1_000_000,

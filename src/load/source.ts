@@ -39,7 +39,11 @@ function syntaxMessage(error: Document["errors"][number], line: string): string 
   return `${error.message}.${startsSpecial ? " If the value is text, quote this." : ""}`;
 }
 
-export function parseSource(written: string, file: string): ParsedSource {
+export function parseSource(
+  written: string,
+  file: string,
+  maxBytes: number = LIMITS.documentBytes,
+): ParsedSource {
   const text = written.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const diagnostics: Diagnostic[] = [];
@@ -57,7 +61,7 @@ export function parseSource(written: string, file: string): ParsedSource {
     };
   }
 
-  const tooLarge = tooLargeToParse(text);
+  const tooLarge = tooLargeToParse(text, maxBytes);
   if (tooLarge) return { diagnostics: [diagnose("error", "too-large", tooLarge, startOf(file))] };
   // The library's own search for duplicate keys is quadratic, so `readYamlValue` does it.
   const options = { lineCounter: lines, prettyErrors: false, uniqueKeys: false, schema: "core" };
@@ -100,9 +104,9 @@ export function objectSource(object: unknown, file: string): ParsedSource {
   }
 }
 
-export function readSource(file: string): ParsedSource {
+export function readSource(file: string, maxBytes: number = LIMITS.documentBytes): ParsedSource {
   try {
-    return parseSource(readText(file), file);
+    return parseSource(readText(file, maxBytes), file, maxBytes);
   } catch (error) {
     if (!(error instanceof DocketError)) throw error;
     return { diagnostics: [diagnose("error", "unreadable-file", error.message, startOf(file))] };

@@ -48,3 +48,8 @@ export interface ScriptSession {
 /** Ends the error of a script that passed a limit. Journals hold it, so it may not be reworded. */
 export const SANDBOX_RESTARTED =
   "The sandbox was restarted, so the variables of all scripts so far are lost.";
+
+/** Whether a script ended at a limit, which depends on the machine and loses its variables. */
+export function passedLimit(result: { value?: Json; error?: string } | undefined): boolean {
+  return result?.error?.endsWith(SANDBOX_RESTARTED) ?? false;
+}

@@ -6,14 +6,11 @@ import type { Json, JsonObject } from "../base/json.js";
 import type { Port, Scripts } from "../engine/port.js";
 import { FatalFailure } from "../engine/stops.js";
 import { lastStep } from "../protocol/addresses.js";
-import { SANDBOX_RESTARTED, type ScriptProgress } from "../protocol/sandbox.js";
+import { passedLimit, type ScriptProgress } from "../protocol/sandbox.js";
 import type { Past } from "./past.js";
 
-/** For code that once finished. What stops it now is most likely a passing stall. */
+/** For code that once finished. What stops it now is most likely a transient stall. */
 const ATTEMPTS = 3;
-
-const passedLimit = (error: string | undefined): boolean =>
-  error?.endsWith(SANDBOX_RESTARTED) ?? false;
 
 function notAgain(address: string, cause: string): FatalFailure {
   return new FatalFailure(
@@ -46,13 +43,10 @@ function recordedScripts(open: () => Scripts, past: Past): Scripts {
   let stopped: { error: string; openTasks: number } | undefined;
 
   function checked(progress: ScriptProgress): ScriptProgress {
-    const error = progress.result && "error" in progress.result ? progress.result.error : undefined;
     started += progress.tasks.length;
-    if (
-      passedLimit(error) &&
-      (past.handled.has(address) || tasksStarted(past, address).length > started)
-    )
-      throw notAgain(address, error as string);
+    if (!passedLimit(progress.result)) return progress;
+    const gotFurther = past.handled.has(address) || tasksStarted(past, address).length > started;
+    if (gotFurther) throw notAgain(address, (progress.result as { error: string }).error);
     return progress;
   }
 
@@ -65,7 +59,7 @@ function recordedScripts(open: () => Scripts, past: Past): Scripts {
       started = 0;
       stopped = undefined;
       const { error } = past.handled.get(at) ?? {};
-      if (!passedLimit(error)) return checked(await sandbox.start(code, cancellation, at));
+      if (!passedLimit({ error })) return checked(await sandbox.start(code, cancellation, at));
       sandbox.close();
       sandbox = open();
       const tasks = tasksStarted(past, at);

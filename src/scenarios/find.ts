@@ -2,6 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { DocketError } from "../base/errors.js";
 import { member } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import { readSource } from "../load/source.js";
 import { pathFrom, readSuite, type Scenario } from "./scenario-file.js";
@@ -36,7 +37,7 @@ export function findScenarioFiles(paths: readonly string[]): string[] {
 
 /** The workflow file that a scenario file names, even if the rest of it is invalid. */
 function workflowNamedBy(file: string): string | undefined {
-  const named = member(readSource(file).source?.value, "workflow");
+  const named = member(readSource(file, LIMITS.scenarioBytes).source?.value, "workflow");
   return typeof named === "string" ? pathFrom(file, named) : undefined;
 }
 

@@ -171,5 +171,5 @@ export function suiteOf(source: Source): Suite {
 }
 
 export function readSuite(file: string): Suite {
-  return suiteOf(sourceOrThrow(readSource(file)));
+  return suiteOf(sourceOrThrow(readSource(file, LIMITS.scenarioBytes)));
 }

@@ -1,4 +1,5 @@
 // Rewrites the pins in a scenario file, and leaves every other byte of it alone.
+
 import { readFileSync } from "node:fs";
 import {
   type Document,
@@ -17,6 +18,7 @@ import {
 import { DocketError } from "../base/errors.js";
 import { writeText } from "../base/files.js";
 import { type Json, type JsonObject, sameJson, valueAt } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
 import { parseSource, sourceOrThrow } from "../load/source.js";
 import { keyName, start } from "../load/yaml/value.js";
 import type { Pins } from "./pins.js";
@@ -109,13 +111,13 @@ function withPins(text: string, index: number, pins: Pins): string {
 export function updatePins(file: string, updates: ReadonlyMap<number, Pins>): void {
   // Not `readText`, which would drop a byte order mark.
   const before = readFileSync(file, "utf8");
-  const wanted = sourceOrThrow(parseSource(before, file)).value;
+  const wanted = sourceOrThrow(parseSource(before, file, LIMITS.scenarioBytes)).value;
   let text = before;
   for (const [index, pins] of updates) {
     text = withPins(text, index, pins);
     (valueAt(wanted, ["scenarios", index]) as JsonObject).requests = pins as Json;
   }
-  const { source, diagnostics } = parseSource(text, file);
+  const { source, diagnostics } = parseSource(text, file, LIMITS.scenarioBytes);
   if (!sameJson(source?.value, wanted)) {
     const cause =
       diagnostics.find(({ code }) => code === "too-large")?.message ??

@@ -1,9 +1,11 @@
 // Tells when scenario files, or anything that their workflows are made of, have changed. It polls,
 // which also works for files that editors replace, that do not exist yet, or that are mounted.
+
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Json } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
 import { readSource } from "../load/source.js";
 import { findScenarioFiles } from "./find.js";
 import { pathFrom } from "./scenario-file.js";
@@ -27,7 +29,7 @@ function sourcesOf(scenarioFiles: string[]): string[] {
   const documents = new Set(scenarioFiles);
   const others = new Set<string>();
   for (const file of documents) {
-    for (const { key, path } of namedFiles(readSource(file).source?.value)) {
+    for (const { key, path } of namedFiles(readSource(file, LIMITS.scenarioBytes).source?.value)) {
       (key === "workflow" ? documents : others).add(pathFrom(file, path));
     }
   }

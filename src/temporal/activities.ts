@@ -11,7 +11,7 @@ import { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
 import type { Host, ReplyDetails, Tool } from "../protocol/host.js";
 import type { RunHeader } from "../protocol/run-record.js";
-import type { ScriptProgress, ScriptSession } from "../protocol/sandbox.js";
+import { passedLimit, type ScriptProgress, type ScriptSession } from "../protocol/sandbox.js";
 import { performCall } from "../runtime/attempts.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import { toolOf } from "../runtime/host-tools.js";
@@ -31,6 +31,7 @@ import type {
   Problem,
   ScriptJob,
 } from "./protocol.js";
+import { createCallReader } from "./sessions.js";
 
 const HEARTBEAT_MS = 500;
 const MOST_SESSIONS = 32;
@@ -93,14 +94,17 @@ function endingOf(thrown: unknown): CallEnding {
   return { fatal: { code, message: messageOf(thrown) } };
 }
 
-async function perform(host: Host, job: CallJob): Promise<CallReport> {
-  const activity = Context.current();
-  const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+function activityCancellation(): Cancellation {
   const cancellation = new Cancellation();
-  activity.cancelled.catch(() => cancellation.cancel());
+  Context.current().cancelled.catch(() => cancellation.cancel());
+  return cancellation;
+}
+
+async function perform(host: Host, job: CallJob, call: Call): Promise<CallReport> {
+  const cancellation = activityCancellation();
   const retries: CallReport["retries"] = [];
   try {
-    const reply = await performCall(job.call, {
+    const reply = await performCall(call, {
       responder: responderFor(host, job),
       runId: job.runId,
       cancellation,
@@ -116,9 +120,25 @@ async function perform(host: Host, job: CallJob): Promise<CallReport> {
     return { retries, ending: { reply } };
   } catch (thrown) {
     return { retries, ending: endingOf(thrown) };
+  }
+}
+
+async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
+  const activity = Context.current();
+  const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  try {
+    return await work();
   } finally {
     clearInterval(heartbeat);
   }
+}
+
+/** Runs code until its local activity is cancelled, which Temporal wants to hear in its own terms. */
+function inSandbox<T>(work: (cancellation: Cancellation) => Promise<T>): Promise<T> {
+  const { cancelled } = Context.current();
+  return work(activityCancellation()).catch((thrown) =>
+    thrown instanceof Cancelled ? cancelled : Promise.reject(thrown),
+  );
 }
 
 function ifItFits<Result>(subject: string, result: Result): Result | { fatal: Problem } {
@@ -127,25 +147,47 @@ function ifItFits<Result>(subject: string, result: Result): Result | { fatal: Pr
 }
 
 /** Keeps the latest sessions' sandboxes. Any other is rebuilt by taking its steps again. */
-function createScriptRunner(): (job: ScriptJob) => Promise<ScriptProgress> {
+function createScriptRunner(): (
+  job: ScriptJob,
+  stop: Cancellation,
+) => ReturnType<Activities["runScript"]> {
   const kept = new Map<string, { session: ScriptSession; done: number }>();
-  return async ({ sessionId, state, steps }) => {
-    const known = kept.get(sessionId);
+
+  function drop(sessionId: string): void {
+    kept.get(sessionId)?.session.close();
     kept.delete(sessionId);
-    const { session, done } =
-      known && known.done < steps.length ? known : { session: openScript(state), done: 0 };
+  }
+
+  return async ({ sessionId, state, steps }, stop) => {
+    if ((kept.get(sessionId)?.done ?? 0) >= steps.length) drop(sessionId);
+    const { session, done } = kept.get(sessionId) ?? { session: openScript(state), done: 0 };
+    kept.delete(sessionId);
     let progress: ScriptProgress = { tasks: [] };
-    for (const step of steps.slice(done)) {
-      progress = await ("start" in step ? session.start(step.start) : session.settle(step.settle));
+    try {
+      for (const step of steps.slice(done)) {
+        if (passedLimit(progress.result)) {
+          session.close();
+          const message =
+            "An earlier script passed a limit when this worker ran it again. Resume the run.";
+          return { fatal: { code: "replay_mismatch", message } };
+        }
+        progress = await ("start" in step
+          ? session.start(step.start, stop)
+          : session.settle(step.settle, stop));
+      }
+    } catch (thrown) {
+      session.close();
+      throw thrown;
     }
     kept.set(sessionId, { session, done: steps.length });
-    if (kept.size > MOST_SESSIONS) kept.delete(kept.keys().next().value as string);
+    if (kept.size > MOST_SESSIONS) drop(kept.keys().next().value as string);
     return progress;
   };
 }
 
 export function createActivities(host: Host): Activities {
   const runScript = createScriptRunner();
+  const readCall = createCallReader();
   return {
     async checkHost(header) {
       try {
@@ -157,8 +199,10 @@ export function createActivities(host: Host): Activities {
         return { refused: { code, message } };
       }
     },
-    performCall: (job) => perform(host, job),
-    runCode: async (request) => ifItFits("What the code returned", await runCode(request)),
-    runScript: async (job) => ifItFits("What the script gave", await runScript(job)),
+    performCall: (job) => withHeartbeat(async () => perform(host, job, await readCall(job))),
+    runCode: async (request) =>
+      ifItFits("What the code returned", await inSandbox((stop) => runCode(request, stop))),
+    runScript: async (job) =>
+      ifItFits("What the script gave", await inSandbox((stop) => runScript(job, stop))),
   };
 }

@@ -9,6 +9,7 @@ import {
 } from "@temporalio/client";
 import { DocketError, messageOf } from "../base/errors.js";
 import { quote } from "../base/wording.js";
+import { createExpander } from "../protocol/compact-events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { type Observers, Trace } from "../runtime/trace.js";
 import { readResult } from "./history.js";
@@ -55,7 +56,7 @@ async function readPage(
   const handle = client.workflow.getHandle(runId);
   try {
     return await client.withDeadline(Date.now() + PATIENCE_MS, () =>
-      handle.query<FeedPage, [Cursor]>(FEED_QUERY, cursor),
+      handle.query<FeedPage, [Cursor, compact: boolean]>(FEED_QUERY, cursor, true),
     );
   } catch (error) {
     if (error instanceof ServiceError) return undefined;
@@ -72,6 +73,7 @@ export async function follow(
   const { signal, onNoWorker } = options;
   const handle = client.workflow.getHandle(runId);
   const trace = new Trace(options);
+  const expand = createExpander();
   let cursor = from;
   let partial = "";
   let pauseMs = FIRST_PAUSE_MS;
@@ -92,7 +94,7 @@ export async function follow(
     partial = lines.pop() as string;
     for (const line of lines.map((text): FeedLine => JSON.parse(text))) {
       if (line.type === "result") return line.result;
-      trace.show(line);
+      trace.show(expand(line));
     }
     // Each page of a closed workflow costs a worker a replay, which is not worth it for a long history.
     const lags = partial !== "" && Date.now() - askedAt > SLOW_PAGE_MS;

@@ -10,6 +10,7 @@ import { arrayFromPayloads } from "@temporalio/common";
 import type { ReplayHistoriesIterable } from "@temporalio/worker";
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
+import { createExpander } from "../protocol/compact-events.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunRecord } from "../protocol/run-record.js";
@@ -87,7 +88,9 @@ async function* withShards(
 /** The run's events, with each walk of a shard in the place where it was ordered. */
 export function eventsOf(logs: Map<string, LogEntry[]>, runId: string): RunEvent[] {
   const events: RunEvent[] = [];
-  const readers = new Map([...logs].map(([workflowId, entries]) => [workflowId, entries.values()]));
+  const readers = new Map(
+    [...logs].map(([workflowId, entries]) => [workflowId, entries.map(createExpander()).values()]),
+  );
   function take(workflowId: string): void {
     // Leaving the loop does not close an array's iterator, so the next walk starts from there.
     for (const entry of readers.get(workflowId) ?? []) {

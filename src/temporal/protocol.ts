@@ -20,6 +20,7 @@ export const SHARD_WORKFLOW = "docketShard";
 export const RESUME_UPDATE = "resume";
 export const STOP_SIGNAL = "stop";
 export const FEED_QUERY = "feed";
+export const SESSION_QUERY = "session";
 
 export type Script = Pick<Scenario, "replies" | "inherited" | "tools">;
 
@@ -66,10 +67,21 @@ export interface Catalogue {
 export type Problem = Omit<ErrorInfo, "address">;
 export type AttemptError = Problem & { usage?: TokenUsage };
 
+/** An agent's session that is too long to send whole at each turn. */
+export interface LongSession {
+  /** Unique within its Temporal workflow. */
+  id: number;
+  /** The length of the whole request's `history`, and roughly that request's size. */
+  turns: number;
+  bytes: number;
+}
+
 export interface CallJob {
   runId: string;
   call: Call;
   repeatable: boolean;
+  /** If set, the call's request holds at most the latest turn, and `SESSION_QUERY` gives the rest. */
+  session?: LongSession;
   scripted?: { script: Script; taken: [key: string, count: number][] };
 }
 

@@ -5,6 +5,7 @@ import { readEnvironment } from "../../adapters/dotenv.js";
 import { DocketError } from "../../base/errors.js";
 import { writeText } from "../../base/files.js";
 import { valueAt } from "../../base/json.js";
+import { LIMITS } from "../../base/limits.js";
 import { keysIn, redact } from "../../base/secrets.js";
 import { listOf, plural, quote } from "../../base/wording.js";
 import { readSource } from "../../load/source.js";
@@ -44,7 +45,7 @@ function redactionFor(records: RunRecord[]): Redact {
 
 /** A recording can be made again, which is not so of a file that somebody wrote or corrected. */
 function isRecording(file: string): boolean {
-  const value = readSource(file).source?.value;
+  const value = readSource(file, LIMITS.scenarioBytes).source?.value;
   const isAlone = valueAt(value, ["scenarios", "length"]) === 1;
   return isAlone && valueAt(value, ["scenarios", 0, "requests"]) !== undefined;
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { writeText } from "../../base/files.js";
+import { createCompactor } from "../../protocol/compact-events.js";
 import type { RunRecord } from "../../protocol/run-record.js";
 import { formatDuration, formatTokens } from "../../runs/tree/describe.js";
 import { summarize } from "../../runs/tree/summary.js";
@@ -10,10 +11,10 @@ import { inform, print, printJson } from "../output.js";
 import { addRecordFlags, type RecordFlags, readRecord, statusOf } from "../records.js";
 import { describeError, describeEscalation, formatUsage } from "../result.js";
 
-type Flags = RecordFlags & { json?: boolean; jsonl?: boolean; html?: string };
+type Flags = RecordFlags & { json?: boolean; jsonl?: boolean; compact?: boolean; html?: string };
 
-async function printEvents({ events }: RunRecord): Promise<void> {
-  for (const event of events) {
+async function printEvents({ events }: RunRecord, { compact }: Flags): Promise<void> {
+  for (const event of compact ? events.map(createCompactor()) : events) {
     print(JSON.stringify(event));
     // Written out, a run can be far larger than it is in memory.
     if (process.stdout.writableNeedDrain) await once(process.stdout, "drain").catch(() => {});
@@ -45,7 +46,7 @@ function printData({ runId, startedAt }: RunRecord, { root, ending, now }: RunTr
 
 async function show(name: string, flags: Flags): Promise<void> {
   const record = await readRecord(name, flags);
-  if (flags.jsonl) return printEvents(record);
+  if (flags.jsonl) return printEvents(record, flags);
   const { events, ...header } = record;
   const status = await statusOf(record, flags);
   if (flags.html !== undefined) {
@@ -66,6 +67,14 @@ export function register(program: Command): void {
     .argument("<run>", "its id, the start of its id, or last")
     .addOption(new Option("--json", "print the tree as JSON").conflicts(["jsonl", "html"]))
     .addOption(new Option("--jsonl", "print every event, one a line").conflicts("html"))
+    .addOption(
+      new Option(
+        "--compact",
+        "as --jsonl, but an agent's turn holds only what is new in its session",
+      )
+        .implies({ jsonl: true })
+        .conflicts(["json", "html"]),
+    )
     .option("--html <file>", "write a page that needs no other file");
   addRecordFlags(command).action(show);
 }

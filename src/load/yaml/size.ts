@@ -5,9 +5,9 @@ import { LIMITS } from "../../base/limits.js";
  * Why a text is too large to parse, if it is. The parser takes about a kilobyte for each value, so a
  * long text has its values counted first, by the marks that introduce them.
  */
-export function tooLargeToParse(text: string): string | undefined {
-  if (text.length > LIMITS.documentBytes) {
-    return `The document is larger than the limit of ${LIMITS.documentBytes / 1024 / 1024} MB.`;
+export function tooLargeToParse(text: string, maxBytes: number): string | undefined {
+  if (text.length > maxBytes) {
+    return `The document is larger than the limit of ${maxBytes / 1024 / 1024} MB.`;
   }
   if (text.length <= LIMITS.documentValues) return undefined;
   const open: string[] = [];

@@ -1,6 +1,8 @@
 // Turns a journaled run into a scenario file that replays it offline.
+
 import { dirname, relative, resolve, sep } from "node:path";
 import { type Json, sameJson, toJson } from "../../base/json.js";
+import { LIMITS } from "../../base/limits.js";
 import type { Expectation, WrittenScenario } from "../../generated/scenarios.js";
 import { parseSource } from "../../load/source.js";
 import type { RunResult } from "../../protocol/outcome.js";
@@ -97,7 +99,7 @@ export async function recordRun(record: RunRecord, options: RecordingOptions): P
   }
 
   const text = textOf(document, file);
-  const { source, diagnostics } = parseSource(text, file);
+  const { source, diagnostics } = parseSource(text, file, LIMITS.scenarioBytes);
   if (!source) {
     const advice = pins ? " It is smaller with --no-pins." : "";
     throw cannotRecord(record, `no scenario file can hold it. ${diagnostics[0]?.message}${advice}`);

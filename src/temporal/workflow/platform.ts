@@ -17,11 +17,13 @@ import { Cancelled, FatalFailure } from "../../engine/stops.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { Call, Reply } from "../../protocol/calls.js";
 import type {
+  CancelSignal,
   CodeRequest,
   CodeResult,
   ScriptProgress,
   ScriptSession,
 } from "../../protocol/sandbox.js";
+import { passedLimit } from "../../protocol/sandbox.js";
 import type { Platform } from "../../runtime/platform.js";
 import {
   type AttemptOptions,
@@ -36,9 +38,12 @@ import type {
   CallJob,
   CallReport,
   Problem,
+  ScriptJob,
   ScriptStep,
 } from "../protocol.js";
 import { type Pace, settle } from "./pace.js";
+import { Sessions } from "./sessions.js";
+import { followsCurrentRules } from "./versions.js";
 
 /** How many workers a call may lose before it is taken to be what kills them. */
 const MOST_WORKERS = 10;
@@ -62,7 +67,7 @@ function limitTo(count: number): <T>(work: () => Promise<T>) => Promise<T> {
   return (work) => inSlot(new AbortController().signal, work);
 }
 
-function cancellable<T>(cancellation: Cancellation, work: () => Promise<T>): Promise<T> {
+function cancellable<T>(cancellation: CancelSignal, work: () => Promise<T>): Promise<T> {
   cancellation.throwIfCancelled();
   const scope = new CancellationScope();
   const result = scope.run(work);
@@ -71,6 +76,14 @@ function cancellable<T>(cancellation: Cancellation, work: () => Promise<T>): Pro
 
 const toCallError = ({ code, message, usage }: AttemptError): CallError =>
   new CallError(code, message, { usage });
+
+/** Runs a local activity until it is cancelled. */
+function stoppable<T>(signal: CancelSignal | undefined, work: () => Promise<T>): Promise<T> {
+  if (!signal || !followsCurrentRules()) return work();
+  return cancellable(signal, work).catch((error) => {
+    throw isCancellation(error) ? new Cancelled() : error;
+  });
+}
 
 async function schedule(job: CallJob, cancellation: Cancellation): Promise<CallReport> {
   const { performCall } = proxyActivities<Activities>({
@@ -97,13 +110,16 @@ export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]):
   const asCall = limitTo(TEMPORAL_LIMITS.pendingCalls);
   // Results go into the current task whatever their size, so each is counted before the next is made.
   const inTurn = limitTo(1);
+  const longSessions = new Sessions();
   let sessions = 0;
 
   async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
     const { responder, runId, outside } = options;
     const repeatable = isRepeatable(call, responder);
     const cancellation = repeatable ? options.cancellation : outside;
-    const job = { runId, call, repeatable, scripted: scripted() };
+    const whole = { runId, call, repeatable, scripted: scripted() };
+    const job =
+      call.kind === "agent" && followsCurrentRules() ? longSessions.shorten(whole) : whole;
     const { retries, ending } = await asCall(async () => {
       await pace.send("The request", job);
       options.cancellation.throwIfCancelled();
@@ -139,21 +155,39 @@ export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]):
     return result;
   }
 
-  async function runCode(request: CodeRequest): Promise<CodeResult> {
+  async function runCode(request: CodeRequest, signal: CancelSignal): Promise<CodeResult> {
     const key = JSON.stringify(request);
-    const result = codeResults.get(key) ?? (await inSandbox(() => local.runCode(request)));
+    const result =
+      codeResults.get(key) ??
+      (await inSandbox(() => stoppable(signal, () => local.runCode(request))));
     if (key.length <= REMEMBERED_LENGTH && "value" in result) codeResults.set(key, result);
     return result;
   }
 
   function openScript(state: Json): ScriptSession {
-    const sessionId = `${workflowInfo().runId}/${sessions++}`;
-    const steps: ScriptStep[] = [];
-    function take(step: ScriptStep): Promise<ScriptProgress> {
-      steps.push(step);
-      return inSandbox(() => local.runScript({ sessionId, state, steps }));
+    const newJob = (): ScriptJob => ({
+      sessionId: `${workflowInfo().runId}/${sessions++}`,
+      state,
+      steps: [],
+    });
+    let job = newJob();
+    function take(step: ScriptStep, signal?: CancelSignal): Promise<ScriptProgress> {
+      job.steps.push(step);
+      const progress = inSandbox<ScriptProgress>(() =>
+        stoppable(signal, () => local.runScript(job)),
+      );
+      // A worker that took a step again might not meet the limit that it met here.
+      const startAfresh = ({ result }: ScriptProgress): void => {
+        if (passedLimit(result)) job = newJob();
+      };
+      progress.then(startAfresh, () => {});
+      return progress;
     }
-    return { start: (start) => take({ start }), settle: (settle) => take({ settle }), close() {} };
+    return {
+      start: (start, signal) => take({ start }, signal),
+      settle: (settle, signal) => take({ settle }, signal),
+      close() {},
+    };
   }
 
   return {

@@ -41,7 +41,7 @@ import { Walker } from "./walker.js";
 
 const resume = defineUpdate<Cursor, [ResumeRequest]>(RESUME_UPDATE);
 const stop = defineSignal(STOP_SIGNAL);
-const readFeed = defineQuery<FeedPage, [Cursor]>(FEED_QUERY);
+const readFeed = defineQuery<FeedPage, [Cursor, compact?: boolean]>(FEED_QUERY);
 
 const MEMO_BYTES = 100_000;
 /** A year. Temporal's timers cannot reach every time that a workflow can name. */
@@ -170,7 +170,7 @@ export async function docketRun(start: RunStart): Promise<RunResult | undefined>
     run.closing = true;
     run.outside.cancel();
   });
-  setHandler(readFeed, (cursor) => run.feed.page(cursor));
+  setHandler(readFeed, (cursor, compact) => run.feed.page(cursor, compact));
   setHandler(stop, () => run.outside.cancel());
   setHandler(resume, (request) => run.resume(request), {
     validator(request) {

@@ -6,6 +6,7 @@ import { getOwn } from "../../base/json.js";
 import type { Cancellation } from "../../engine/cancellation.js";
 import type { Port } from "../../engine/port.js";
 import { asksModel } from "../../protocol/calls.js";
+import { createCompactor } from "../../protocol/compact-events.js";
 import type { LifeEvent, RunEvent } from "../../protocol/events.js";
 import type { RunResult } from "../../protocol/outcome.js";
 import type { Usage } from "../../protocol/usage.js";
@@ -63,6 +64,7 @@ export class Walker {
     const { script } = this.setting;
     return script && { script, taken: [...this.#taken] };
   });
+  readonly #compact = createCompactor();
   #walked = false;
 
   constructor(
@@ -141,7 +143,7 @@ export class Walker {
 
   #append(event: RunEvent): void {
     this.#events.push(event);
-    log(event);
+    log(this.#compact(event));
   }
 
   #canMend({ code, address }: ErrorInfo): boolean {
