@@ -149,8 +149,8 @@ test("a session of 500 turns with 20 KB results fits one history, on two workers
   await addWorker();
   const turns = [];
   const onEvent = ({ call }) => call?.kind === "agent" && turns.push(call.request.history.length);
-  const { runId, output } = await start(reader("a", 500), { onEvent });
-  expect(output.a).toMatch(/^true Do it\. R/);
+  const { runId, state } = await start([reader("a", 500), askNode("q")], { onEvent });
+  expect(state.a).toMatch(/^true Do it\. R/);
   expect(turns).toEqual(Array.from({ length: 501 }, (_, turn) => turn));
   const { historySize } = await client.workflow.getHandle(runId).describe();
   expect(historySize).toBeLessThan(25_000_000);
