@@ -14,6 +14,8 @@ export interface PastCall {
   end?: EventOf<"call.end">;
   /** The attempts that gave a reply or an error, over all its starts. */
   attempts: number;
+  /** Set on a side effect whose retry was cancelled, which leaves it as it stood before. */
+  retryCancelled?: true;
 }
 
 /**
@@ -92,6 +94,7 @@ export class Past {
   ending?: EventOf<"run.end">;
   readonly #nodeEvents = new Map<string, string>();
   readonly #choices = new Map<string, unknown>();
+  readonly #beforeRetry = new Map<string, PastCall>();
   readonly #spent: [TokenUsage, Call][] = [];
   #reviews = 0;
 
@@ -138,8 +141,9 @@ export class Past {
         this.ending = event;
         break;
       case "call.start": {
-        const attempts = this.calls.get(event.address)?.attempts ?? 0;
-        this.calls.set(event.address, { start: event, attempts });
+        const earlier = this.calls.get(event.address);
+        if (earlier && event.repeatable === false) this.#beforeRetry.set(event.address, earlier);
+        this.calls.set(event.address, { start: event, attempts: earlier?.attempts ?? 0 });
         break;
       }
       case "call.delta":
@@ -166,6 +170,9 @@ export class Past {
 
   #addAttempt(past: PastCall, event: EventOf<"call.retry" | "call.end">): void {
     if (event.type === "call.end") past.end = event;
+    const before = past.end?.status === "cancelled" && this.#beforeRetry.get(event.address);
+    if (before && standingOf(before) !== "unfinished")
+      Object.assign(past, { end: before.end, retryCancelled: true });
     if (event.type === "call.retry" || event.status === "failed" || event.status === "complete")
       past.attempts++;
     const usage =

@@ -164,3 +164,33 @@ describe("a replay that misses a recorded side effect", () => {
     expect(calls).toEqual(["refund"]);
   });
 });
+
+test("a retry that is cancelled before it begins leaves the outcome unknown", async () => {
+  const { run, resume, calls } = journaled({ tools: { pay: { run: never } } });
+  await run(toolNode("t", { timeout: "5ms" }));
+  const controller = new AbortController();
+  const onEvent = ({ type }) => type === "call.start" && controller.abort();
+  const cancelled = await resume({ retry: ["t"], signal: controller.signal, onEvent });
+  expect([cancelled.status, ...addresses(cancelled)]).toEqual(["cancelled", "t"]);
+  expect(addresses(await resume())).toEqual(["t"]);
+  expect(calls).toEqual(["t"]);
+});
+
+test("a tool whose backoff a sibling cut short does not start afresh at each answer", async () => {
+  let failed = false;
+  async function check() {
+    while (!failed) await setTimeout(1);
+    await setTimeout(50);
+    throw new Error("No.");
+  }
+  function pay() {
+    failed = true;
+    throw new Error("Busy.");
+  }
+  const tools = { pay: { run: pay }, check: { repeatable: true, run: check } };
+  const { run, resume, calls } = journaled({ tools });
+  const retried = toolNode("t", { retry: { attempts: 2, backoff: "1h" } });
+  await run(parallel([[askNode("a"), askNode("b")], toolNode("c", { tool: "check" }), retried]));
+  for (const label of ["a", "b"]) await resume({ answers: { [label]: true } });
+  expect(calls.filter((address) => address === "t")).toEqual(["t"]);
+});
