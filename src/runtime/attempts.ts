@@ -164,7 +164,11 @@ export async function performCall(call: Call, options: AttemptOptions): Promise<
         : waitBeforeRetry(retryOf(call, repeatable), attempt - uncounted, error);
       if (waitMs === undefined) throw error;
       options.onRetry(attempt, error, waitMs);
-      if (!responder.scripted) await sleep(waitMs, cancellation);
+      if (responder.scripted) continue;
+      await sleep(waitMs, cancellation).catch((stop) => {
+        // Left as cancelled by a sibling, a side effect would get all its attempts anew at each resume.
+        throw aborting.cancelled ? stop : new CallError(error.code, error.message);
+      });
     }
   }
 }

@@ -1,14 +1,18 @@
-// The fixture is the history of a real run and its two shards. If it stops replaying, so do users'
-// runs: guard the change with Temporal's `patched`, and never record the fixture again.
+// The fixtures are histories of real runs, one with two shards. If one stops replaying, so do users'
+// runs: guard the change with Temporal's `patched`, and never record a fixture again.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { eventsOf, replay } from "../../src/temporal/history.js";
 
-test("a history of the first release replays to the same events", async () => {
+async function eventsIn(fixture, runId) {
   const histories = JSON.parse(
-    readFileSync(new URL("fixtures/history-1.json", import.meta.url), "utf8"),
+    readFileSync(new URL(`fixtures/${fixture}`, import.meta.url), "utf8"),
   );
-  const events = eventsOf(await replay(histories), "kept");
+  return eventsOf(await replay(histories), runId);
+}
+
+test("a history of the first release replays to the same events", async () => {
+  const events = await eventsIn("history-1.json", "kept");
 
   const endings = events.filter(({ type }) => type === "run.end");
   expect(endings).toMatchObject([
@@ -20,4 +24,18 @@ test("a history of the first release replays to the same events", async () => {
     { address: "numbers", source: "host" },
     { address: "each[8]/sure", source: "person", reply: { value: true } },
   ]);
+});
+
+test("a history in which the first release hid one side effect and repeated another replays", async () => {
+  const events = await eventsIn("history-1-faults.json", "faults");
+  const ends = (address) =>
+    events.filter((event) => event.type === "call.end" && event.address === address);
+  expect(ends("hang")).toMatchObject([{ status: "waiting" }]);
+  expect(ends("decline")).toMatchObject([{ status: "failed" }, { status: "failed" }]);
+  expect(ends("read")).toMatchObject([{ reply: { value: "text" } }]);
+  expect(events.at(-1)).toMatchObject({
+    status: "waiting",
+    questions: [{ address: "b" }],
+    usage: { agentTurns: 3, toolCalls: 5 },
+  });
 });

@@ -51,7 +51,9 @@ function catalogueResponder({ tools, models }: Catalogue): Responder {
 
 /** The first release ran every one of these again at each walk. */
 const failures = ({ calls }: Past): string[] =>
-  [...calls].flatMap(([address, call]) => (standingOf(call) === "failed" || call.retryCancelled ? [address] : []));
+  [...calls].flatMap(([address, call]) =>
+    standingOf(call) === "failed" || call.retryCancelled ? [address] : [],
+  );
 
 export class Walker {
   readonly trace: Trace;
