@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { createServer, request as send } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { openHost } from "../../src/adapters/index.js";
 import { docket, folder, ROOT } from "../support/cli.js";
 import { serveWithLlama } from "../support/local-servers.mjs";
 import { download, MODEL, REPOSITORY, startOllama } from "./trained-model.mjs";
@@ -20,6 +21,8 @@ if (refusal) {
 /** The failures that a weak model causes. Any other is Docket's or the server's. */
 const MODEL_FAILURES = ["truncated", "invalid_output", "max_turns", "reviews_exhausted"];
 const EXIT_CODES = { complete: 0, failed: 1, escalated: 3 };
+
+const SETTINGS = { temperature: 0, maxOutputTokens: 150 };
 
 const servers = {};
 
@@ -43,7 +46,7 @@ async function project(provider, files = {}, settings = {}) {
   const { requests, baseUrl } = await watch(servers[provider].url);
   const config = {
     models: { agent: `${provider}/${MODEL}` },
-    providers: { [provider]: { baseUrl, temperature: 0, maxOutputTokens: 300, ...settings } },
+    providers: { [provider]: { baseUrl, ...SETTINGS, ...settings } },
     commands: { weather: { run: ["echo", "Rain in Oslo."], args: false, repeatable: true } },
   };
   const cwd = folder({ ...files, "local.json": config });
@@ -174,6 +177,31 @@ describe.skipIf(refusal)("a trained model", () => {
       );
       expect(local.requests[0].tools).toMatchObject([{ function: { name: "weather" } }]);
       await expectReplay(local);
+    });
+
+    // This model is too small to ask for a tool, so the first turn is written for it.
+    it("takes a turn after a tool's result", async () => {
+      const { requests, baseUrl } = await watch(servers[provider].url);
+      const { agent } = await openHost({
+        config: { providers: { [provider]: { baseUrl, ...SETTINGS } } },
+      });
+      const call = { id: "call_0", name: "weather", args: { city: "Oslo" } };
+      const reply = await agent({
+        model: `${provider}/${MODEL}`,
+        instructions: "Say in one word what the weather is.",
+        state: { city: "Oslo" },
+        tools: [{ name: "weather", description: "Tells the weather." }],
+        history: [
+          {
+            reply: { toolCalls: [call] },
+            results: [{ id: call.id, name: call.name, value: "Rain." }],
+          },
+        ],
+        signal: AbortSignal.timeout(300_000),
+      }).catch((error) => error);
+      expect(requests[0].messages.at(-1)).toMatchObject({ role: "tool", content: "Rain." });
+      if (reply instanceof Error) expect(MODEL_FAILURES, reply.message).toContain(reply.code);
+      else expect(reply.usage.outputTokens).toBeGreaterThan(0);
     });
   });
 
