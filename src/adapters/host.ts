@@ -1,7 +1,9 @@
 // A whole host from a config: its models, its commands, its MCP servers and the workspace's tools.
 import { dirname, resolve } from "node:path";
 import type { Environment } from "../base/secrets.js";
+import { matchesWildcard } from "../base/wildcard.js";
 import type { Config, McpServer } from "../generated/config.js";
+import { isToolPattern } from "../language/agents.js";
 import type { Definition } from "../language/definition.js";
 import type { Host, Models, Tool } from "../protocol/host.js";
 import { requirementsOf } from "../runtime/requirements.js";
@@ -40,6 +42,15 @@ function serversFor(missing: string[], { mcpServers = {} }: Config): Record<stri
   return Object.fromEntries(needed);
 }
 
+/** Not an error, as agents' files that people share name servers that not everybody has. */
+function warnOfEmptyPatterns(wanted: string[], names: string[]): void {
+  for (const pattern of new Set(wanted.filter(isToolPattern))) {
+    if (names.some((name) => matchesWildcard(pattern, name))) continue;
+    const message = `An agent runs without ${pattern}, which matches no tool. Add the server to the config's "mcpServers".`;
+    process.emitWarning(message, "DocketWarning");
+  }
+}
+
 function localTools(config: Config, workspace: string, env: Environment): Record<string, Tool> {
   const commands = commandTools(config.commands ?? {}, { cwd: workspace, env });
   return { ...workspaceTools(workspace), ...commands };
@@ -61,6 +72,7 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
     .filter((name) => !Object.hasOwn(tools, name));
   const servers = missing ? serversFor(missing, config) : (config.mcpServers ?? {});
   const mcp = await mcpTools(servers, { env, cwd: home });
+  warnOfEmptyPatterns(missing ?? [], Object.keys({ ...mcp.tools, ...tools }));
 
   return {
     judge: overrides.judge?.bind(overrides) ?? models.judge,

@@ -2,7 +2,14 @@
 
 import { getOwn, isObject } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
-import { agentOf, approvalOf, delegateOf, mayBeSameTool, TASK_TOOL } from "../language/agents.js";
+import {
+  agentOf,
+  approvalOf,
+  delegateOf,
+  mayBeSameTool,
+  mayInclude,
+  TASK_TOOL,
+} from "../language/agents.js";
 import type {
   AgentNode,
   AskNode,
@@ -110,7 +117,7 @@ function checkApproval(node: AgentNode, { definition, report }: Rules): void {
     if (name === TASK_TOOL) {
       const message = `${quote(TASK_TOOL)} takes no approval. List the delegates' own tools.`;
       report.error("invalid-value", message, inside(list, index));
-    } else if (!tools.some((tool) => mayBeSameTool(tool, name))) {
+    } else if (!tools.some((tool) => mayBeSameTool(tool, name) || mayInclude(tool, name))) {
       const hint = choices(name, [...new Set(tools)]) || ' Add it to "tools".';
       const message = `Neither this agent nor a delegate has the tool ${quote(name)}.${hint}`;
       report.error("invalid-value", message, inside(list, index));

@@ -83,6 +83,8 @@ export interface Port {
   takeItems?(whole: Slice, context: Context): Promise<ItemOutcome[]> | undefined;
   /** How the host describes a tool. */
   describeTool(name: string): ToolDefinition;
+  /** The names of the host's tools, for an agent that is given a whole MCP server. */
+  toolNames?(): string[];
   /**
    * What an earlier walk found when it checked the arguments of the tool call here. That holds,
    * whatever the tool's parameters are now.

@@ -218,6 +218,10 @@ export interface McpProgram {
    */
   args?: string[];
   /**
+   * The longest that one tool call may take, in milliseconds. As in Claude Code, less than 1000 means no limit.
+   */
+  timeout?: number;
+  /**
    * Its environment variables.
    */
   env?: {
@@ -236,13 +240,17 @@ export interface McpProgram {
  */
 export interface McpUrl {
   /**
-   * The transport.
+   * The transport. Both names mean Streamable HTTP.
    */
-  type?: "http";
+  type?: "http" | "streamable-http";
   /**
    * Its address.
    */
   url: string;
+  /**
+   * The longest that one tool call may take, in milliseconds. As in Claude Code, less than 1000 means no limit.
+   */
+  timeout?: number;
   /**
    * HTTP headers, such as Authorization.
    */

@@ -1,5 +1,6 @@
 // What an agent is told, given and allowed, once its node and its Markdown file are put together.
 import { getOwn } from "../base/json.js";
+import { matchesWildcard } from "../base/wildcard.js";
 import { type AgentDefinition, type AgentNode, DEFAULTS, type Definition } from "./definition.js";
 
 /** The tools that the engine itself serves. */
@@ -7,6 +8,26 @@ export const TASK_TOOL = "task";
 export const EVAL_TOOL = "eval";
 
 export const isHostTool = (name: string): boolean => name !== TASK_TOOL && name !== EVAL_TOOL;
+
+/** `mcp__server__*` stands for the tools that the server has when the workflow runs. */
+export const isToolPattern = (name: string): boolean =>
+  name.startsWith("mcp__") && name.includes("*");
+
+/** An agent's tools, with each pattern replaced by those of the host's tools that match it. */
+export function expandTools(
+  { tools, disallowedTools = [] }: Pick<Agent, "tools" | "disallowedTools">,
+  hostTools: () => string[],
+): string[] {
+  if (!tools.some(isToolPattern)) return tools;
+  // Sorted, so that a request does not depend on the order in which a server lists its tools.
+  const allowed = hostTools()
+    .filter((name) => !disallowedTools.some((pattern) => matchesWildcard(pattern, name)))
+    .sort();
+  const expanded = tools.flatMap((tool) =>
+    isToolPattern(tool) ? allowed.filter((name) => matchesWildcard(tool, name)) : [tool],
+  );
+  return [...new Set(expanded)];
+}
 
 /** The tools whose calls a person must approve, and how long they have for each. */
 export interface Approval {
@@ -22,7 +43,14 @@ export function approvalOf({ approve = [] }: Pick<AgentNode, "approve">): Approv
 export function mayBeSameTool(a: string, b: string): boolean {
   const qualifies = (long: string, short: string): boolean =>
     long.startsWith("mcp__") && long.endsWith(`__${short}`);
-  return a === b || qualifies(a, b) || qualifies(b, a);
+  const covers = isToolPattern(a) && matchesWildcard(a, b);
+  return a === b || covers || qualifies(a, b) || qualifies(b, a);
+}
+
+/** Whether a pattern's server may have this tool, under either of its names. */
+export function mayInclude(pattern: string, name: string): boolean {
+  if (!isToolPattern(pattern) || name.includes("*")) return false;
+  return !name.startsWith("mcp__") || matchesWildcard(pattern, name);
 }
 
 export interface Agent {
@@ -32,6 +60,7 @@ export interface Agent {
   instructions: string;
   model?: string;
   tools: string[];
+  disallowedTools?: string[];
   lifetime?: AgentDefinition["lifetime"];
   delegates: AgentDefinition[];
   maxTurns: number;
@@ -53,6 +82,7 @@ export function agentOf(
     instructions: [file?.instructions, node.instructions].filter(Boolean).join("\n\n"),
     model: node.model ?? file?.model,
     tools: delegates.length > 0 ? [...tools, TASK_TOOL] : tools,
+    disallowedTools: node.tools ? undefined : file?.disallowedTools,
     lifetime: node.lifetime ?? file?.lifetime,
     delegates,
     maxTurns: node.maxTurns ?? file?.maxTurns ?? DEFAULTS.maxTurns,

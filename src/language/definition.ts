@@ -23,6 +23,8 @@ export interface AgentDefinition {
   description?: string;
   instructions: string;
   tools: string[];
+  /** The exceptions to the patterns among `tools`. */
+  disallowedTools?: string[];
   model?: string;
   lifetime?: "task" | "workflow";
   maxTurns?: number;

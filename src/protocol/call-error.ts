@@ -1,3 +1,4 @@
+import type { Json } from "../base/json.js";
 import type { TokenUsage } from "./usage.js";
 
 export interface CallErrorOptions {
@@ -15,6 +16,8 @@ export interface CallErrorOptions {
   uncounted?: boolean;
   /** What the failed attempt cost, if it is known. */
   usage?: TokenUsage;
+  /** The reply that came but could not be used. The journal keeps it, for a person to read. */
+  rejected?: Json;
 }
 
 /** What an adapter or tool throws to give its failure a code of its own and to steer retries. */

@@ -59,7 +59,8 @@ export type Call = JudgeCall | AgentCall | HostToolCall | AskCall;
 interface Replies {
   judge: JudgeReply;
   agent: AgentReply;
-  tool: { value: Json; usage?: TokenUsage };
+  /** `shown`: what the model that made the call gets in place of the value. */
+  tool: { value: Json; shown?: string; usage?: TokenUsage };
   ask: { value: Json } | { deadline: true };
 }
 

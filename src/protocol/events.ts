@@ -65,6 +65,13 @@ export type NodeEvent = { address: string; node: string } & (
 /** Where a reply came from: the host, this run's journal, an earlier run, a person or a deadline. */
 export type ReplySource = "host" | "replayed" | "reused" | "person" | "deadline";
 
+interface FailedAttempt {
+  error: ErrorInfo;
+  usage?: TokenUsage;
+  /** The reply that came but could not be used, such as a value that breaks its schema. */
+  rejected?: Json;
+}
+
 export type CallEvent = { address: string } & (
   | {
       type: "call.start";
@@ -76,7 +83,7 @@ export type CallEvent = { address: string } & (
     }
   /** A piece of an agent's text. It is provisional, as the attempt may fail, and is never stored. */
   | { type: "call.delta"; attempt: number; text: string }
-  | { type: "call.retry"; attempt: number; error: ErrorInfo; waitMs: number; usage?: TokenUsage }
+  | ({ type: "call.retry"; attempt: number; waitMs: number } & FailedAttempt)
   | ({
       type: "call.end";
       kind: Call["kind"];
@@ -89,7 +96,7 @@ export type CallEvent = { address: string } & (
           /** Who answered, if they said. */
           by?: string;
         }
-      | { status: "failed"; error: ErrorInfo; usage?: TokenUsage }
+      | ({ status: "failed" } & FailedAttempt)
       /** `waiting`: an open question, or a tool whose outcome is unknown. */
       | { status: "cancelled" | "waiting"; usage?: TokenUsage }
     ))

@@ -100,6 +100,8 @@ export interface ToolContext {
   address: string;
   /** The same for every attempt at this call, in this process or a later one. */
   idempotencyKey: string;
+  /** Set when a model made the call. It is then shown this text in place of what `run` returns. */
+  showModel?(text: string): void;
   signal: AbortSignal;
   /** Adds to the run's usage, whether or not the call then succeeds. It counts until the call ends. */
   addUsage(usage: { costUsd: number; inputTokens?: number; outputTokens?: number }): void;

@@ -2,7 +2,7 @@
 
 import { milliseconds } from "../base/duration.js";
 import { messageOf } from "../base/errors.js";
-import { keysIn, redactMessage } from "../base/secrets.js";
+import { keysIn, redact, redactMessage } from "../base/secrets.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import { Cancelled, FatalFailure } from "../engine/stops.js";
 import type { Retry } from "../generated/workflow.js";
@@ -108,10 +108,15 @@ function attemptOnce(
 }
 
 function toCallError(call: Call, thrown: unknown, toolUsage: ToolUsage): CallError {
-  const message = redactMessage(messageOf(thrown), keysIn(process.env));
+  const keys = keysIn(process.env);
+  const message = redactMessage(messageOf(thrown), keys);
   const { code, options } =
     thrown instanceof CallError ? thrown : new CallError(CALL_TRAITS[call.kind].errorCode, message);
-  return new CallError(code, message, { ...options, usage: toolUsage.plus(options.usage) });
+  return new CallError(code, message, {
+    ...options,
+    usage: toolUsage.plus(options.usage),
+    ...(options.rejected !== undefined && { rejected: redact(options.rejected, keys) }),
+  });
 }
 
 /** An agent's `retry` is written with its model in mind, so it repeats only a repeatable tool. */

@@ -3,7 +3,7 @@ import { copy, getOwn } from "../base/json.js";
 import type { Call, HostToolCall } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { AgentRequest, Host, JudgeRequest, ToolContext } from "../protocol/host.js";
-import { toolOf } from "./host-tools.js";
+import { toolNames, toolOf } from "./host-tools.js";
 import { readScriptJson } from "./replies.js";
 import { checkHost } from "./requirements.js";
 import type { Attempt, Responder } from "./responder.js";
@@ -54,8 +54,15 @@ function contextFor({ address }: Call, attempt: Attempt): ToolContext {
 
 async function runTool(host: Host, call: HostToolCall, attempt: Attempt): Promise<unknown> {
   const { tool, args } = call.request;
-  const value = await toolOf(host, tool)?.run(copy(args), contextFor(call, attempt));
-  return { value: value ?? null };
+  const context = contextFor(call, attempt);
+  let shown: string | undefined;
+  if (call.address !== call.nodeAddress) {
+    context.showModel = (text) => {
+      shown = text;
+    };
+  }
+  const value = await toolOf(host, tool)?.run(copy(args), context);
+  return { value: value ?? null, ...(shown !== undefined && { shown }) };
 }
 
 async function runScript(host: Host, call: HostToolCall, attempt: Attempt): Promise<unknown> {
@@ -69,6 +76,7 @@ export function hostResponder(host: Host): Responder {
   return {
     check: (definition, models) => checkHost(host, definition, models),
     tool: (name) => toolOf(host, name),
+    toolNames: () => toolNames(host),
     modelOf(call) {
       if (!asksModel(call)) return undefined;
       return host.resolveModel?.(call.kind, call.request.model) ?? call.request.model;

@@ -60,10 +60,10 @@ export function createPort(options: PortOptions): Port {
       runId,
       cancellation,
       outside,
-      onRetry(attempt, { code, message, options: { usage } }, waitMs) {
+      onRetry(attempt, { code, message, options: { usage, rejected } }, waitMs) {
         if (usage) meter.add(usage, call);
         const error = { code, message, address };
-        trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage });
+        trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage, rejected });
       },
       onDelta: (attempt, text) => trace.show({ type: "call.delta", address, attempt, text }),
     });
@@ -73,10 +73,10 @@ export function createPort(options: PortOptions): Port {
   async function stop(call: Call, startedAt: number, thrown: unknown): Promise<unknown> {
     if (thrown instanceof CallError) {
       const { code, message } = thrown;
-      const { usage } = thrown.options;
+      const { usage, rejected } = thrown.options;
       if (usage) meter.add(usage, call);
       const error = { code, message, address: call.address };
-      await trace.commit(endOf(call, startedAt, { status: "failed", error, usage }));
+      await trace.commit(endOf(call, startedAt, { status: "failed", error, usage, rejected }));
       return new Failure(code, message);
     }
     const question =
@@ -135,6 +135,7 @@ export function createPort(options: PortOptions): Port {
     countReview: () => meter.reserveReview(),
     emit: trace.wanted ? (event) => trace.emit(event) : undefined,
     beforeNode: responder.scripted?.beforeNode,
+    toolNames: responder.toolNames,
     describeTool(name) {
       const { description, parameters } = responder.tool(name) ?? {};
       return {

@@ -52,7 +52,7 @@ function readToolCalls(call: Call, toolCalls: Json): ToolCall[] {
 
 function readContent(
   call: Call,
-  { value, answers, deadline, toolCalls = [] }: JsonObject,
+  { value, answers, shown, deadline, toolCalls = [] }: JsonObject,
   repeatable: boolean,
 ): Reply {
   if (call.kind === "judge") {
@@ -79,7 +79,7 @@ function readContent(
     repeatable &&
     misfit(call.demands, value, `The ${call.kind}'s value`, { forPerson: !call.caught });
   if (problem) throw new Failure("invalid_output", problem);
-  return { value };
+  return call.kind === "tool" && typeof shown === "string" ? { value, shown } : { value };
 }
 
 /** The value that a script with `out` printed. One that is not repeatable has done its work even so. */
@@ -99,13 +99,15 @@ export function readScriptJson({ script }: HostToolCall, output: string): Json {
 /** A reply of our own, in the shape that the call needs. Otherwise throws a `CallError`. */
 export function readReply(call: Call, returned: unknown, repeatable: boolean): Reply {
   let details: ReplyDetails = {};
+  let rejected: Json | undefined;
   try {
     const given = toJson(returned ?? null);
     if (!isObject(given)) invalid(call, `must be an object, but is ${quote(returned)}`);
+    rejected = "value" in given ? given.value : (given.answers ?? given.toolCalls);
     details = readDetails(call, given);
     return Object.assign(readContent(call, given, repeatable), details);
   } catch (error) {
-    const options = { usage: details.usage, ...(!repeatable && { retryable: false }) };
+    const options = { usage: details.usage, rejected, ...(!repeatable && { retryable: false }) };
     if (error instanceof Failure) throw new CallError(error.code, error.message, options);
     if (!(error instanceof NotJson)) throw error;
     throw new CallError(

@@ -4,6 +4,7 @@ import { formatPosition } from "../base/diagnostic.js";
 import { DocketError, messageOf } from "../base/errors.js";
 import { getOwn } from "../base/json.js";
 import { didYouMean, quote } from "../base/wording.js";
+import { expandTools } from "../language/agents.js";
 import type { Definition, Node } from "../language/definition.js";
 import { traitsOf } from "../language/kinds.js";
 import { allNodes } from "../language/nodes.js";
@@ -65,10 +66,12 @@ export function checkHost(host: Host, definition: Definition, models: Models): v
       ? [lacks(node, `the ${kind} adapter, which the host lacks.`)]
       : [];
   });
-  const tools = [...needs.tools].flatMap(([name, node]) => {
-    const problem = toolProblem(host, name);
-    return problem ? [lacks(node, `the tool ${quote(name)}${problem}`)] : [];
-  });
+  const tools = [...needs.tools].flatMap(([tool, node]) =>
+    expandTools({ tools: [tool] }, () => toolNames(host)).flatMap((name) => {
+      const problem = toolProblem(host, name);
+      return problem ? [lacks(node, `the tool ${quote(name)}${problem}`)] : [];
+    }),
+  );
   for (const [name, node] of needs.interpreters) {
     if (typeof getOwn(host.interpreters, name) === "function") continue;
     const hint =

@@ -25,6 +25,10 @@ export function replyKeys(call: Call): string[] {
   return [...new Set(keys)];
 }
 
+function toolsWithReplies(replies: Scenario["replies"]): string[] {
+  return Object.keys(replies).flatMap((key) => /^tool:(.+)/.exec(key)?.[1] ?? []);
+}
+
 function scriptedError(call: Call, { error = {}, usage }: ScriptedReply): Error {
   const given = typeof error === "string" ? { message: error } : error;
   const { code = CALL_TRAITS[call.kind].errorCode, message = code } = given;
@@ -80,6 +84,7 @@ export function createScript(
   return {
     check() {},
     tool: (name) => ({ repeatable: true, ...getOwn(tools, name) }),
+    toolNames: () => [...Object.keys(tools), ...toolsWithReplies(replies)],
     modelOf: (call) => ("model" in call.request ? call.request.model : undefined),
     respond(call) {
       const reply = take(call);

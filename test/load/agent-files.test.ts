@@ -142,7 +142,7 @@ describe("an agent's tools", () => {
 
   it("leave out what has no counterpart, with a warning at each name", () => {
     const { agent, found, diagnostics } = one(
-      "tools: KillBash, Bash, Read, Task(a, b), Edit(docs/*), mcp__git",
+      "tools: KillBash, Bash, Read, Task(a, b), Edit(docs/*), mcp__*",
     );
     expect(agent.tools).toEqual(["read"]);
     expect(found).toEqual([8, 18, 30, 42, 56].map((at) => `a.md:2:${at} warning unsupported-tool`));

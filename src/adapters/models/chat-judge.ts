@@ -71,7 +71,8 @@ export async function askChat(chat: Chat, request: JudgeRequest): Promise<JudgeR
 
   function malformed(problem: string, said: Json): never {
     const message = `${chat.name} ${problem}. It said: ${excerpt(toText(said), chat)}`;
-    throw new CallError("invalid_reply", message, { usage: response.details.usage });
+    const rejected = redact(response.text, chat.secrets);
+    throw new CallError("invalid_reply", message, { usage: response.details.usage, rejected });
   }
 
   const answers = mapValues(questions, (asked, id) => {

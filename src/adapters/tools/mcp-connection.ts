@@ -27,9 +27,10 @@ import { mendedParameters } from "../../schema/dialects.js";
 import { cappedStream } from "./capped.js";
 import { killOnExit } from "./processes.js";
 
-export type McpServer =
+export type McpServer = { timeout?: number } & (
   | { type?: "stdio"; command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { type?: "http"; url: string; headers?: Record<string, string> };
+  | { type?: "http" | "streamable-http"; url: string; headers?: Record<string, string> }
+);
 
 const { version } = createRequire(import.meta.url)("../../../package.json");
 

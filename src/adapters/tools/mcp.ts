@@ -1,9 +1,9 @@
 // The tools of MCP servers, as a host's tools.
 import { resolve } from "node:path";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { DocketError, messageOf } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject, mapValues, sameJson } from "../../base/json.js";
-import { parseExactJson, withLongNumbersQuoted } from "../../base/numbers.js";
+import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
 import {
   contentRedactor,
   type Environment,
@@ -13,9 +13,10 @@ import {
 } from "../../base/secrets.js";
 import { quote } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
-import type { Tool } from "../../protocol/host.js";
+import type { Tool, ToolContext } from "../../protocol/host.js";
 import { expand } from "../variables.js";
 import type { McpConnection, McpServer } from "./mcp-connection.js";
+import { contentText, modelText, resultValue } from "./mcp-results.js";
 
 export type { McpServer };
 
@@ -29,7 +30,7 @@ export interface McpOptions {
 interface Server {
   name: string;
   start(): Promise<ListedTool[]>;
-  call(tool: string, args: JsonObject, signal: AbortSignal): Promise<Json>;
+  call(tool: string, args: JsonObject, context: ToolContext): Promise<Json>;
   close(): Promise<void>;
 }
 
@@ -39,32 +40,18 @@ function mapText(value: Json, change: (text: string) => string): Json {
   return isObject(value) ? mapValues(value, (item) => mapText(item, change)) : value;
 }
 
-function textOf({ content }: CallToolResult): string {
-  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
-}
-
-/** The SDK has rounded any long id by now. Servers repeat the value as text, which still has its digits. */
-function structuredValue(result: CallToolResult): Json {
-  const [value, text] = [result.structuredContent as Json, textOf(result)];
-  try {
-    return sameJson(JSON.parse(text), value) && withLongNumbersQuoted(text) !== text
-      ? parseExactJson(text)
-      : value;
-  } catch {
-    return value;
-  }
-}
-
-function resultValue(result: CallToolResult): Json {
-  if (result.structuredContent) return structuredValue(result);
-  const isText = result.content.every(({ type }) => type === "text");
-  return isText ? textOf(result) : (result.content as Json);
-}
-
 /** `fetch` says only "fetch failed", and keeps the reason in `cause`. */
 function reasonOf(error: unknown): string {
   const reason = messageOf((error as Error).cause ?? "") || messageOf(error);
   return reason.trim().replace(/\.$/, "");
+}
+
+/** Claude Code ignores a shorter timeout, which was most likely meant as seconds. */
+const SHORTEST_TIMEOUT_MS = 1_000;
+
+function deadlineOf({ timeout = 0 }: McpServer): AbortSignal | undefined {
+  if (timeout < SHORTEST_TIMEOUT_MS) return undefined;
+  return AbortSignal.timeout(Math.min(Math.ceil(timeout), LONGEST_WAIT_MS));
 }
 
 function defineServer(name: string, written: McpServer, options: McpOptions): Server {
@@ -114,19 +101,33 @@ function defineServer(name: string, written: McpServer, options: McpOptions): Se
         throw new DocketError("mcp_unavailable", explain("cannot be used", error));
       }
     },
-    async call(tool, args, signal) {
+    async call(tool, args, { signal, showModel }) {
       let result: CallToolResult;
+      let deadline: AbortSignal | undefined;
       try {
-        result = await (await connection()).call(tool, args, signal);
+        const live = await connection();
+        deadline = deadlineOf(config);
+        result = await live.call(
+          tool,
+          args,
+          deadline ? AbortSignal.any([signal, deadline]) : signal,
+        );
       } catch (error) {
         signal.throwIfAborted();
+        if (deadline?.aborted) {
+          const message = `${owner} gave no result for ${quote(tool)} within ${config.timeout} ms (its timeout).`;
+          throw new CallError("timeout", message);
+        }
         const message = explain(`gave no result for ${quote(tool)}`, error);
         throw error instanceof CallError ? new CallError(error.code, message) : new Error(message);
       }
-      if (!result.isError) return mapText(resultValue(result), redactResult);
-      throw new Error(
-        redactError(textOf(result) || JSON.stringify(resultValue(result) || "It failed.")),
-      );
+      if (result.isError) {
+        const said = contentText(result.content) || JSON.stringify(result.structuredContent);
+        throw new Error(redactError(said ?? "It failed."));
+      }
+      const shown = modelText(result);
+      if (shown !== undefined) showModel?.(redactResult(shown));
+      return mapText(resultValue(result), redactResult);
     },
     async close() {
       closed = true;
@@ -141,7 +142,7 @@ function toolOf(server: Server, listed: ListedTool): Tool {
     ...(description && { description }),
     parameters: inputSchema as JsonObject,
     repeatable: annotations?.readOnlyHint === true || annotations?.idempotentHint === true,
-    run: (args: JsonObject | undefined, { signal }) => server.call(name, args ?? {}, signal),
+    run: (args: JsonObject | undefined, context) => server.call(name, args ?? {}, context),
   };
 }
 

@@ -4,7 +4,13 @@ import { Failure } from "../../base/errors.js";
 import { isObject, type Json, sameJson, toText } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { EVAL_TOOL, isHostTool, mayBeSameTool, TASK_TOOL } from "../../language/agents.js";
+import {
+  EVAL_TOOL,
+  expandTools,
+  isHostTool,
+  mayBeSameTool,
+  TASK_TOOL,
+} from "../../language/agents.js";
 import { approvalAddress, partAddress } from "../../protocol/addresses.js";
 import type { ToolCall, ToolDefinition, ToolResult } from "../../protocol/host.js";
 import type { TaskResult } from "../../protocol/sandbox.js";
@@ -39,7 +45,7 @@ export class Toolbox {
     delegate: Delegate,
   ) {
     this.#tasks = new Tasks(role, context.port.serial, delegate);
-    this.definitions = role.tools.map((name) => {
+    this.definitions = expandTools(role, () => context.port.toolNames?.() ?? []).map((name) => {
       if (name === TASK_TOOL) return taskDefinition(role);
       return name === EVAL_TOOL ? evalDefinition(role) : context.port.describeTool(name);
     });
@@ -110,7 +116,11 @@ export class Toolbox {
   #problemWith({ name, args }: ToolCall, address: string): string | undefined {
     const definition = this.definitions.find((tool) => tool.name === name);
     if (!definition) {
-      const available = listOf(this.role.tools.map(quote), "and") || "none";
+      const available =
+        listOf(
+          this.definitions.map((tool) => quote(tool.name)),
+          "and",
+        ) || "none";
       return `The tool ${quote(name)} is not available. Your tools: ${available}.`;
     }
     if (!isObject(args))
@@ -134,8 +144,8 @@ export class Toolbox {
   async #callHost(tool: string, args: Json, address: string): Promise<TaskResult> {
     try {
       const details = { address, label: this.role.label, caught: true };
-      const { value } = await this.frame.call("tool", { tool, args }, details, this.context);
-      return { value };
+      const reply = await this.frame.call("tool", { tool, args }, details, this.context);
+      return { value: reply.shown ?? reply.value };
     } catch (thrown) {
       if (!isCatchable(thrown)) throw thrown;
       return { error: thrown.message };

@@ -85,7 +85,7 @@ function defineAgent(fields: Fields, body: string, file: string, report: Report)
     name: line(fields.name) ?? parse(file).name,
     ...(description && { description }),
     instructions: body,
-    tools: agentTools(fields, report),
+    ...agentTools(fields, report),
     ...(model && !/^(inherit|null|~)$/i.test(model) && { model }),
     ...(lifetime && { lifetime }),
     ...(maxTurns && { maxTurns }),

@@ -3,6 +3,8 @@
 import { isObject, type Json } from "../../base/json.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { quote } from "../../base/wording.js";
+import { isToolPattern } from "../../language/agents.js";
+import type { AgentDefinition } from "../../language/definition.js";
 import type { Field, Fields, Report } from "./front-matter.js";
 
 const READING = ["read", "grep", "find", "ls"];
@@ -36,6 +38,9 @@ const CLAUDE_CODE_TOOLS = [
 const ENTRY = /[^\s,(]*\([^)]*\)?|[^\s,(]+/g;
 const WELL_FORMED = /^[^\s"'()[\]{}]*[^\s"'()[\]{}:](\(.*\))?$/s;
 
+/** A pattern that stays within one server, so that no other has to be started. */
+const ONE_SERVER = /^mcp__[^*]+__/;
+
 const withoutRule = (entry: string): string => entry.split("(", 1)[0] as string;
 
 /** Claude Code's `mcp__server` means every tool of that server. */
@@ -60,7 +65,8 @@ function whyUnsupported(entry: string): string | undefined {
   if (among(OTHER_BUILT_INS) || CLAUDE_CODE_TOOLS.includes(name))
     return "Docket has no such tool. Name a host or MCP tool instead.";
   if (name !== entry) return "Docket cannot hold a tool to a rule in brackets.";
-  if (name !== "*" && asPattern(name).includes("*")) return "Name each tool in full.";
+  if (name !== "*" && name.includes("*") && !ONE_SERVER.test(name))
+    return "Name each tool in full.";
   return undefined;
 }
 
@@ -96,7 +102,22 @@ function permitted(tools: string[], permission: Json): string[] {
   return tools.filter((tool) => left.includes(tool) || exceptions.includes(tool));
 }
 
-export function agentTools(fields: Fields, report: Report): string[] {
+/** The denied tools that a granted pattern could bring back. */
+function exceptionsTo(granted: string[], denied: string[]): string[] {
+  const patterns = granted.filter(isToolPattern);
+  // One that covers a whole pattern was overruled, or that pattern would not be left.
+  const isException = (name: string): boolean =>
+    (name.startsWith("mcp__") || name.includes("*")) &&
+    patterns.some((pattern) => !matchesWildcard(name, pattern));
+  return denied
+    .map((entry) => asPattern(withoutRule(entry)))
+    .filter((name) => name !== "*" && isException(name));
+}
+
+export function agentTools(
+  fields: Fields,
+  report: Report,
+): Pick<AgentDefinition, "tools" | "disallowedTools"> {
   function entriesOf(field: Field): string[] {
     const items = [field.value].flat();
     const entries = items.flatMap((item) =>
@@ -144,5 +165,12 @@ export function agentTools(fields: Fields, report: Report): string[] {
     ...(permissionMode?.value === "plan" ? WRITING : []),
   ];
   const granted = denied.reduce(without, [...new Set(tools ? listed(tools) : READING)]);
-  return permission ? permitted(granted, permission.value) : granted;
+  const left = permission ? permitted(granted, permission.value) : granted;
+  const switches = Object.entries(isObject(tools?.value) ? tools.value : {});
+  const exceptions = exceptionsTo(left, [
+    ...denied,
+    ...switches.filter(([, value]) => !truthOf(value)).map(([name]) => name),
+    ...(permission ? withheld(permission.value) : []),
+  ]);
+  return { tools: left, ...(exceptions.length > 0 && { disallowedTools: exceptions }) };
 }

@@ -64,6 +64,8 @@ export interface Entry {
   /** Why a review rejected the candidate. */
   reasons?: string[];
   error?: ErrorInfo;
+  /** The reply that its call failed on. */
+  rejected?: Json;
   /** Set when `failedAs` took the error. */
   caught?: true;
   parent?: Entry;

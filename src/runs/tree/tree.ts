@@ -177,6 +177,8 @@ export class RunTree {
     for (const it of withOwner(entry)) {
       // A session is only reused or replayed if every one of its turns is.
       it.source = it !== entry && it.source === "host" ? "host" : event.source;
+      if (event.status === "failed") it.rejected = event.rejected;
+      else if (it.rejected !== undefined) it.rejected = undefined;
       if (model && !it.models?.includes(model)) it.models = [...(it.models ?? []), model];
     }
     if (entry.node !== undefined) return entry;

@@ -35,8 +35,8 @@ function lastReply(recorded: PastCall, attempt: number, past: Past): ScriptedRep
   const { call } = recorded.start;
   const { end } = recorded;
   if (end?.status === "complete") {
-    // A memo means something only to the adapter that wrote it.
-    const { memo: _, ...reply } = end.reply as JsonObject;
+    // A memo means something only to the adapter that wrote it, and `shown` only to a real model.
+    const { memo: _memo, shown: _shown, ...reply } = end.reply as JsonObject;
     return reply;
   }
   if (end?.status === "failed") {
@@ -93,7 +93,9 @@ export function recordedTools({ calls }: Past): Scenario["tools"] {
     if (call.kind === "tool" && !call.script && !repeatable)
       learn(call.request.tool, { repeatable: false });
     for (const { name, ...definition } of call.kind === "agent" ? call.request.tools : []) {
-      if (isHostTool(name) && Object.keys(definition).length > 0) learn(name, definition);
+      // A replay finds the tools of a whole MCP server only by these names.
+      const matters = Object.keys(definition).length > 0 || name.startsWith("mcp__");
+      if (isHostTool(name) && matters) learn(name, definition);
     }
   }
   return tools;

@@ -88,7 +88,8 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
   const attempts = run.eventsOf(entry, "call.start", "call.retry", "call.end");
   const last = attempts.at(-1);
   const reply = last && "reply" in last ? last.reply : undefined;
-  const errors = attempts.flatMap((it) => ("error" in it && it !== last ? [it.error] : []));
+  const failures = attempts.flatMap((it) => ("error" in it && it !== last ? [it] : []));
+  const rejected = last && "error" in last ? last.rejected : undefined;
   return (
     <>
       {/* A judge's answers come with their questions, so they can stand first. */}
@@ -99,15 +100,19 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
       )}
       <Values values={requestOf(call)} />
       {call.kind === "agent" && <History history={call.request.history} />}
-      {errors.length > 0 && (
+      {failures.length > 0 && (
         <Section title="Earlier attempts">
-          {errors.map(({ code, message }, index) => (
-            <p key={index} class="notice rejected">
-              {code}: {message}
-            </p>
+          {failures.map(({ error, rejected }, index) => (
+            <div key={index}>
+              <p class="notice rejected">
+                {error.code}: {error.message}
+              </p>
+              {rejected !== undefined && <Exact title="Its reply" value={rejected} />}
+            </div>
           ))}
         </Section>
       )}
+      <Values values={[["Rejected reply", rejected]]} />
       {reply && "deadline" in reply && <p class="notice rejected">Nobody answered in time.</p>}
       {reply && call.kind !== "judge" && !("deadline" in reply) && (
         <Values values={[said(reply as Turn["reply"], "Reply")]} />
