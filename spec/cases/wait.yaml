@@ -9,11 +9,15 @@
 
 - name: a time that does not parse fails the node
   workflow:
-    steps: &launch { node: wait, label: launch, at: "{time}" }
-  input: { time: next Tuesday }
+    steps: &launch
+      - { node: tool, label: time, tool: calendar }
+      - { node: wait, label: launch, at: "{time}" }
+  replies:
+    time: { value: next Tuesday }
   expect: { error: { code: invalid_time, address: launch } }
 
 - name: so does a time with no zone
   workflow: { steps: *launch }
-  input: { time: "2030-01-31T09:00:00" }
+  replies:
+    time: { value: "2030-01-31T09:00:00" }
   expect: { error: { code: invalid_time } }

@@ -15,6 +15,7 @@ import {
 } from "../load/source.js";
 import { overBudget, planOf } from "./bounds/plan.js";
 import { checkDocument } from "./document.js";
+import type { Need } from "./flow/reads.js";
 import { at, createReporter } from "./reporter.js";
 import { type StateTypes, stateAt } from "./state-at.js";
 
@@ -42,18 +43,20 @@ function checkWorkflow(located: Located): Required<Analysis> {
   const { definition, locate } = located;
   const diagnostics: QuotedDiagnostic[] = [];
   const report = createReporter(locate, diagnostics);
-  const { needs, lengths } = checkDocument(definition, report);
+  const { needs, times, lengths } = checkDocument(definition, report);
   if (definition.budget && !hasErrors(diagnostics)) {
     for (const { count, message } of overBudget(planOf(definition, lengths), definition.budget)) {
       report.warning("over-budget", message, at(definition, "budget", count));
     }
   }
-  const inputReads = needs.map(({ path, site, certain }) => ({
+  const toRead = ({ path, site, certain }: Need): InputRead => ({
     path,
     place: report.placeOf(site),
     certain,
     required: site.path[0] === "requires",
-  }));
+  });
+  const timeReads = times.map((time): InputRead => ({ ...toRead(time), isTime: true }));
+  const inputReads = [...needs.map(toRead), ...timeReads];
   return {
     diagnostics,
     workflow: {

@@ -31,6 +31,7 @@ export interface DocumentFlow {
   output: Shape;
   /** What the input must hold, where no schema says so. */
   needs: Need[];
+  times: Need[];
   lengths: Map<Node, Range>;
 }
 
@@ -103,6 +104,7 @@ export function checkDocument(
     writers: new Map(),
     unset: [],
     needs: [],
+    times: [],
     outputs: [],
     unread: new Set(),
   };
@@ -128,6 +130,7 @@ export function checkDocument(
     input: accepted,
     output: outputSchema === undefined ? union(...findings.outputs) : shapeOf(outputSchema),
     needs: input ? [] : findings.needs,
+    times: findings.times,
     lengths,
   };
 }

@@ -1,6 +1,7 @@
-// For a workflow with no `input` schema: whether an input holds what the nodes are certain to read.
+// Whether an input holds what the nodes are certain to read, where no `input` schema says so.
 import { diagnose, type QuotedDiagnostic } from "../base/diagnostic.js";
 import { getOwn, type JsonObject, valueAt } from "../base/json.js";
+import { parseTime } from "../base/time.js";
 import { nearMiss, quote } from "../base/wording.js";
 import { explainMissing } from "../language/state-paths.js";
 import type { InputRead } from "../language/workflow.js";
@@ -24,8 +25,17 @@ function whatIsMissing(
   return `The input has no ${quote(key)}, and no node sets it.${hint}`;
 }
 
+function checkTime({ path, place }: InputRead, input: JsonObject): QuotedDiagnostic[] {
+  const value = valueAt(input, path);
+  const parsed = parseTime(value);
+  if (value === undefined || "time" in parsed) return [];
+  const message = `The input's ${quote(path.join("."))} must be a time, but ${parsed.problem}`;
+  return [diagnose("error", "invalid-value", message, place)];
+}
+
 export function checkInput(reads: InputRead[], input: JsonObject): QuotedDiagnostic[] {
   return reads.flatMap((read) => {
+    if (read.isTime) return checkTime(read, input);
     const message = whatIsMissing(read, input);
     return message === undefined ? [] : [diagnose("error", "missing-input", message, read.place)];
   });

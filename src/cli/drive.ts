@@ -120,17 +120,25 @@ export async function scenarioOf(file: string, name?: string): Promise<Scenario 
   return findScenario(file, name);
 }
 
-export async function drive(driven: Driven, flags: DriveFlags, begin: Begin): Promise<void> {
-  const { journal, runId, definition, scenario } = driven;
+/** Lends `work` what answers the run's calls. Each walk takes a fresh one, as a scenario's has state. */
+export async function withResponder<T>(
+  { journal, runId, definition, scenario }: Driven,
+  flags: HostFlags,
+  work: (responder: () => Responder) => Promise<T>,
+): Promise<T> {
   if (scenario) {
     const { createScript } = await import("../scenarios/script.js");
-    return converse(driven, flags, begin, () => createScript(scenario));
+    return work(() => createScript(scenario));
   }
   const defaultWorkspace = workspaceOf(runId, journal.directory);
   const host = await openHost(flags, { definition, defaultWorkspace });
   try {
-    await converse(driven, flags, begin, () => hostResponder(host));
+    return await work(() => hostResponder(host));
   } finally {
     await host.close();
   }
+}
+
+export function drive(driven: Driven, flags: DriveFlags, begin: Begin): Promise<void> {
+  return withResponder(driven, flags, (responder) => converse(driven, flags, begin, responder));
 }

@@ -51,6 +51,9 @@ export function reportResult(result: RunResult, { json }: { json?: boolean }): v
   if (error) inform(describeError(error));
   if (escalation) print(describeEscalation(escalation));
   for (const question of questions) print(describeQuestion(question));
-  const until = result.wakeAt === undefined ? "" : ` until ${formatTime(result.wakeAt)}`;
+  const until =
+    result.wakeAt === undefined || questions.length > 0
+      ? ""
+      : ` until ${formatTime(result.wakeAt)}`;
   inform(`${status}${until}: ${formatUsage(usage)} (run ${runId})`);
 }

@@ -16,7 +16,7 @@ export interface Located {
   originOf(part: Part): { file: string; path: Path; locate(path: Path, within?: Within): Place };
 }
 
-/** A path that no node sets and no schema promises, and which a node fails without. */
+/** A path of the input that a node fails without, or that a wait takes as its time. */
 export interface InputRead {
   path: string[];
   place: Place;
@@ -24,6 +24,8 @@ export interface InputRead {
   certain: boolean;
   /** It is in a `requires`. */
   required: boolean;
+  /** What it holds must be an ISO time. */
+  isTime?: true;
 }
 
 declare const types: unique symbol;

@@ -11,6 +11,7 @@ import {
 } from "@opentelemetry/api";
 import type { ErrorInfo } from "../base/errors.js";
 import type { Workflow } from "../language/workflow.js";
+import { isApprovalAddress } from "../protocol/addresses.js";
 import type { EventOf, RunEvent } from "../protocol/events.js";
 import { type Entry, isSession } from "../runs/tree/entry.js";
 import { RunTree } from "../runs/tree/tree.js";
@@ -143,6 +144,8 @@ class Spans {
   #addCall(entry: Entry, end: EventOf<"call.end">): void {
     const start = this.#calls.get(end.address);
     this.#calls.delete(end.address);
+    // An approval lies inside its tool call, which gets a span only once it is made.
+    if (isApprovalAddress(end.address)) return;
     const parent = trace.setSpan(this.#outer, this.#holder(entry));
     if (!start || start.call.kind === "ask" || end.source !== "host") return;
     const { call } = start;

@@ -71,6 +71,10 @@ async function expectAsLocally(steps, input = {}, options = {}) {
   return result;
 }
 
+/** Two runs start at different times, so of a wait's or a deadline's only the presence can agree. */
+const timeless = (value) =>
+  JSON.parse(JSON.stringify(value, (key, part) => (/^(asked|due|wake)At$/.test(key) ? 0 : part)));
+
 async function expectScenarioAsLocally(workflow, scenario) {
   const local = await runScenario(workflow, scenario);
   const { input, models, budget } = scenario;
@@ -84,8 +88,8 @@ async function expectScenarioAsLocally(workflow, scenario) {
   };
   const result = await runWith(workflow, input, options).catch((error) => error);
   if (!local.result) return expect([result.message]).toEqual(local.problems);
-  const comparable = (list) => list.map(({ time, durationMs, runId, ...event }) => event);
-  expect(withoutId(result)).toEqual(withoutId(local.result));
+  const comparable = (list) => timeless(list.map(({ time, durationMs, runId, ...event }) => event));
+  expect(timeless(withoutId(result))).toEqual(timeless(withoutId(local.result)));
   expect(comparable(events)).toEqual(comparable(local.events));
 }
 

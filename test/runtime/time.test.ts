@@ -50,10 +50,27 @@ describe("a wait", () => {
     ["2030-02-30T09:00:00Z", "does not exist"],
     ["2030-13-01", "does not exist"],
   ])("names what is wrong with the time %s", async ([time, cause]) => {
-    const { error } = await runSteps(waitNode("w", { at: "{time}" }), { input: { time } });
-    expect(error).toMatchObject({ code: "invalid_time", message: expect.stringContaining(cause) });
+    const message = expect.stringContaining(cause);
+    const { run, calls } = journaled();
+    const refused = run([agentNode("paid"), waitNode("w", { at: "{time}" })], { input: { time } });
+    await expect(refused).rejects.toMatchObject({ code: "invalid_input", message });
+    expect(calls).toEqual([]);
+    const caught = waitNode("w", { at: "{time}", failedAs: "problem" });
+    const { output } = await runSteps(caught, { input: { time } });
+    expect(output.problem).toMatchObject({ code: "invalid_time", message });
     const written = parse(document(waitNode("w", { at: String(time) })));
     await expect(written).rejects.toThrow(cause);
+  });
+
+  test("takes a time that a node has mended", async () => {
+    const mend = {
+      node: "code",
+      label: "mend",
+      code: "s => ({ time: s.time.split('/').reverse().join('-') })",
+    };
+    const steps = [mend, waitNode("w", { at: "{time}" })];
+    const result = await runSteps(steps, { input: { time: "31/01/2001" } });
+    expect(result.status).toBe("complete");
   });
 
   test("that is short is slept through, with a journal too", async () => {

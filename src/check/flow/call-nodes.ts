@@ -18,7 +18,7 @@ import {
 } from "../../language/definition.js";
 import { valueKey } from "../../language/nodes.js";
 import { isKeyList, parseTemplate } from "../../language/template.js";
-import { at } from "../reporter.js";
+import { at, type Site } from "../reporter.js";
 import {
   BOOLEAN,
   cannotBe,
@@ -162,10 +162,20 @@ export function script(node: ScriptNode, flow: Flow): Shape {
   return keep(node, flow, node.out === undefined ? TEXT : flow.shapeOf(node.out));
 }
 
+/** A time that comes straight from the input can be checked before the run spends anything. */
+function noteInputTime(template: string, site: Site, { scope, findings, lookahead }: Flow): void {
+  const [only, ...others] = parseTemplate(template);
+  if (lookahead || typeof only !== "object" || others.length > 0) return;
+  const isInput = scope.lookup(only.path[0] ?? "").version === 0 && !scope.hasOpaqueMerge();
+  if (isInput && scope.optionalDepth === 0 && !findings.mayHaveEnded)
+    findings.times.push({ path: only.path, site, certain: true });
+}
+
 export function wait(node: WaitNode, flow: Flow): undefined {
   if (node.at === undefined) return;
   const site = at(node, "at");
   const time = checkTemplate(node.at, site, flow);
+  noteInputTime(node.at, site, flow);
   const isConstant = parseTemplate(node.at).every((part) => typeof part === "string");
   const parsed = parseTime(node.at);
   if (isConstant && "problem" in parsed) {

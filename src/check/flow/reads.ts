@@ -41,6 +41,8 @@ export interface Findings {
   unset: { read: Read; ancestry?: Ancestry; presumed: boolean; mayBeLost?: boolean }[];
   /** Paths that are presumed to come from the input, and without which a node fails. */
   needs: Need[];
+  /** Paths of the input that every run takes as a wait's time. */
+  times: Need[];
   /** The output at each point where the workflow can complete. */
   outputs: Shape[];
   /** An escalate or end node has been passed, so no later node is certain to run. */

@@ -8,17 +8,19 @@ import type { Models } from "../../protocol/host.js";
 import { isFinished } from "../../protocol/outcome.js";
 import { hostResponder } from "../../runtime/host-responder.js";
 import { resumeWith } from "../../runtime/resume.js";
-import { addDriveFlags, type DriveFlags, drive, scenarioOf } from "../drive.js";
+import { addDriveFlags, type DriveFlags, drive } from "../drive.js";
 import { withJournal } from "../home.js";
 import { modelsOf } from "../host.js";
 import { collect, splitAssignment } from "../input.js";
 import { reportResult } from "../result.js";
-import { absolutePaths, returnToDirectory, type Settings } from "../settings.js";
+import { resumeDue } from "../resume-due.js";
+import { returnToRun } from "../stored-run.js";
 import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
 
 interface Flags extends DriveFlags, TemporalFlags {
   answer?: string[];
   retry?: string[];
+  due?: boolean;
 }
 
 function readAnswer(address: string, written: string): Json {
@@ -66,24 +68,37 @@ async function resume(journal: Journal, runId: string, flags: Flags): Promise<vo
     // It makes no calls, so its host need not even exist any more.
     return reportResult(await resumeWith(hostResponder({}), runId, decided), flags);
   }
-  const { definition, file, models, reuse } = header;
-  const settings: Settings = header.settings ?? {};
-  checkModels(flags, models);
-  const given = absolutePaths(flags);
-  returnToDirectory(settings);
-  const live = given.host ?? given.config;
-  const scenario = file && !live ? await scenarioOf(file, settings.scenario) : undefined;
-  const repeat = Object.entries(given).flatMap(([name, path]) => [`--${name}`, path]);
-  const merged = { ...flags, ...settings, ...given, model: models.agent, judge: models.judge };
+  checkModels(flags, header.models);
+  const { driven, flags: merged } = await returnToRun(journal, header, flags);
   if (isEvaluation) {
     const { resumeEvaluation } = await import("../evaluation.js");
-    return resumeEvaluation(journal, header, merged, repeat);
+    return resumeEvaluation(journal, header, merged, driven.repeat);
   }
-  await drive(
-    { journal, runId, definition, scenario, reuse, repeat },
-    merged,
-    (responder, options) => resumeWith(responder, runId, { ...options, ...decided }),
+  await drive(driven, merged, (responder, options) =>
+    resumeWith(responder, runId, { ...options, ...decided }),
   );
+}
+
+const ONE_RUN_FLAGS = ["answer", "retry", "by", "budget", "step", "model", "judge"];
+
+function checkDueFlags(name: string | undefined, flags: Flags): void {
+  const refuse = (message: string): never => {
+    throw new DocketError("invalid_usage", message);
+  };
+  if (!flags.due) refuse("Name the run to resume, such as last, or pass --due.");
+  if (name !== undefined) refuse("--due takes every run that is due, so it needs no run's name.");
+  if (flags.temporal) refuse("Runs on Temporal wake by themselves, and need no --due.");
+  const stray = ONE_RUN_FLAGS.find((flag) => flag in flags);
+  if (stray) refuse(`--${stray} is for one run, and cannot be used with --due.`);
+}
+
+function dispatch(name: string | undefined, flags: Flags): Promise<void> {
+  if (name === undefined || flags.due) {
+    checkDueFlags(name, flags);
+    return withJournal((journal) => resumeDue(journal, flags));
+  }
+  if (flags.temporal) return attach(name, flags);
+  return withJournal((journal) => resume(journal, journal.find(name), flags));
 }
 
 async function attach(name: string, flags: Flags): Promise<void> {
@@ -98,14 +113,11 @@ export function register(program: Command): void {
   const command = program
     .command("resume")
     .description("go on with a run that stopped or is waiting")
-    .argument("<run>", "its id, the start of its id, or last")
+    .argument("[run]", "its id, the start of its id, or last")
+    .option("--due", "resume every run whose wait is over or whose question has expired")
     .option("--answer <address=json>", "answer a question (repeatable)", collect)
     .option("--by <name>", "who gives the answers, for the journal")
     .option("--retry <address>", "run again a tool whose outcome is unknown (repeatable)", collect)
     .option("--temporal", "the run is on Temporal");
-  addDriveFlags(command).action((name: string, flags: Flags) =>
-    flags.temporal
-      ? attach(name, flags)
-      : withJournal((journal) => resume(journal, journal.find(name), flags)),
-  );
+  addDriveFlags(command).action(dispatch);
 }

@@ -1,0 +1,71 @@
+// `docket resume --due`: takes each run whose time has come as far as it can go unattended.
+import { DocketError, messageOf } from "../base/errors.js";
+import { formatTime } from "../base/time.js";
+import type { Journal } from "../journal/store.js";
+import type { RunResult } from "../protocol/outcome.js";
+import { resumeWith } from "../runtime/resume.js";
+import { type DriveFlags, withResponder } from "./drive.js";
+import { EXIT, inform, print, printJson } from "./output.js";
+import { describeError } from "./result.js";
+import { cancelOnSignals } from "./signals.js";
+import { returnToRun } from "./stored-run.js";
+
+/** A run that could not be resumed is still `waiting`, and has the cause as its `error`. */
+type Woken = Pick<RunResult, "runId" | "status" | "error" | "wakeAt">;
+
+/** Each run has a folder and a `.env` of its own, of which the next must inherit nothing. */
+async function restoringProcess<T>(work: () => Promise<T>): Promise<T> {
+  const [directory, variables] = [process.cwd(), { ...process.env }];
+  try {
+    return await work();
+  } finally {
+    process.chdir(directory);
+    for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
+    Object.assign(process.env, variables);
+  }
+}
+
+/** Undefined if another process has taken the run, or deleted it, since it was listed. */
+async function wake(
+  journal: Journal,
+  runId: string,
+  given: DriveFlags,
+  signal: AbortSignal,
+): Promise<Woken | undefined> {
+  try {
+    const { driven, flags } = await returnToRun(journal, journal.reader(runId).header(), given);
+    return await withResponder(driven, flags, async (responder) => {
+      // A resume of a run that has failed meanwhile would try its failed call again.
+      const { status, wakeAt = Infinity } = journal.summary(runId);
+      if (status !== "waiting" || wakeAt > Date.now()) return undefined;
+      const { state, ...result } = await resumeWith(responder(), runId, { store: journal, signal });
+      return result;
+    });
+  } catch (error) {
+    const code = error instanceof DocketError ? error.code : "internal_error";
+    if (code === "run_claimed" || code === "unknown_run") return undefined;
+    return { runId, status: "waiting", error: { code, message: messageOf(error), address: "" } };
+  }
+}
+
+function describe({ runId, status, error, wakeAt }: Woken): string {
+  const until = wakeAt === undefined ? "" : ` until ${formatTime(wakeAt)}`;
+  if (!error) return `${runId}: ${status}${until}`;
+  return `${runId}: ${status === "waiting" ? "not resumed" : status}: ${describeError(error)}`;
+}
+
+export async function resumeDue(journal: Journal, flags: DriveFlags): Promise<void> {
+  const { signal } = cancelOnSignals();
+  const results: Woken[] = [];
+  for (const runId of journal.due()) {
+    if (signal.aborted) break;
+    const result = await restoringProcess(() => wake(journal, runId, flags, signal));
+    if (!result) continue;
+    results.push(result);
+    if (!flags.json) print(describe(result));
+  }
+  if (flags.json) printJson(results);
+  else if (results.length === 0 && !flags.quiet) inform("No run is due.");
+  if (signal.aborted) process.exitCode = EXIT.cancelled;
+  else if (results.some(({ error }) => error)) process.exitCode = EXIT.failed;
+}
