@@ -1,6 +1,7 @@
 // The commands' way to Temporal, whose packages are optional and slow to load.
 import { createRequire } from "node:module";
 import { readEnvironment } from "../adapters/dotenv.js";
+import { isInstalled } from "../adapters/optional-package.js";
 import { DocketError } from "../base/errors.js";
 
 export interface TemporalFlags {
@@ -9,14 +10,6 @@ export interface TemporalFlags {
 }
 
 const require = createRequire(import.meta.url);
-
-function isInstalled(name: string): boolean {
-  try {
-    return Boolean(require.resolve(name));
-  } catch {
-    return false;
-  }
-}
 
 /** Must come before anything is imported from `temporal/`. */
 export function prepareTemporal(): void {

@@ -22,7 +22,9 @@ const PROVIDER_NAMES = {
 
 /** The conventions require a provider, also where a program's own host names none. */
 export function splitModel(name: string | undefined): { provider: string; model?: string } {
-  const [, provider, model] = /^([^/]+)\/(.+)$/.exec(withProvider(name ?? "")) ?? [];
+  // Of a list of fallback models, the first is the one that was asked for.
+  const [first = ""] = name?.split(", ") ?? [];
+  const [, provider, model] = /^([^/]+)\/(.+)$/.exec(withProvider(first)) ?? [];
   if (provider === undefined) return { provider: "unknown", model: name };
   // What a host makes of a name such as `sonnet` is its own affair.
   return {

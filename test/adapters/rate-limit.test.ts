@@ -40,6 +40,7 @@ const LIMITS = {
 const HINTS = {
   exact: (ms) => ms,
   "whole seconds": (ms) => Math.ceil(ms / 1000) * 1000,
+  "whole period": () => PERIOD_MS,
   no: () => undefined,
 };
 
@@ -82,6 +83,7 @@ describe.each(Object.keys(LIMITS))("200 items against %s of 40 in 3 s", (kind) =
   it.each([
     ["exact", 8],
     ["whole seconds", 200],
+    ["whole period", 2],
     ["no", 8],
   ])("with %s hints and %i at once, end in 1.3 times the ideal time", async (hint, concurrency) => {
     const { result, tookMs, later } = await simulate(LIMITS[kind](), HINTS[hint], concurrency);

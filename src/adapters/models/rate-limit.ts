@@ -37,6 +37,15 @@ function growthOf({ periodMs, since }: Pace, now: number): number {
   return 1.25 ** (Math.max(0, periods - STEADY_PERIODS) ** 2);
 }
 
+/**
+ * The time from a first burst to the end of its pause is longer than the limit's period, as servers round
+ * waits up, or always ask for a whole period. A guess that is too short costs only one refusal.
+ */
+function likelyPeriod(elapsedMs: number, pauseMs: number): number {
+  const guess = pauseMs >= (elapsedMs * 2) / 3 ? pauseMs : Math.floor(elapsedMs / 1000) * 1000;
+  return elapsedMs < 1000 ? elapsedMs : Math.min(elapsedMs, guess * 1.05);
+}
+
 /** Adds up to a twentieth, so that processes that share a key do not all come back at once. */
 const withJitter = (ms: number): number => ms * (1 + Math.random() / 20);
 
@@ -46,6 +55,7 @@ export class RateLimit {
   /** The calls that started since the last pause, back to a minute or so ago. */
   #started: Ticket[] = [];
   #pausedUntil?: number;
+  #pauseMs = 0;
   #pace?: Pace;
   /** The first call after a pause, which goes alone. */
   #probe?: Ticket;
@@ -149,8 +159,10 @@ export class RateLimit {
   #learnPace(now: number, pausedUntil: number): void {
     const calls = this.#started.filter(({ isRefused }) => !isRefused).length;
     const from = Math.max(this.#started[0]?.startedAt ?? now, this.#firstSentAt ?? 0);
-    const periodMs = Math.max(1, pausedUntil - from);
+    const elapsedMs = Math.max(1, pausedUntil - from);
     const before = this.#pace;
+    const isFirstBurst = !before && calls >= SMALLEST_QUOTA;
+    const periodMs = isFirstBurst ? likelyPeriod(elapsedMs, this.#pauseMs) : elapsedMs;
     if (calls > 0) {
       const isEven =
         before !== undefined &&
@@ -174,9 +186,9 @@ export class RateLimit {
     ticket.isRefused = true;
     // Calls that were already under way when a pause began tell nothing new.
     if (!this.#pausedUntil && this.#started.includes(ticket)) {
-      const ms = options.retryAfterMs ?? this.#guessedPauseMs;
+      this.#pauseMs = options.retryAfterMs ?? this.#guessedPauseMs;
       this.#guessedPauseMs = Math.min(2 * this.#guessedPauseMs, LONGEST_GUESSED_PAUSE_MS);
-      this.#pausedUntil = now + withJitter(ms);
+      this.#pausedUntil = now + withJitter(this.#pauseMs);
     }
     if (this.#isServing(now)) return new CallError(code, message, { ...options, uncounted: true });
     const refusal = new CallError(code, message, options);
