@@ -114,3 +114,23 @@
   replies:
     status: { value: busy }
   expect: { error: { code: budget_exhausted }, usage: { toolCalls: 1 } }
+
+- name: older dialects of JSON Schema are read, and multiples are decimal
+  workflow:
+    input:
+      type: object
+      properties:
+        pair: { type: array, items: [{ type: string }, { type: number, multipleOf: 0.01 }] }
+        size: { type: string, enum: [s, m], nullable: true }
+        time: { type: string, pattern: '^\d+\:\d+$' }
+    steps: []
+  input: { pair: [a, 19.99], size: null, time: "10:30" }
+  expect: { output: { pair: [a, 19.99], size: null, time: "10:30" } }
+
+- name: a bound of draft 4 is exclusive
+  workflow:
+    steps: []
+    result: "{n}"
+    output: { type: number, minimum: 0, exclusiveMinimum: true }
+  input: { n: 0 }
+  expect: { error: { code: invalid_output, address: "" } }
