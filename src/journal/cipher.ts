@@ -31,7 +31,7 @@ const TAG_BYTES = 16;
 const KEY_TEXT = /^[\w+/-]{43}=?$/;
 
 /** The key that was given, or else the environment's, if there is one. */
-export function readKey(given: string | Uint8Array | undefined): Buffer | undefined {
+export function readKey(given: string | Uint8Array | undefined): Uint8Array | undefined {
   const key = given ?? (process.env.DOCKET_ENCRYPTION_KEY || undefined);
   if (key === undefined) return undefined;
   if (key instanceof Uint8Array && key.length === KEY_BYTES) return Buffer.from(key);

@@ -6,7 +6,7 @@ import { BUSY_MS, storeError } from "./errors.js";
 import { type Connection, connect, FileLock } from "./sqlite.js";
 
 /** Never a boolean: binding one aborts the process. */
-export type Parameter = string | number | Buffer | null;
+export type Parameter = string | number | Uint8Array | null;
 
 /** Selects text columns by way of bytes, as the driver aborts the process on text that is not UTF-8. */
 export function texts(...columns: string[]): string {
@@ -52,8 +52,8 @@ export class Database {
   }
 
   /** The `data` column of each row, as bytes. */
-  blobs(sql: string, ...parameters: Parameter[]): Buffer[] {
-    return this.#rows(sql, parameters).map((row) => Buffer.from(row.data as ArrayBuffer));
+  blobs(sql: string, ...parameters: Parameter[]): Uint8Array[] {
+    return this.#rows(sql, parameters).map((row) => new Uint8Array(row.data as ArrayBuffer));
   }
 
   /** Takes the write lock first, so that what `work` reads still holds when it writes. */

@@ -96,7 +96,7 @@ export function formatOf(database: Database): number {
 }
 
 /** Does nothing if another process has just done it. */
-export function createTables(database: Database, key: Buffer | undefined): void {
+export function createTables(database: Database, key: Uint8Array | undefined): void {
   // Rows of a few kilobytes would leave much of each larger page empty.
   database.exclusively(() =>
     database.exec(
@@ -114,7 +114,7 @@ export function createTables(database: Database, key: Buffer | undefined): void 
 }
 
 /** Throws unless `key` is the one that the journal was created with, or it has none and none is given. */
-export function cipherOf(database: Database, format: number, key: Buffer | undefined): Cipher {
+export function cipherOf(database: Database, format: number, key: Uint8Array | undefined): Cipher {
   const sql = `SELECT ${texts("salt", "proof")} FROM encryption`;
   const [stored] = format > 1 ? database.all<{ salt: string; proof: string }>(sql) : [];
   function refuse(code: string, cause: string): never {

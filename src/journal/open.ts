@@ -48,7 +48,7 @@ function setUp<T>(database: Database, work: (database: Database) => T): T {
   }
 }
 
-export function openToWrite(file: string, key: Buffer | undefined, claims: Claims): Opened {
+export function openToWrite(file: string, key: Uint8Array | undefined, claims: Claims): Opened {
   try {
     createFolder(dirname(file));
     createPrivately(file);
@@ -67,7 +67,7 @@ export function openToWrite(file: string, key: Buffer | undefined, claims: Claim
 }
 
 /** Undefined if there is no journal yet. */
-export function openToRead(file: string, key: Buffer | undefined): Opened | undefined {
+export function openToRead(file: string, key: Uint8Array | undefined): Opened | undefined {
   try {
     // The driver does not say why it cannot open a file.
     accessSync(file, constants.R_OK);
@@ -92,7 +92,7 @@ function hasFrames(file: string): boolean {
 }
 
 /** For a journal that no process has open. It takes no locks, so it holds until the files change. */
-function openSnapshot(file: string, key: Buffer | undefined): Opened | undefined {
+function openSnapshot(file: string, key: Uint8Array | undefined): Opened | undefined {
   const stamp = (): string =>
     [file, `${file}-wal`].map((it) => statSync(it, { throwIfNoEntry: false })?.mtimeMs).join();
   const opened = stamp();
@@ -107,7 +107,7 @@ function openSnapshot(file: string, key: Buffer | undefined): Opened | undefined
 
 function prepareToRead(
   database: Database,
-  key: Buffer | undefined,
+  key: Uint8Array | undefined,
   isUnchanged: () => boolean,
 ): Opened | undefined {
   const format = formatOf(database);

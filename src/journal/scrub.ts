@@ -13,6 +13,10 @@ const PAGES = `
   SELECT data FROM json_each(?) AS wanted CROSS JOIN sqlite_dbpage ON pgno = wanted.value
   ORDER BY wanted.key`;
 
+function readPages(database: Database, numbers: number[]): Buffer[] {
+  return database.blobs(PAGES, JSON.stringify(numbers)).map((page) => Buffer.from(page));
+}
+
 /** Gives whether the page changed. */
 function zeroUnusedSpace(page: Buffer): boolean {
   const before = Buffer.from(page);
@@ -38,13 +42,13 @@ export function scrubPages(database: Database, first: number, limit: number): nu
   const start = Math.max(first, FIRST_POINTER_MAP);
   const mapPage = start - ((start - FIRST_POINTER_MAP) % groupSize);
   const end = Math.min(start + limit, mapPage + groupSize, pageCount + 1);
-  const [map] = database.blobs(PAGES, JSON.stringify([mapPage])) as [Buffer];
+  const [map] = readPages(database, [mapPage]) as [Buffer];
   const numbers: number[] = [];
   for (let number = Math.max(start, mapPage + 1); number < end; number++) {
     const type = map.readUInt8((number - mapPage - 1) * POINTER_BYTES);
     if (TREE_PAGES.includes(type)) numbers.push(number);
   }
-  for (const [index, page] of database.blobs(PAGES, JSON.stringify(numbers)).entries()) {
+  for (const [index, page] of readPages(database, numbers).entries()) {
     if (!zeroUnusedSpace(page)) continue;
     const sql = "UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?";
     database.run(sql, page, numbers[index] as number);

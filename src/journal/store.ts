@@ -55,7 +55,7 @@ export function journalOf(store: Store | undefined): Journal {
 export class Journal {
   readonly directory: string;
   readonly #file: string;
-  readonly #key: Buffer | undefined;
+  readonly #key: Uint8Array | undefined;
   readonly #claims: Claims;
   #opened: Opened | undefined;
   #closed = false;
