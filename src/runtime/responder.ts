@@ -23,7 +23,7 @@ export interface Responder {
   /** Throws a `DocketError` if some node, on any branch, needs what is not here. */
   check(definition: Definition, models: Models): void;
   tool(name: string): Omit<Tool, "run"> | undefined;
-  toolNames?(): string[];
+  toolNames(): string[];
   /** The model that the call would go to, if that is known. */
   modelOf(call: Call): string | undefined;
   /** One attempt. The reply is not trusted. An `ask` gives undefined when it must wait for a person. */

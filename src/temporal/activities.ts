@@ -7,6 +7,7 @@ import { keysIn, redactMessage } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
 import { Cancellation } from "../engine/cancellation.js";
 import { Cancelled, FatalFailure } from "../engine/stops.js";
+import { expandTools } from "../language/agents.js";
 import { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
 import type { Host, ReplyDetails, Tool } from "../protocol/host.js";
@@ -14,7 +15,7 @@ import type { RunHeader } from "../protocol/run-record.js";
 import { passedLimit, type ScriptProgress, type ScriptSession } from "../protocol/sandbox.js";
 import { performCall } from "../runtime/attempts.js";
 import { hostResponder } from "../runtime/host-responder.js";
-import { toolOf } from "../runtime/host-tools.js";
+import { toolNames, toolOf } from "../runtime/host-tools.js";
 import { checkHost, requirementsOf } from "../runtime/requirements.js";
 import { CancelledCall, type Responder, UnknownOutcome } from "../runtime/responder.js";
 import { runCode } from "../sandbox/code.js";
@@ -36,10 +37,13 @@ import { createCallReader } from "./sessions.js";
 const HEARTBEAT_MS = 500;
 const MOST_SESSIONS = 32;
 const MESSAGE_LENGTH = 10_000;
+/** A call's attempts are reported together, so a larger rejected reply is left out. */
+const REJECTED_BYTES = 50_000;
 
 function catalogueOf(host: Host, { definition, models }: RunHeader): Catalogue {
   const needs = requirementsOf(definition);
-  const tools = [...needs.tools.keys()].map((name) => {
+  const names = expandTools({ tools: [...needs.tools.keys()] }, () => toolNames(host));
+  const tools = names.map((name) => {
     const { description, parameters, repeatable } = toolOf(host, name) as Tool;
     return [name, { description, parameters, repeatable }];
   });
@@ -82,7 +86,9 @@ function responderFor(host: Host, { call, repeatable, scripted }: CallJob): Resp
 }
 
 function attemptError({ code, message, options }: CallError): AttemptError {
-  return { code, message: message.slice(0, MESSAGE_LENGTH), usage: options.usage };
+  const { usage, rejected } = options;
+  const fits = rejected !== undefined && sizeOf(rejected) <= REJECTED_BYTES;
+  return { code, message: message.slice(0, MESSAGE_LENGTH), usage, ...(fits && { rejected }) };
 }
 
 function endingOf(thrown: unknown): CallEnding {

@@ -3,6 +3,7 @@
 import type { ErrorInfo } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { Budget } from "../generated/workflow.js";
+import type { CallErrorOptions } from "../protocol/call-error.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { Models, Tool } from "../protocol/host.js";
@@ -65,7 +66,7 @@ export interface Catalogue {
 }
 
 export type Problem = Omit<ErrorInfo, "address">;
-export type AttemptError = Problem & { usage?: TokenUsage };
+export type AttemptError = Problem & Pick<CallErrorOptions, "usage" | "rejected">;
 
 /** An agent's session that is too long to send whole at each turn. */
 export interface LongSession {

@@ -74,8 +74,8 @@ function cancellable<T>(cancellation: CancelSignal, work: () => Promise<T>): Pro
   return result.finally(cancellation.onCancel(() => scope.cancel()));
 }
 
-const toCallError = ({ code, message, usage }: AttemptError): CallError =>
-  new CallError(code, message, { usage });
+const toCallError = ({ code, message, usage, rejected }: AttemptError): CallError =>
+  new CallError(code, message, { usage, rejected });
 
 /** Runs a local activity until it is cancelled. */
 function stoppable<T>(signal: CancelSignal | undefined, work: () => Promise<T>): Promise<T> {

@@ -37,6 +37,7 @@ function catalogueResponder({ tools, models }: Catalogue): Responder {
   return {
     check() {},
     tool: (name) => getOwn(tools, name),
+    toolNames: () => Object.keys(tools),
     modelOf(call) {
       if (!asksModel(call)) return undefined;
       const { model } = call.request;
