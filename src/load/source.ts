@@ -12,6 +12,7 @@ import { DocketError } from "../base/errors.js";
 import { readText } from "../base/files.js";
 import { type Json, NotJson, type Path, toJson } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { parseExactJson } from "../base/numbers.js";
 import { createExtentFinder, type Extent } from "./yaml/offsets.js";
 import { tooLargeToParse } from "./yaml/size.js";
 import { readYamlValue } from "./yaml/value.js";
@@ -126,7 +127,7 @@ export function readData(file: string): Json {
 
 export function parseData(text: string, file: string): Json {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch (error) {
     if (text.length > LIMITS.documentBytes) {
       const message = `${file} is too large for YAML, and is not JSON: ${(error as Error).message}.`;

@@ -35,6 +35,7 @@ test("numbers that lose nothing, and measurements, stay numbers", () => {
 
 test.each([
   ["--set", () => ({ set: [`id=${ID}`] })],
+  ["JSON", () => ({ input: `${folder({ "in.json": `{"id": ${ID}}` })}/in.json` })],
   ["YAML", () => ({ input: `${folder({ "in.yaml": `id: ${ID}` })}/in.yaml` })],
 ])(
   "a long id from %s is kept where text is allowed, and refused by place elsewhere",
