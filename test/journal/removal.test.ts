@@ -10,7 +10,8 @@ const ownersIn = (store) => new Set(textIn(store.directory).match(/(?<=text-of-)
 
 test("nothing of a deleted run is left in any file, however its rows were moved about", async () => {
   const store = open();
-  let seed = 7;
+  // With this seed, SQLite's `secure_delete` alone leaves text behind.
+  let seed = 6;
   const random = (below) => {
     seed = (seed * 48271) % 2147483647;
     return seed % below;
