@@ -1,8 +1,9 @@
 // Counts, ages and times, as the commands that select runs take them.
+import { lengthOfDuration } from "../base/duration.js";
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1e3, m: 60e3, h: 3_600e3, d: 86_400e3 };
+const AGE = /^\d+(\.\d+)?(ms|s|m|h|d)$/;
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?))?$/;
 
 export function refuseFlag(flag: string, wanted: string, written: string): never {
@@ -19,8 +20,7 @@ export function readCount(flag: string, written: string, least = 0): number {
 }
 
 function ageOf(written: string): number | undefined {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]+)$/.exec(written) ?? [];
-  return Object.hasOwn(UNIT_MS, unit) ? Number(amount) * (UNIT_MS[unit] as number) : undefined;
+  return AGE.test(written) ? lengthOfDuration(written) : undefined;
 }
 
 /** In milliseconds. */
