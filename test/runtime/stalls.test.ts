@@ -3,12 +3,15 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { load, run } from "../../src/index.js";
 import { SANDBOX_RESTARTED } from "../../src/protocol/sandbox.js";
-import { thisProcess } from "../../src/runtime/this-process.js";
+import { runCode } from "../../src/sandbox/code.js";
+import { openScript } from "../../src/sandbox/script.js";
 import { folder } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 import { askNode, journaled, toolNode } from "./journaled.js";
 
-afterEach(() => vi.restoreAllMocks());
+vi.mock("../../src/sandbox/code.js", { spy: true });
+vi.mock("../../src/sandbox/script.js", { spy: true });
+afterEach(() => vi.resetAllMocks());
 
 const answers = { q: true };
 const tools = { pay: { run: () => 1 } };
@@ -22,7 +25,7 @@ const stopped = (code) => ({ error: { code, message: "The code passed a limit" }
 
 test.each(["code_timeout", "code_memory"])("a caught %s is replayed", async (code) => {
   const { run, resume, calls } = journaled({ tools });
-  vi.spyOn(thisProcess, "runCode").mockResolvedValueOnce(stopped(code));
+  vi.mocked(runCode).mockResolvedValueOnce(stopped(code));
   const first = await run(steps);
   expect((await resume({ answers })).output).toEqual({ ...first.state, q: true });
   expect(calls).toEqual(["refund"]);
@@ -30,7 +33,7 @@ test.each(["code_timeout", "code_memory"])("a caught %s is replayed", async (cod
 
 test("a timeout that nothing took gets another try", async () => {
   const { run, resume } = journaled();
-  vi.spyOn(thisProcess, "runCode").mockResolvedValueOnce(stopped("code_timeout"));
+  vi.mocked(runCode).mockResolvedValueOnce(stopped("code_timeout"));
   expect((await run({ ...steps[0], failedAs: undefined })).error.code).toBe("code_timeout");
   expect((await resume()).output).toEqual({ sum: 2 });
 });
@@ -38,7 +41,7 @@ test("a timeout that nothing took gets another try", async () => {
 test("code that finished does not take the other branch when a replay stalls", async () => {
   const { run, resume, calls } = journaled({ tools });
   await run(steps);
-  const stall = vi.spyOn(thisProcess, "runCode").mockResolvedValue(stopped("code_timeout"));
+  const stall = vi.mocked(runCode).mockResolvedValue(stopped("code_timeout"));
   expect((await resume()).error).toMatchObject({ code: "replay_mismatch", address: "sum" });
   stall.mockReset().mockResolvedValueOnce(stopped("code_timeout"));
   expect((await resume({ answers })).output).toMatchObject({ sum: 2, problem: null });
@@ -47,14 +50,10 @@ test("code that finished does not take the other branch when a replay stalls", a
 
 /** Makes each script stop at a limit as its first task comes back. */
 function stallScripts() {
-  const { openScript } = thisProcess;
-  return vi.spyOn(thisProcess, "openScript").mockImplementation((state) => {
-    const script = openScript(state);
-    return {
-      start: (...step) => script.start(...step),
-      settle: async () => ({ tasks: [], result: { error: `Too slow.\n${SANDBOX_RESTARTED}` } }),
-      close: () => script.close(),
-    };
+  return vi.mocked(openScript).mockReturnValue({
+    start: async () => ({ tasks: [{ agent: "aide", description: "x" }] }),
+    settle: async () => ({ tasks: [], result: { error: `Too slow.\n${SANDBOX_RESTARTED}` } }),
+    close() {},
   });
 }
 
@@ -84,7 +83,7 @@ async function startLead() {
 test("a script that passed a limit stops at the same task on resume", async () => {
   const stall = stallScripts();
   const { first, resume, calls, paid } = await startLead();
-  stall.mockRestore();
+  stall.mockReset();
   expect(first.state.a).toContain("Too slow.");
   expect((await resume({ answers })).output).toEqual({ ...first.state, q: true });
   expect(calls).toEqual(paid);
@@ -94,7 +93,7 @@ test("a script that finished fails the replay in which it stalls, and no later o
   const { resume, calls, paid } = await startLead();
   const stall = stallScripts();
   expect((await resume()).error.code).toBe("replay_mismatch");
-  stall.mockRestore();
+  stall.mockReset();
   expect((await resume({ answers })).status).toBe("complete");
   expect(calls).toEqual(paid);
 });

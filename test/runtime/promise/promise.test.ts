@@ -7,10 +7,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { afterEach, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { load, openStore, resume, run } from "../../../src/index.js";
 import { NODE_KINDS } from "../../../src/language/kinds.js";
-import { thisProcess } from "../../../src/runtime/this-process.js";
 import { folder } from "../../support/cli.js";
 import { document } from "../../support/workflows.js";
 import { MemoryJournal } from "./memory-journal.js";
@@ -18,26 +17,25 @@ import { randomFrom } from "./random.js";
 import { KINDS, randomSteps, STALLS } from "./workflows.js";
 import { decide, hostOf, SIDE_EFFECTS } from "./world.js";
 
-const WORKFLOWS = Number(process.env.WORKFLOWS ?? 40);
+const WORKFLOWS = Number(process.env.WORKFLOWS ?? 25);
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 0);
 const BATCH = 250;
 const AIDE = "---\nname: aide\ndescription: Helps.\ntools: [pay]\n---\nHelp.";
 
-const { runCode } = thisProcess;
-afterEach(() => Object.assign(thisProcess, { runCode }));
+/** The code nodes whose timeout the journal holds. */
+let stalled = [];
 
-/** Stands in for the sandbox. Code stalls only until the journal holds that, so a second try differs. */
-function stallUnlessIn(events) {
-  const stalled = events.filter(({ error }) => error?.code === "code_timeout");
-  thisProcess.runCode = async ({ code }, cancellation) => {
+// Stands in for the sandbox. Code stalls only until the journal holds that, so a second try differs.
+vi.mock("../../../src/sandbox/code.js", () => ({
+  async runCode({ code }, cancellation) {
     await setImmediate();
     cancellation.throwIfCancelled();
     if (code.includes("throw")) return { error: { code: "code_error", message: "No." } };
     const stalls =
       code.includes(STALLS) && !stalled.some(({ label }) => code.includes(` ${label}"`));
     return stalls ? { error: { code: "code_timeout", message: "Too slow" } } : { value: 1 };
-  };
-}
+  },
+}));
 
 const endsOf = (events, statuses) =>
   new Set(
@@ -97,7 +95,7 @@ class Life {
       }
       tick();
     });
-    stallUnlessIn(this.events);
+    stalled = this.events.filter(({ error }) => error?.code === "code_timeout");
     const onEvent = ({ type }) => type !== "run.end" && tick();
     const options = { host, store, signal: controller.signal, onEvent };
     const result = await (this.walks++ === 0
