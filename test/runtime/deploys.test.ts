@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { cpSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { openStore, resume as resumeRun } from "../../src/index.js";
+import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
 import { askNode, journaled, toolNode } from "./journaled.js";
 
@@ -51,4 +54,16 @@ test("a tool may go once the steps that had it are over", async () => {
   delete host.tools.pay;
   expect((await resume({ answers })).status).toBe("complete");
   await expect(resume({ answers }, "needs")).rejects.toMatchObject({ code: "missing_tool" });
+});
+
+test("a run of format 1 resumes although its tool now looks different", async () => {
+  const directory = folder();
+  cpSync(new URL("../journal/fixtures/format-1", import.meta.url), directory, { recursive: true });
+  const store = openStore(directory);
+  onTestFinished(() => store.close());
+  const refuse = () => Promise.reject(new Error("No call is expected."));
+  const look = { description: "Reworded.", parameters: needs("other"), run: refuse };
+  const host = { agent: refuse, judge: refuse, tools: { look } };
+  const { output } = await resumeRun("waiting", { store, host, answers: { approve: true } });
+  expect(output).toMatchObject({ notes: ["note 0", "note 1"], approve: true });
 });

@@ -22,6 +22,7 @@ export class MemoryJournal extends Journal {
         await setImmediate();
         for (const text of unflushed.splice(0)) events.push(JSON.parse(text));
       },
+      ask() {},
       keepState() {},
       close() {},
     };
