@@ -1,5 +1,12 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: deep-research.yaml
+rules:
+  - { name: no research without approval, before: research, assert: approval.approved }
+  - { name: no report with an untraced claim, before: save-report, assert: untraced.length == 0 }
+  - { name: the report is saved once, once: save-report }
+  - name: every topic is researched
+    before: writer
+    assert: summaries.length == plan.topics.length
 scenarios:
   - name: Waits for answers
     input: { question: Should Fernwick Transit buy electric buses? }

@@ -1,5 +1,9 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: classify-and-act.yaml
+rules:
+  - name: no agent acts on a guess
+    atEnd: complete
+    assert: kind$answers.min_confidence >= 0.5 && kind.chosen != "other"
 scenarios:
   - name: A bug
     input: { message: The CSV export is empty. }

@@ -1,5 +1,10 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: fan-out-and-synthesize.yaml
+rules:
+  - { name: no answer from nothing, before: answer, assert: unread.length < documents.length }
+  - name: one document is enough
+    atEnd: escalated
+    assert: unread.length == documents.length
 scenarios:
   - name: Every document is read
     input:

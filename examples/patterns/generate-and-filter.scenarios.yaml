@@ -1,5 +1,9 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: generate-and-filter.yaml
+rules:
+  - name: a doubtful candidate is dropped
+    atEnd: complete
+    assert: screen.kept[0] != 0 || screen.answers[0].answers.fits.noul >= 0.7
 scenarios:
   - name: Repeats and doubtful candidates are dropped
     input: { brief: A subject line that says late fees are abolished. }

@@ -1,5 +1,10 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: loop-until-nothing-new.yaml
+rules:
+  - name: it stops only when nothing is new, or at its bound
+    atEnd: complete
+    assert: added == 0 || passes.exhausted
+  - { name: no pass follows an empty one, before: proofreader, assert: added != 0 }
 scenarios:
   - name: Repeats and inventions end the search
     input: { text: "Members recieve two passes, which expires in June." }

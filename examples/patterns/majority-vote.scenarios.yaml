@@ -1,5 +1,12 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: majority-vote.yaml
+rules:
+  - name: a claim stands on two votes of three
+    atEnd: complete
+    assert: >-
+      stands == (votes[0]?.refuted == false && votes[1]?.refuted == false ||
+        votes[0]?.refuted == false && votes[2]?.refuted == false ||
+        votes[1]?.refuted == false && votes[2]?.refuted == false)
 scenarios:
   - name: Two of three cannot refute it
     input: { claim: Orders doubled., evidence: "410 in November, 820 in December." }

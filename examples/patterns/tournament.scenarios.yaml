@@ -1,5 +1,10 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: tournament.yaml
+rules:
+  - { name: one entry wins, atEnd: complete, assert: entries.length == 1 }
+  - name: every entry plays or sits out
+    before: winners
+    assert: 2 * pairs.length + byes.length == entries.length
 scenarios:
   - name: Three entries take two matches
     input: { task: Explain backups., approaches: [An analogy, A story, Plain facts] }

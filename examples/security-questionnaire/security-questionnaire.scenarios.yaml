@@ -1,5 +1,15 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: security-questionnaire.yaml
+rules:
+  - name: no question is lost
+    atEnd: complete
+    assert: answered.length + needsPerson.length == plan.questions.length + plan.leftOver.length
+  - name: a question is rephrased only after a miss
+    before: rephraser
+    assert: finding?.found == false
+  - name: planned questions get a table
+    atEnd: complete
+    assert: plan.questions.length == 0 || table != null
 scenarios:
   - name: Answered from a policy
     input: { questionnaire: How often do you run a pentest? }

@@ -1,5 +1,11 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 workflow: ticket-to-patch.yaml
+rules:
+  - { name: no patch without approval, atEnd: complete, assert: finalReview.verdict == "approve" }
+  - name: every step is done
+    before: final-reviewer
+    assert: changes.length == plan.steps.length
+  - { name: the code is surveyed once, once: explorer }
 scenarios:
   - name: Approved at once
     input: { ticket: An order of exactly $50.00 should ship free. }

@@ -1,6 +1,19 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 # Quillhaven and its documents are fictional.
 workflow: vendor-review.yaml
+rules:
+  - name: no report without evidence
+    before: writer
+    assert: evidence.length > 0 && classification.status != "missing"
+  - name: no report on an open conflict
+    before: writer
+    assert: classification.status != "conflicting" || ruling?.resolved == true
+  - name: only a conflict goes to the senior reviewer
+    before: senior-reviewer
+    assert: classification.status == "conflicting"
+  - name: a report is grounded, and cites only its evidence
+    atEnd: complete
+    assert: grounding?.grounded == true && unknownSources.length == 0
 scenarios:
   - name: Full pilot
     input:

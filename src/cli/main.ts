@@ -11,6 +11,7 @@ const COMMANDS = [
   "run",
   "resume",
   "test",
+  "explore",
   "eval",
   "record",
   "runs",

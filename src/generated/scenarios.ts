@@ -85,11 +85,41 @@ export interface ScenarioFile {
     };
   };
   /**
-   * The scenarios.
-   *
-   * @minItems 1
+   * What must hold in every run of the workflow. `docket test` holds each scenario to them, and `docket explore` looks for a run that breaks one.
+   */
+  rules?: WrittenRule[];
+  /**
+   * The scenarios. A file with rules may have none.
    */
   scenarios: WrittenScenario[];
+}
+/**
+ * One rule: `before` or `atEnd` with an `assert`, or else `once`.
+ *
+ * This interface was referenced by `ScenarioFile`'s JSON-Schema
+ * via the `definition` "WrittenRule".
+ */
+export interface WrittenRule {
+  /**
+   * What the rule promises, in words.
+   */
+  name: string | number;
+  /**
+   * The label of a node. `assert` must hold each time that it starts.
+   */
+  before?: string | number;
+  /**
+   * A status. `assert` must hold whenever a run ends with it.
+   */
+  atEnd?: "complete" | "escalated" | "waiting" | "failed";
+  /**
+   * The label of a node that may start at most once in a run.
+   */
+  once?: string | number;
+  /**
+   * A condition on the state.
+   */
+  assert?: string | boolean;
 }
 /**
  * One replay.

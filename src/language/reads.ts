@@ -74,20 +74,24 @@ function keysInCondition(expression: Expression): string[] {
   }
 }
 
+/** The paths that a template, a projection or a `requires` names. Code and conditions have none. */
+export function pathsIn({ syntax, value }: ReadingField): string[][] {
+  if (syntax === "code" || syntax === "condition") return [];
+  if (syntax === "path") return [splitPath(value as string)];
+  const template = syntax === "projection" ? projectionTemplate(value) : value;
+  return placeholdersIn(template).map(({ path }) => path);
+}
+
 /** Undefined stands for the whole state. */
-function keysIn({ syntax, value }: ReadingField): (string | undefined)[] {
+function keysIn(field: ReadingField): (string | undefined)[] {
+  const { syntax, value } = field;
   switch (syntax) {
-    case "template":
-    case "item-template":
-      return placeholdersIn(value).map(({ path }) => path[0]);
-    case "projection":
-      return placeholdersIn(projectionTemplate(value)).map(({ path }) => path[0]);
     case "condition":
       return keysInCondition(parseCondition(value as string));
     case "code":
       return keysRead(parseCode(value as string)) ?? [undefined];
-    case "path":
-      return [splitPath(value as string)[0]];
+    default:
+      return pathsIn(field).map(([key]) => key);
   }
 }
 

@@ -5,7 +5,7 @@ import { member } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import { readSource } from "../load/source.js";
-import { pathFrom, readSuite, type Scenario } from "./scenario-file.js";
+import { pathFrom, readSuite, type Scenario, type Suite } from "./scenario-file.js";
 
 export const SCENARIO_FILE = /\.scenarios\.(ya?ml|json)$/i;
 
@@ -41,19 +41,34 @@ function workflowNamedBy(file: string): string | undefined {
   return typeof named === "string" ? pathFrom(file, named) : undefined;
 }
 
-/** A workflow's scenario by name, from the scenario files in the workflow's folder. */
-export function findScenario(workflowFile: string, name: string): Scenario {
+/**
+ * The scenario files of a workflow that lie directly in these folders. `broken` is the error of the
+ * first invalid one that may be this workflow's.
+ */
+export function suitesFor(
+  workflowFile: string,
+  folders: string[],
+  isWanted: (file: string) => boolean = () => true,
+): { suites: Suite[]; broken?: unknown } {
   const isOurs = (file: string): boolean => resolve(file) === resolve(workflowFile);
-  const scenarios: Scenario[] = [];
+  const distinct = new Map(folders.map((folder) => [resolve(folder), folder]));
+  const suites: Suite[] = [];
   let broken: unknown;
-  for (const file of filesUnder(dirname(workflowFile), false)) {
+  for (const file of [...distinct.values()].flatMap((folder) => filesUnder(folder, false))) {
     try {
-      const suite = readSuite(file);
-      if (isOurs(suite.workflowFile)) scenarios.push(...suite.scenarios);
+      const suite = isWanted(file) ? readSuite(file) : undefined;
+      if (suite && isOurs(suite.workflowFile)) suites.push(suite);
     } catch (error) {
       if (isOurs(workflowNamedBy(file) ?? workflowFile)) broken ??= error;
     }
   }
+  return { suites, broken };
+}
+
+/** A workflow's scenario by name, from the scenario files in the workflow's folder. */
+export function findScenario(workflowFile: string, name: string): Scenario {
+  const { suites, broken } = suitesFor(workflowFile, [dirname(workflowFile)]);
+  const scenarios = suites.flatMap((suite) => suite.scenarios);
   const scenario =
     scenarios.find((candidate) => candidate.name === name) ??
     scenarios.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());

@@ -4,6 +4,7 @@ import { formatPosition } from "../base/diagnostic.js";
 import { copy } from "../base/json.js";
 import { load } from "../runtime/load.js";
 import { findScenarioFiles } from "./find.js";
+import { rulesFor } from "./rules/find.js";
 import { runScenario, type ScenarioResult } from "./run-scenario.js";
 import { readSuite, type Scenario } from "./scenario-file.js";
 
@@ -21,7 +22,10 @@ async function* scenariosUnder(
   for (const file of findScenarioFiles(named)) {
     const suite = readSuite(file);
     const workflow = await load(suite.workflowFile);
-    for (const scenario of suite.scenarios) yield [scenario, () => runScenario(workflow, scenario)];
+    const rules = rulesFor(suite, workflow.definition);
+    for (const scenario of suite.scenarios) {
+      yield [scenario, () => runScenario(workflow, scenario, rules)];
+    }
   }
 }
 

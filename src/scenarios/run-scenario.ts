@@ -1,7 +1,7 @@
 // Runs one scenario on the real engine, and compares its ending with what it expects.
 
 import { DocketError } from "../base/errors.js";
-import type { JsonObject } from "../base/json.js";
+import { type JsonObject, toJson } from "../base/json.js";
 import { didYouMean, quote } from "../base/wording.js";
 import type { Expectation } from "../generated/scenarios.js";
 import type { Definition } from "../language/definition.js";
@@ -12,6 +12,8 @@ import type { RunResult, Status } from "../protocol/outcome.js";
 import { runWith } from "../runtime/run.js";
 import { differences } from "./differences.js";
 import { callsIn, changedRequests, unusedPins } from "./pins.js";
+import type { Rule } from "./rules/read.js";
+import { compileRules, withBeforeNode } from "./rules/watch.js";
 import type { Scenario } from "./scenario-file.js";
 import { createScript } from "./script.js";
 
@@ -25,6 +27,26 @@ export interface ScenarioResult {
   /** Absent if the run was refused. */
   result?: RunResult;
   events: RunEvent[];
+}
+
+/** An error's message is left out, as it may quote a line number or be reworded. */
+export function expectationOf({
+  status,
+  output,
+  error,
+  escalation,
+  questions,
+  usage,
+}: RunResult): Expectation {
+  const expectation = {
+    status,
+    output,
+    error: error && { code: error.code, address: error.address },
+    escalation: escalation && { ...escalation, label: undefined, state: undefined },
+    questions: questions?.map(({ address, question }) => ({ address, question })),
+    usage,
+  };
+  return toJson(expectation) as Expectation;
 }
 
 function expectedStatus({ status, error, escalation, questions }: Expectation): Status {
@@ -86,26 +108,34 @@ function labelProblems(expect: Expectation, definition: Definition, events: RunE
   ];
 }
 
-export async function runScenario(workflow: Workflow, scenario: Scenario): Promise<ScenarioResult> {
+export async function runScenario(
+  workflow: Workflow,
+  scenario: Scenario,
+  rules: Rule[] = [],
+): Promise<ScenarioResult> {
   const { name, input, models, budget, expect, requests = {} } = scenario;
   const script = createScript(scenario);
+  const ruled = compileRules(rules)();
+  const responder = withBeforeNode(script, ruled.beforeNode);
   const events: RunEvent[] = [];
   let result: RunResult;
   try {
     const watch = (event: RunEvent): number => events.push(event);
-    result = await runWith(script, workflow, input, { models, budget, watch });
+    result = await runWith(responder, workflow, input, { models, budget, watch });
   } catch (error) {
     if (!(error instanceof DocketError)) throw error;
     return { name, passed: false, outdated: false, problems: [error.message], events };
   }
   const ending = endingProblem(expect, result);
-  const unmet = ending
+  if (result.error?.code !== "no_reply") ruled.atEnd(result);
+  const unexpected = ending
     ? [ending]
     : [
         ...valueProblems(expect, result),
         ...labelProblems(expect, workflow.definition, events),
         ...script.unused(),
       ];
+  const unmet = [...ruled.breaches.map(({ message }) => message), ...unexpected];
   const calls = callsIn(events);
   const problems = [
     ...unmet,

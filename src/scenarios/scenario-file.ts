@@ -1,5 +1,5 @@
 // Reads a scenario file, and works out the scenarios that extend others.
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Operation } from "fast-json-patch";
 import { diagnose, type Place, WorkflowError } from "../base/diagnostic.js";
 import { messageOf } from "../base/errors.js";
@@ -20,6 +20,7 @@ import type { Models } from "../protocol/host.js";
 import { validatorOf } from "../schema/validation.js";
 import { explainViolations, violationsOf } from "../schema/violations.js";
 import { applyOperation } from "./patch.js";
+import { type Rule, readRules } from "./rules/read.js";
 
 export type Replies = Record<string, ScriptedReply | ScriptedReply[]>;
 
@@ -41,6 +42,8 @@ export interface Scenario {
 export interface Suite {
   file: string;
   workflowFile: string;
+  tools: Scenario["tools"];
+  rules: Rule[];
   /** In the file's order. */
   scenarios: Scenario[];
 }
@@ -103,10 +106,10 @@ function resolveScenarios(source: Source, written: WrittenScenario[]): Resolved[
       const message = `More than ${LIMITS.nesting} scenarios in a row extend a later one. Put ${quote(name)} first.`;
       refuse(source, "too-large", message, at);
     }
-    return resolved.get(parent) ?? resolve(parent, descendants);
+    return resolved.get(parent) ?? resolveOne(parent, descendants);
   }
 
-  function resolve(index: number, descendants: number[]): Resolved {
+  function resolveOne(index: number, descendants: number[]): Resolved {
     const own = written[index] as WrittenScenario;
     if (own.extends === undefined) return { ...own, inherited: {} };
     const parent = parentOf(index, String(own.extends), [...descendants, index]);
@@ -135,7 +138,7 @@ function resolveScenarios(source: Source, written: WrittenScenario[]): Resolved[
       const message = `Two scenarios are named ${quote(name)}.`;
       refuse(source, "duplicate-name", message, ["scenarios", index, "name"]);
     }
-    return { ...resolve(index, []), name };
+    return { ...resolveOne(index, []), name };
   });
 }
 
@@ -145,12 +148,23 @@ export function pathFrom(file: string, named: string): string {
   return isAbsolute(path) ? path : join(dirname(file), path);
 }
 
+/** The reverse of `pathFrom`: how `file` names `target`. */
+export function pathTo(file: string, target: string): string {
+  return relative(dirname(resolve(file)), resolve(target)).replaceAll(sep, "/");
+}
+
 export function suiteOf(source: Source): Suite {
   if (member(source.value, "steps") && !member(source.value, "scenarios")) {
     const message = "This is a workflow. Name its scenario file, or the folder that holds that.";
     refuse(source, "missing-key", message, []);
   }
-  const { workflow, scenarios: written, tools = {} } = structured<ScenarioFile>(source, validate);
+  const file = structured<ScenarioFile>(source, validate);
+  const { workflow, scenarios: written, tools = {} } = file;
+  const rules = readRules(source, file.rules ?? []);
+  if (written.length + rules.length === 0) {
+    const message = '"scenarios" must have at least 1 item, unless the file has "rules".';
+    refuse(source, "invalid-value", message, ["scenarios"]);
+  }
   checkTools(source, tools);
   const scenarios = resolveScenarios(source, written).map((scenario, index): Scenario => {
     const { name, input = {}, models = {}, budget = {}, replies = {}, expect = {} } = scenario;
@@ -167,7 +181,13 @@ export function suiteOf(source: Source): Suite {
       requests: scenario.requests,
     };
   });
-  return { file: source.file, workflowFile: pathFrom(source.file, workflow), scenarios };
+  return {
+    file: source.file,
+    workflowFile: pathFrom(source.file, workflow),
+    tools,
+    rules,
+    scenarios,
+  };
 }
 
 export function readSuite(file: string): Suite {

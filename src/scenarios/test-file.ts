@@ -4,6 +4,7 @@ import { DocketError } from "../base/errors.js";
 import { load } from "../runtime/load.js";
 import type { Coverage } from "./coverage.js";
 import { callsIn, type Pins, pinCalls } from "./pins.js";
+import { rulesFor } from "./rules/find.js";
 import { runScenario } from "./run-scenario.js";
 import { readSuite } from "./scenario-file.js";
 import { updatePins } from "./update-pins.js";
@@ -42,13 +43,20 @@ async function runSuite(file: string, verdicts: Verdict[], options: TestOptions)
   const chosen = [...suite.scenarios.entries()].filter(([, { name }]) =>
     name.toLowerCase().includes(filter.toLowerCase()),
   );
-  if (chosen.length === 0) return;
+  // A file of rules alone has nothing to run, but its rules are checked.
+  if (chosen.length === 0 && suite.scenarios.length > 0) return;
   const workflow = await load(suite.workflowFile);
+  const rules = rulesFor(suite, workflow.definition);
+  coverage?.include(workflow.definition);
   const updates = new Map<number, Pins>();
   const mended: Verdict[] = [];
   for (const [index, scenario] of chosen) {
     const startedAt = performance.now();
-    const { name, passed, outdated, problems, events } = await runScenario(workflow, scenario);
+    const { name, passed, outdated, problems, events } = await runScenario(
+      workflow,
+      scenario,
+      rules,
+    );
     const durationMs = Math.round(performance.now() - startedAt);
     const verdict = { file, line: scenario.place.line, name, passed, problems, durationMs };
     verdicts.push(outdated ? Object.assign(verdict, { outdated }) : verdict);

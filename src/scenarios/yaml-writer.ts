@@ -64,3 +64,9 @@ export function yamlText(node: Node): string {
     verifyAliasOrder: false,
   });
 }
+
+/** JSON if the file's name says so, and otherwise YAML below the heading. */
+export function documentText(document: Json, file: string, heading = ""): string {
+  if (/\.json$/i.test(file)) return `${JSON.stringify(document, null, 2)}\n`;
+  return heading + yamlText(new YamlWriter().node(document));
+}

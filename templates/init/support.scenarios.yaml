@@ -1,6 +1,9 @@
 # yaml-language-server: $schema=../../schemas/scenarios.schema.json
 # `docket test` runs the real workflow against these replies. No model is called.
 workflow: support.yaml
+rules:
+  # Every scenario is held to this, and `docket explore support.yaml` searches for a run that breaks it.
+  - { name: No rude reply is sent, atEnd: complete, assert: tone.polite }
 scenarios:
   - name: A refund
     input: { text: The kettle arrived broken. I want my money back. }

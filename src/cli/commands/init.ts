@@ -10,6 +10,7 @@ const PACKAGE = fileURLToPath(new URL("../../..", import.meta.url));
 const TEMPLATES = join(PACKAGE, "templates/init");
 
 const NEXT_STEPS = `  docket test
+  docket explore support.yaml
   docket run support.yaml --scenario "A refund"
   docket run support.yaml --set text="Where is my order?" --model anthropic/<id>
   docket eval support.yaml --node triage --cases triage.cases.csv --model anthropic/<id>`;

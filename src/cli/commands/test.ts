@@ -76,7 +76,12 @@ async function testOnce(paths: string[], flags: Flags): Promise<void> {
   const scenarios = reports.flatMap((report) => report.scenarios);
   const errors = reports.flatMap(({ file, error }) => (error ? [{ file, ...error }] : []));
   if (scenarios.length + errors.length === 0) {
-    throw new DocketError("no_scenarios", `No scenario has ${quote(filter)} in its name.`);
+    if (filter !== undefined) {
+      throw new DocketError("no_scenarios", `No scenario has ${quote(filter)} in its name.`);
+    }
+    inform(
+      "There are rules and no scenarios. `docket explore` searches for a run that breaks them.",
+    );
   }
 
   const failed = scenarios.filter(({ passed }) => !passed).length;

@@ -1,16 +1,14 @@
 // Turns a journaled run into a scenario file that replays it offline.
 
-import { dirname, relative, resolve, sep } from "node:path";
-import { type Json, sameJson, toJson } from "../../base/json.js";
+import { sameJson, toJson } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
-import type { Expectation, WrittenScenario } from "../../generated/scenarios.js";
+import type { WrittenScenario } from "../../generated/scenarios.js";
 import { parseSource } from "../../load/source.js";
-import type { RunResult } from "../../protocol/outcome.js";
 import type { RunRecord } from "../../protocol/run-record.js";
 import { callsIn, pinCalls } from "../pins.js";
-import { runScenario } from "../run-scenario.js";
-import { type Scenario, suiteOf } from "../scenario-file.js";
-import { YamlWriter, yamlText } from "../yaml-writer.js";
+import { expectationOf, runScenario } from "../run-scenario.js";
+import { pathTo, type Scenario, suiteOf } from "../scenario-file.js";
+import { documentText } from "../yaml-writer.js";
 import { cannotRecord, frozenWorkflow, type Redact, replayRun } from "./replay.js";
 
 export interface RecordingOptions {
@@ -38,33 +36,8 @@ const HEADING = `# Written by \`docket record\`. \`docket test\` replays it with
 # \`requests\` pins what each call asks, and \`docket test --update\` accepts a change to that.
 `;
 
-/** An error's message is left out, as it may quote a line number or be reworded. */
-function expectationOf({
-  status,
-  output,
-  error,
-  escalation,
-  questions,
-  usage,
-}: RunResult): Expectation {
-  const expectation = {
-    status,
-    output,
-    error: error && { code: error.code, address: error.address },
-    escalation: escalation && { ...escalation, label: undefined, state: undefined },
-    questions: questions?.map(({ address, question }) => ({ address, question })),
-    usage,
-  };
-  return toJson(expectation) as Expectation;
-}
-
 const unlessEmpty = <T extends object>(value: T): T | undefined =>
   Object.keys(value).length > 0 ? value : undefined;
-
-function textOf(document: Json, file: string): string {
-  if (/\.json$/i.test(file)) return `${JSON.stringify(document, null, 2)}\n`;
-  return HEADING + yamlText(new YamlWriter().node(document));
-}
 
 /** Throws unless the text, read back, passes on the workflow that the run started with. */
 export async function recordRun(record: RunRecord, options: RecordingOptions): Promise<Recording> {
@@ -89,7 +62,7 @@ export async function recordRun(record: RunRecord, options: RecordingOptions): P
     // Last, so that nothing else refers to a value in the part that is rewritten.
     requests: pins ? pinCalls(callsIn(events)) : undefined,
   };
-  const workflow = relative(dirname(resolve(file)), resolve(workflowFile)).replaceAll(sep, "/");
+  const workflow = pathTo(file, workflowFile);
   const document = toJson({ workflow, tools: unlessEmpty(tools), scenarios: [written] });
   if (!sameJson(document, redact(document))) {
     throw cannotRecord(
@@ -98,7 +71,7 @@ export async function recordRun(record: RunRecord, options: RecordingOptions): P
     );
   }
 
-  const text = textOf(document, file);
+  const text = documentText(document, file, HEADING);
   const { source, diagnostics } = parseSource(text, file, LIMITS.scenarioBytes);
   if (!source) {
     const advice = pins ? " It is smaller with --no-pins." : "";

@@ -1,0 +1,66 @@
+// Checks a condition on a workflow's state that is written outside the workflow, as a rule's is.
+import type { Diagnostic } from "../base/diagnostic.js";
+import { didYouMean, quote } from "../base/wording.js";
+import { parseCondition } from "../language/condition-syntax.js";
+import type { Definition, Node } from "../language/definition.js";
+import { allNodes } from "../language/nodes.js";
+import { keysReadBy, readingFields } from "../language/reads.js";
+import type { Locate } from "../language/workflow.js";
+import { checkDocument } from "./document.js";
+import { checkCondition, parseOrReport } from "./flow/conditions.js";
+import type { Flow } from "./flow/reads.js";
+import { Scope } from "./flow/scope.js";
+import { at, character, createReporter, SILENT } from "./reporter.js";
+import { isNothing, MISSING, NULL, UNKNOWN, union } from "./shape.js";
+import { stateAt } from "./state-at.js";
+
+/** The walk as it was at the part. What it has found by now covers the part's whole document. */
+function flowAt(root: Definition, part: Node | Definition): Flow {
+  let found: Flow | undefined;
+  const enter = (site: { part: unknown }, flow: Flow): void => {
+    if (site.part === part) found = flow;
+  };
+  checkDocument(root, SILENT, { observer: { enter } });
+  return found as Flow;
+}
+
+/**
+ * The errors of a condition that is tested as a node starts, or else at the end of the run. A key that
+ * is set only elsewhere is no error, as that may be just what the condition is there to catch.
+ */
+export function checkOutsideCondition(
+  condition: string,
+  definition: Definition,
+  node: Node | undefined,
+  locate: Locate,
+): Diagnostic[] {
+  const diagnostics: Diagnostic[] = [];
+  const report = createReporter(locate, diagnostics);
+  // The walk shows its last state as it reads `result`.
+  const root = { ...definition, result: definition.result ?? "{$}" };
+  const part = node ?? root;
+  const site = at(part);
+  const flow = { ...flowAt(root, part), report, observer: undefined };
+  if (!parseOrReport(parseCondition, condition, "invalid-condition", site, flow))
+    return diagnostics;
+  const types = stateAt(root, part);
+  // With no schema, the input is taken to hold whatever the workflow reads.
+  const presumed = flow.input.declared
+    ? []
+    : allNodes(flow.definition).flatMap((visit) =>
+        readingFields(visit.node).flatMap((field) => keysReadBy([field]) ?? []),
+      );
+  const known = new Set([...types.keys(), ...flow.findings.writers.keys(), ...presumed]);
+  for (const key of keysReadBy([{ path: [], syntax: "condition", value: condition }]) ?? []) {
+    const hint = didYouMean(key, known);
+    if (known.has(key) || (!hint && flow.scope.hasOpaqueMerge())) continue;
+    const place = character(site, condition.indexOf(key), key);
+    report.error("unknown-path", `${quote(key)} is never set.${hint}`, place);
+  }
+  const scope = new Scope((key) => {
+    const forms = types.get(key)?.filter((form) => !isNothing(form)) ?? [];
+    return forms.length > 0 ? union(forms, NULL, MISSING) : UNKNOWN;
+  });
+  checkCondition(condition, site, { ...flow, scope });
+  return diagnostics.filter(({ severity }) => severity === "error");
+}
