@@ -53,13 +53,16 @@ export class Prompts {
     this.#input?.close();
   }
 
-  async #decideOne({ address, out, tool }: OpenQuestion): Promise<Decisions | undefined> {
-    const wanted = tool === undefined ? "Answer" : 'Its result, or "retry"';
+  async #decideOne({ address, out, tool, approval }: OpenQuestion): Promise<Decisions | undefined> {
+    const answer = approval ? "Approve? y, n or JSON" : "Answer";
+    const wanted = tool === undefined ? answer : 'Its result, or "retry"';
     for (;;) {
       const line = await this.#read(`${wanted} (Enter leaves it open): `);
       if (!line) return undefined;
       if (tool !== undefined && line === "retry") return { retry: [address] };
-      const values = readings(line);
+      const values = readings(line).map((reading) =>
+        approval && typeof reading === "boolean" ? { approved: reading } : reading,
+      );
       const value = values.find((reading) => !misfit(out, reading, "It"));
       if (value !== undefined) return { answers: { [address]: value } };
       inform(
