@@ -3,6 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
+import { CONFIG_NAMES } from "../adapters/config-names.js";
 import { readEnvironment } from "../adapters/dotenv.js";
 import { type OpenHost, openHost as openConfiguredHost } from "../adapters/host.js";
 import { DocketError, messageOf } from "../base/errors.js";
@@ -51,8 +52,6 @@ async function importHost(file: string): Promise<Host> {
   }
   return module.default;
 }
-
-const CONFIG_NAMES = ["docket.config.yaml", "docket.config.yml", "docket.config.json"];
 
 /** The config file of the first folder that has one. */
 function findConfig(directories: readonly string[]): string | undefined {

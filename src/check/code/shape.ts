@@ -30,7 +30,12 @@ const RESULTS: [RegExp, Shape][] = [
 ];
 
 /** With `merging`, the state inside a returned object adds nothing: it is there already. */
-export function returnedShape(code: Code, reads: CodeReads, merging: boolean): Shape {
+export function returnedShape(
+  code: Code,
+  reads: CodeReads,
+  merging: boolean,
+  returned = returnedExpressions(code.root) ?? [],
+): Shape {
   // Code that defines methods of its own may give the usual names another meaning.
   const hasMethods = code.all.some(
     ({ node }) =>
@@ -121,7 +126,6 @@ export function returnedShape(code: Code, reads: CodeReads, merging: boolean): S
     }
   }
 
-  const returned = returnedExpressions(code.root) ?? [];
   return returned.length > 0 ? union(returned.flatMap((node) => shapeOf(node, merging))) : UNKNOWN;
 }
 

@@ -1,0 +1,246 @@
+import { expect, test } from "vitest";
+import { loadScenarios } from "../../src/testing.js";
+import { startEditor } from "./editor.js";
+
+/** `«old|new»` is `old` before the rename and `new` after it. `§` is short for `«draft|essay»`. */
+function versions(files) {
+  const side = (index) =>
+    Object.fromEntries(
+      Object.entries(files).map(([name, text]) => [
+        name,
+        text
+          .replaceAll("§", "«draft|essay»")
+          .replace(/«(.*?)\|(.*?)»/gs, (...parts) => parts[index]),
+      ]),
+    );
+  return [side(1), side(2)];
+}
+
+async function expectRename(files, file, snippet, newName = "essay") {
+  const [before, after] = versions(files);
+  const editor = await startEditor(before);
+  const edit = await editor.request("rename", { ...editor.at(file, snippet), newName });
+  expect({ ...before, ...editor.apply(edit) }).toEqual(after);
+  if (!Object.keys(files).some((name) => name.includes(".scenarios."))) return;
+  for (const scenario of await loadScenarios(editor.root))
+    expect((await scenario.run()).problems).toEqual([]);
+}
+
+const HEAD = "version: 1\nname: test\n";
+const agent = (label, state = "{}") =>
+  `{ node: agent, label: ${label}, instructions: Write., state: ${state} }`;
+
+const REVIEWED = {
+  "flow.yaml": `${HEAD}steps: # the draft stays a draft in prose
+  - node: verify
+    label: loop
+    body: ${agent("§", "[feedback]")}
+    checks:
+      - assert: §.length > 1 && feedback?.previous.§ != $["§"]
+        feedback: "🎉 {§} is no draft"
+  - { node: code, label: size, requires: [§], code: { file: size.js } }
+  - node: code
+    label: shout
+    code: |
+      (s) => {
+        const { «draft|essay: draft» } = s; // draft
+        return { loud: draft + s["§"] + ({ draft: "" }).draft };
+      }
+  - ${agent("title", "[§, §.length]")}
+result: { draft: "{§}" }
+`,
+  "size.js": "({ §: text }) => text.length",
+  "tests/flow.scenarios.yaml": `workflow: ../flow.yaml
+scenarios:
+  - name: draft
+    replies:
+      §: { value: draft }
+      "loop[0]/§/$turn[0]": { value: d }
+      title: { value: T }
+    expect: { reached: [§], output: { draft: draft }, state: { §: draft } }
+    requests:
+      title: { instructions: Write., tools: [], state: { §: draft, §.length: 5 } }
+  - name: patched
+    extends: draft
+    patch:
+      - { op: replace, path: "/replies/loop[0]~1§~1$turn[0]/value", value: e }
+      - { op: add, path: /expect/reached/-, value: § }
+`,
+};
+
+test.each([
+  ["flow.yaml", "label: dr‸aft"],
+  ["flow.yaml", "🎉 {dra‸ft}"],
+  ["tests/flow.scenarios.yaml", "~1dr‸aft"],
+])("a label and its key are renamed everywhere, from %s at %s", (file, snippet) =>
+  expectRename(REVIEWED, file, snippet),
+);
+
+test("CRLF stays", () => {
+  const files = Object.entries(REVIEWED).map(([name, text]) => [
+    name,
+    text.replaceAll("\n", "\r\n"),
+  ]);
+  return expectRename(Object.fromEntries(files), "flow.yaml", "label: dr‸aft");
+});
+
+test("a label with `as` and its key are separate names", async () => {
+  const flow = (label, key) => ({
+    "flow.yaml": `${HEAD}steps: { node: tool, label: ${label}, tool: t, as: ${key} }\nresult: "{${key}}"`,
+  });
+  await expectRename(flow("§", "draft"), "flow.yaml", "label: d‸raft");
+  await expectRename(flow("draft", "§"), "flow.yaml", "{d‸raft}");
+});
+
+test("a name with a hyphen gets the brackets that it needs", () => {
+  const flow = `${HEAD}steps:
+  - { node: code, label: a, code: "s => ({ «ok|'is-ok'»: true })" }
+  - node: code
+    label: b
+    when: «ok|$["is-ok"]» == true
+    code: s => [s«.ok|["is-ok"]», s?.«ok|["is-ok"]»]
+`;
+  return expectRename({ "flow.yaml": flow }, "flow.yaml", "o‸k: true", "is-ok");
+});
+
+test("an item's name is its own map's, and takes its index along", () => {
+  const map = (label, key) =>
+    `  - { node: map, label: ${label}, items: [1], itemAs: ${key}, body: [], result: "{${key}} {${key}_index}" }\n`;
+  return expectRename(
+    { "flow.yaml": `${HEAD}steps:\n${map("a", "§")}${map("b", "draft")}` },
+    "flow.yaml",
+    "{dr‸aft}",
+  );
+});
+
+test("a judge's answers follow its key", () => {
+  const flow = `${HEAD}steps:
+  - { node: judge, label: §, state: {}, out: { type: object, properties: { ok: { type: boolean, description: OK? } } } }
+  - { node: escalate, label: stop, when: §$answers != null, reason: "{§$answers}" }
+`;
+  return expectRename({ "flow.yaml": flow }, "flow.yaml", "label: d‸raft");
+});
+
+test("a schema is renamed in references, and not in an inline child that has its own", () => {
+  const flow = `${HEAD}schemas:
+  "§": { type: string }
+  List: { file: list.json }
+steps:
+  - { node: tool, label: a, tool: t, out: § }
+  - { node: workflow, label: b, input: {}, workflow: { version: 1, name: c, schemas: { draft: {} }, output: draft, steps: [] } }
+`;
+  return expectRename(
+    { "flow.yaml": flow, "list.json": '{ "items": { "$ref": "#/schemas/§" } }' },
+    "flow.yaml",
+    "out: d‸raft",
+  );
+});
+
+const family = ({ label = "find", topic = "topic", list }) => ({
+  "child.yaml": `${HEAD}input: { required: [${topic}], properties: { ${topic}: { type: string } } }\nsteps: ${agent(label, `[${topic}]`)}\n`,
+  "parent.yaml": `${HEAD}steps:
+  - ${agent(list.label ?? "topic")}
+  - node: workflow
+    label: sub
+    workflow: child.yaml
+    input:${list.text}
+result: "{sub.${label}}"
+`,
+  "parent.scenarios.yaml": `workflow: parent.yaml
+scenarios:
+  - name: a
+    replies: { ${list.label ?? "topic"}: { value: tea }, sub/${label}: { value: found } }
+    expect: { output: found, state: { sub: { ${label}: found, ${topic}: tea } } }
+`,
+});
+
+test("a child's label is renamed in its parent and the parent's scenarios", () =>
+  expectRename(family({ label: "§", list: { text: " [topic]" } }), "child.yaml", "label: d‸raft"));
+
+test("a child's input is renamed, while its parent's key stays", () =>
+  expectRename(
+    family({ topic: "«topic|essay»", list: { text: ' «[topic]|{ essay: "{topic}" }»' } }),
+    "child.yaml",
+    "{ to‸pic:",
+  ));
+
+test("a parent's key is renamed, while its child's input stays", () =>
+  expectRename(
+    family({ list: { label: "«topic|essay»", text: '\n    «- topic|  topic: "{essay}"» # kept' } }),
+    "parent.yaml",
+    "label: to‸pic",
+  ));
+
+const after = (node) => `${HEAD}steps:\n  - ${agent("draft")}\n  - ${node}\n`;
+const code = (source) => after(`{ node: code, label: b, as: c, code: "${source}" }`);
+
+test.each([
+  [
+    "a computed key",
+    { "flow.yaml": code("s => s['dr' + 'aft']") },
+    /flow.yaml:5:\d+: This uses the state whole.*"as: draft"/,
+  ],
+  ["the whole state, in code", { "flow.yaml": code("s => Object.keys(s)") }, /flow.yaml:5:/],
+  [
+    "the whole state, for a tool",
+    { "flow.yaml": after('{ node: tool, label: b, tool: t, args: "{$}" }') },
+    /flow.yaml:5:/,
+  ],
+  [
+    "code that may merge any key",
+    { "flow.yaml": after(`{ node: code, label: b, code: "s => JSON.parse(s.draft)" }`) },
+    /any key/,
+  ],
+  [
+    "an address in code",
+    { "flow.yaml": code("s => s.error?.address == 'draft'") },
+    /compare an address/,
+  ],
+  [
+    "a label in use",
+    { "flow.yaml": after(agent("essay")) },
+    /flow.yaml:5:\d+: "essay" is already used/,
+  ],
+  [
+    "a key that is read from the input",
+    { "flow.yaml": after(agent("b", "[essay]")) },
+    /already used/,
+  ],
+  ["an escape", { "flow.yaml": after(agent("b", '["dr\\x61ft"]')) }, /not written plainly/],
+  [
+    "an anchor that is also plain text",
+    { "flow.yaml": `${after(agent("b", "&keys [draft]"))}result: *keys` },
+    /An alias repeats/,
+  ],
+  [
+    "an error in the workflow",
+    { "flow.yaml": after("{ node: agnet, label: b, state: [draft] }") },
+    /Fix this error first/,
+  ],
+  [
+    "a scenario file that does not parse",
+    { "flow.yaml": after(agent("b")), "a.scenarios.yaml": "workflow: flow.yaml\nscenarios: [" },
+    /a.scenarios.yaml:2:/,
+  ],
+  [
+    "code that another workflow shares",
+    {
+      "flow.yaml": after("{ node: code, label: b, code: { file: b.js } }"),
+      "other.yaml": after("{ node: code, label: b, code: { file: b.js } }"),
+      "b.js": "s => [s.draft]",
+    },
+    /other.yaml uses this file too/,
+  ],
+])("it refuses, and says where, because of %s", async (_, files, message) => {
+  const editor = await startEditor(files);
+  await expect(
+    editor.request("rename", { ...editor.at("flow.yaml", "label: d‸raft"), newName: "essay" }),
+  ).rejects.toThrow(message);
+});
+
+test.each(["a.b", "a b", "1", "true", ""])("%j is refused as a name", async (newName) => {
+  const editor = await startEditor({ "flow.yaml": after(agent("b")) });
+  await expect(
+    editor.request("rename", { ...editor.at("flow.yaml", "label: d‸raft"), newName }),
+  ).rejects.toThrow("must start with a letter");
+});
