@@ -5,7 +5,7 @@ import { configIn } from "../adapters/config.js";
 import { type Diagnostic, diagnose, WorkflowError } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { didYouMean, quote } from "../base/wording.js";
-import { parseSource, type Source } from "../load/source.js";
+import type { Source } from "../load/source.js";
 import { suiteOf } from "../scenarios/scenario-file.js";
 import { followAddress, isAddress, scenarioTexts } from "./names/scenario-texts.js";
 import type { Project } from "./project.js";
@@ -51,7 +51,7 @@ function checkScenarios(source: Source, project: Project): Diagnostic[] {
 
 export function checkFile(project: Project, file: string, format: Format): Diagnostic[] {
   if (format === "workflow") return project.analyse(file).diagnostics;
-  const { source, diagnostics } = parseSource(project.document(file).getText(), file);
+  const { source, diagnostics } = project.parse(file);
   try {
     if (source && format === "scenarios")
       return [...diagnostics, ...checkScenarios(source, project)];

@@ -7,7 +7,10 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Span } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { readText } from "../base/files.js";
+import { LIMITS } from "../base/limits.js";
 import { type Analysis, analyse } from "../check/analyse.js";
+import { type ParsedSource, parseSource, readSource } from "../load/source.js";
+import { SCENARIO_FILE } from "../scenarios/find.js";
 
 const MOST_ENTRIES = 200_000;
 
@@ -15,6 +18,9 @@ const MOST_ENTRIES = 200_000;
 export function fileOf(uri: string): string {
   return uri.startsWith("file:") ? fileURLToPath(uri) : uri;
 }
+
+const maxBytesOf = (file: string): number =>
+  SCENARIO_FILE.test(file) ? LIMITS.scenarioBytes : LIMITS.documentBytes;
 
 export function contains({ start, end }: Range, { line, character }: Position): boolean {
   const isAfterStart = (line - start.line || character - start.character) >= 0;
@@ -40,7 +46,7 @@ export class Project {
     this.filesRead.add(file);
     const document =
       this.#documents.get(file) ??
-      TextDocument.create(pathToFileURL(file).href, "", 0, readText(file));
+      TextDocument.create(pathToFileURL(file).href, "", 0, readText(file, maxBytesOf(file)));
     this.#documents.set(file, document);
     return document;
   }
@@ -53,6 +59,13 @@ export class Project {
       if (error instanceof DocketError) return undefined;
       throw error;
     }
+  }
+
+  parse(file: string): ParsedSource {
+    const text = this.text(file);
+    return text === undefined
+      ? readSource(file, maxBytesOf(file))
+      : parseSource(text, file, maxBytesOf(file));
   }
 
   /** Analyses a workflow's file, or `document` as if it were in that file. */

@@ -223,6 +223,11 @@ test.each([
     /a.scenarios.yaml:2:/,
   ],
   [
+    "a scenario file that is not UTF-8",
+    { "flow.yaml": after(agent("b")), "a.scenarios.yaml": Uint8Array.of(0xff, 0xfe) },
+    /a.scenarios.yaml:1:1.*UTF-8/,
+  ],
+  [
     "code that another workflow shares",
     {
       "flow.yaml": after("{ node: code, label: b, code: { file: b.js } }"),

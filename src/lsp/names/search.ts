@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { Location, Position } from "vscode-languageserver";
 import type { Diagnostic } from "../../base/diagnostic.js";
 import { member } from "../../base/json.js";
-import { parseSource } from "../../load/source.js";
+import { SCENARIO_FILE } from "../../scenarios/find.js";
 import { pathFrom } from "../../scenarios/scenario-file.js";
 import { contains, fileOf, type Project } from "../project.js";
 import { formatOf } from "../text/format.js";
@@ -31,7 +31,7 @@ export function indexFile(project: Project, file: string): FileIndex {
     const { workflow, diagnostics } = project.analyse(file);
     return { ...merge(workflow ? [indexWorkflow(workflow)] : []), file, diagnostics };
   }
-  const { source, diagnostics = [] } = format === "scenarios" ? parseSource(text, file) : {};
+  const { source, diagnostics = [] } = format === "scenarios" ? project.parse(file) : {};
   const named = member(source?.value, "workflow");
   const workflowFile = typeof named === "string" ? pathFrom(file, named) : "";
   const analysis =
@@ -67,8 +67,13 @@ export function filesAround(project: Project, file: string): string[] {
   const found = new Set([file]);
   for (const known of found) {
     for (const candidate of candidates) {
-      const text = project.text(candidate) ?? "";
-      if (text.includes(basename(known)) && formatOf(candidate, text)) found.add(candidate);
+      const text = project.text(candidate);
+      // A scenario file that cannot be read may name any workflow.
+      const mayName =
+        text === undefined
+          ? SCENARIO_FILE.test(candidate)
+          : text.includes(basename(known)) && formatOf(candidate, text);
+      if (mayName) found.add(candidate);
     }
   }
   return [...found];

@@ -30,7 +30,7 @@ export interface Tree {
 
 export function parseTree(text: string): Tree {
   const options = { prettyErrors: false, uniqueKeys: false, schema: "core" };
-  const document = parseDocument(tooLargeToParse(text) ? "" : text, options);
+  const document = parseDocument(tooLargeToParse(text, LIMITS.scenarioBytes) ? "" : text, options);
   const entries: Entry[] = [];
   const anchors = new Map<string, { value: Json; size: number }>();
   let size = 0;
