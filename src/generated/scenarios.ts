@@ -316,6 +316,14 @@ export interface ScriptedReply {
      * US dollars.
      */
     costUsd?: number | null;
+    /**
+     * The part of inputTokens that was read from the provider's cache.
+     */
+    cachedInputTokens?: number;
+    /**
+     * US dollars that the cache saved.
+     */
+    cacheSavingUsd?: number;
   };
   /**
    * The adapter's own notes.

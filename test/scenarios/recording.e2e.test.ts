@@ -272,3 +272,11 @@ test("concurrent runs replay to their ending, whatever their timing, failures an
     "waiting",
   ]);
 });
+
+test("a reply that was read from a prompt cache replays with its cached tokens and saving", async () => {
+  const cached = { ...usage, cachedInputTokens: 2, cacheSavingUsd: -0.001 };
+  const agent = async () => ({ value: "Hi.", usage: cached });
+  const recorded = await project([agentNode("write")], { agent });
+  const { result } = await recorded.replay(await recorded.run());
+  expect(result.usage).toMatchObject(cached);
+});
