@@ -25,6 +25,7 @@ const LAYERS = {
   graph: [...CORE, "markup"],
   otel: [...CORE, "runs"],
   viewer: [...CORE, "markup", "journal", "runs", "graph"],
+  server: [...CORE, "journal", "runs", "viewer"],
   mcp: [...RUNNING, "adapters", "runs"],
   lsp: [...CORE, "load", "check", "runtime", "adapters", "scenarios", "graph"],
   temporal: [...RUNNING, "runs", "scenarios", "viewer"],

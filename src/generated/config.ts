@@ -96,6 +96,17 @@ export interface Config {
   interpreters?: {
     [k: string]: CommandLine;
   };
+  /**
+   * Who may use docket serve.
+   */
+  serve?: {
+    /**
+     * Bearer tokens by name. The name is journaled as who answered. With none, the server listens on loopback only.
+     */
+    tokens?: {
+      [k: string]: Token;
+    };
+  };
 }
 /**
  * A model server and how to call it.
@@ -197,6 +208,30 @@ export interface Price {
    * The price of input tokens that the provider wrote to its cache. Default: 1.25 times that of input, or twice for a cache of an hour.
    */
   cacheWrite?: number;
+}
+/**
+ * One caller of docket serve.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "Token".
+ */
+export interface Token {
+  /**
+   * The environment variable that holds the token.
+   */
+  env: string;
+  /**
+   * What it may do: start runs, read them, answer their questions, or operate (terminate, retry, and settle unknown outcomes).
+   *
+   * @minItems 1
+   */
+  may: ("start" | "read" | "answer" | "operate")[];
+  /**
+   * The names of the only workflows that it may use. Default: all.
+   *
+   * @minItems 1
+   */
+  workflows?: string[];
 }
 /**
  * An MCP server that Docket starts. ${VAR} in any value is read from the environment.
