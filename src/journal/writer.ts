@@ -21,13 +21,13 @@ const LINGER_MS = 100;
 const BATCH_CHARACTERS = 1_000_000;
 
 /** The columns of a run's row that each start clears and each end sets. */
-interface Ending {
+interface EndColumns {
   status: string | null;
   wake: number | null;
   details: string | null;
 }
 
-const NO_ENDING: Ending = { status: null, wake: null, details: null };
+const NO_ENDING: EndColumns = { status: null, wake: null, details: null };
 
 export class Writer {
   /** Asked at each commit, so that a run which is under way or was killed lists what it has used. */
@@ -40,7 +40,7 @@ export class Writer {
   readonly #files: Files;
   readonly #questions: QuestionWriter;
   /** Set if this batch starts or ends the run. */
-  #ending: Ending | undefined;
+  #ending: EndColumns | undefined;
   #state: string | null = null;
   #flushing: Promise<void> | undefined;
   #linger: NodeJS.Timeout | undefined;

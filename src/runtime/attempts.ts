@@ -22,7 +22,7 @@ import { ToolUsage } from "./tool-usage.js";
 
 /** A cancelled call has this long to hand in a reply that is already paid for. */
 const GRACE_MS = 500;
-/** For a passing fault, such as a rate limit, on a node with no `retry`. */
+/** For a transient fault, such as a rate limit, on a node with no `retry`. */
 const PASSING_FAULT_RETRY = { attempts: 3, backoff: "1s" };
 /** How many of a call's failures may be left out of the count of its attempts. */
 const MOST_UNCOUNTED = 10;

@@ -23,7 +23,7 @@ export interface PastCall {
  * - `open`: a question that nobody has answered.
  * - `unknown`: a tool that is not repeatable, and may or may not have done its work.
  * - `unfit`: such a tool did its work, but what it returned ended the run.
- * - `failed`: such a tool threw, and nothing takes its error. It runs again only when asked to.
+ * - `failed`: such a tool threw, and nothing catches its error. It runs again only when asked to.
  * - `unfinished`: it is safe to make again.
  */
 export type Standing = "settled" | "open" | "unknown" | "unfit" | "failed" | "unfinished";

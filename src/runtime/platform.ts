@@ -16,7 +16,7 @@ export interface Platform {
   /** Throws as soon as it is cancelled. */
   sleep(ms: number, cancellation: Cancellation): Promise<void>;
   /** A promise to await when other work needs a turn, and nothing the rest of the time. */
-  breathe(): Promise<void> | undefined;
+  yieldIfBusy(): Promise<void> | undefined;
   /** Resolves once no microtask is left and the test holds. */
   settle(test: () => boolean): Promise<void>;
   /** In milliseconds, for durations. */

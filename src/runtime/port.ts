@@ -36,7 +36,7 @@ type CallOutcome<Event = CallEvent> = Event extends { type: "call.end" }
 
 export function createPort(options: PortOptions): Port {
   const { platform, runId, responder, meter, models, trace, outside, step } = options;
-  const { performCall, runCode, openScript, sleep, breathe, now } = platform;
+  const { performCall, runCode, openScript, sleep, yieldIfBusy, now } = platform;
 
   function endOf({ address, kind }: Call, startedAt: number, outcome: CallOutcome): CallEvent {
     const answeredBy = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
@@ -94,7 +94,7 @@ export function createPort(options: PortOptions): Port {
   }
 
   async function call(call: Call, cancellation: Cancellation): Promise<Reply> {
-    const pause = step && call.kind !== "ask" ? step(call) : breathe();
+    const pause = step && call.kind !== "ask" ? step(call) : yieldIfBusy();
     if (pause) await pause;
     cancellation.throwIfCancelled();
     trace.checkWritable();
@@ -121,15 +121,15 @@ export function createPort(options: PortOptions): Port {
   return {
     call: call as Port["call"],
     async runCode(request, cancellation) {
-      await breathe();
+      await yieldIfBusy();
       return runCode(request, cancellation);
     },
     openScript,
     async wait({ ms }, cancellation) {
-      await (ms === 0 || responder.scripted ? breathe() : sleep(ms, cancellation));
+      await (ms === 0 || responder.scripted ? yieldIfBusy() : sleep(ms, cancellation));
     },
     async waitUntil(timer, context) {
-      await breathe();
+      await yieldIfBusy();
       await finishWait(await startWait(timer, options), context, options);
     },
     countReview: () => meter.reserveReview(),

@@ -81,7 +81,7 @@ export function withRecordedCode(live: Port, past: Past): Port {
     async runCode(request, cancellation, site) {
       const end = past.nodeEnds.get(site.address);
       const failure = end?.error?.code.startsWith("code_") ? end.error : undefined;
-      // As with a call, a failure that nothing took gets another try.
+      // As with a call, an uncaught failure gets another try.
       if (failure && site.caught) throw new Failure(failure.code, failure.message);
       for (let attempt = 1; ; attempt++) {
         const result = await live.runCode(request, cancellation, site);

@@ -103,7 +103,7 @@ export function withMemory(
     standingOf(recorded) !== "unfinished" && !retry?.has(recorded.start.address);
 
   async function call(call: Call, cancellation: Cancellation): Promise<Reply> {
-    const pause = platform.breathe();
+    const pause = platform.yieldIfBusy();
     if (pause) await backlog.track(pause);
     cancellation.throwIfCancelled();
     const recorded = past.calls.get(call.address);

@@ -3,7 +3,7 @@ import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { performCall } from "./attempts.js";
 import type { Platform } from "./platform.js";
-import { breathe, sleep } from "./timers.js";
+import { sleep, yieldIfBusy } from "./timers.js";
 
 const QUICK_TURNS = 200;
 
@@ -20,7 +20,7 @@ export function thisProcess(runId: string): Platform {
     runCode: (request, cancellation) => runCode(request, cancellation, runId),
     openScript: (state) => openScript(state, runId),
     sleep,
-    breathe,
+    yieldIfBusy,
     settle,
     now: () => performance.now(),
   };

@@ -23,7 +23,7 @@ let pause: Promise<void> | undefined;
  * Code and instant replies never leave the microtask queue, so signals and timers would starve.
  * This gives a promise to await now and then, and nothing the rest of the time.
  */
-export function breathe(): Promise<void> | undefined {
+export function yieldIfBusy(): Promise<void> | undefined {
   if (performance.now() - stretchStart < LONGEST_STRETCH_MS) return undefined;
   pause ??= setImmediate().then(() => {
     stretchStart = performance.now();

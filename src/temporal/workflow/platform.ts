@@ -200,7 +200,7 @@ export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]):
       await pace.hold;
       cancellation.throwIfCancelled();
     },
-    breathe: () => pace.spend()?.then(() => pace.hold) ?? pace.hold,
+    yieldIfBusy: () => pace.spend()?.then(() => pace.hold) ?? pace.hold,
     settle,
     now: () => Date.now(),
   };
