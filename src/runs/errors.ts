@@ -1,0 +1,43 @@
+// The refusals that the run service adds to those of `run` and `resume`.
+import { DocketError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { quote } from "../base/wording.js";
+
+export interface GivenAnswer {
+  address: string;
+  value: Json;
+  by?: string;
+  /** In milliseconds since 1970. */
+  time: number;
+}
+
+/** Another answer came first. */
+export class AlreadyAnswered extends DocketError {
+  constructor(readonly answer: GivenAnswer) {
+    const by = answer.by === undefined ? "" : `, by ${quote(answer.by)}`;
+    super("already_answered", `The question at ${quote(answer.address)} is already answered${by}.`);
+  }
+}
+
+export function questionClosed(address: string): DocketError {
+  const message = `The question at ${quote(address)} is no longer open: the run has left it behind.`;
+  return new DocketError("question_closed", message);
+}
+
+export function runConflict(runId: string): DocketError {
+  const message = `A run ${quote(runId)} already exists, with another workflow or input. Choose another id.`;
+  return new DocketError("run_conflict", message);
+}
+
+export function runFinished(runId: string, status: string): DocketError {
+  return new DocketError("run_finished", `The run ${quote(runId)} is already ${status}.`);
+}
+
+export function tooManyRuns(limit: number): DocketError {
+  const message = `The limit of ${limit} live runs is reached. Try again when some have stopped.`;
+  return new DocketError("too_many_runs", message);
+}
+
+export function serviceClosed(): DocketError {
+  return new DocketError("service_closed", "The run service is closed.");
+}
