@@ -15,10 +15,10 @@ import {
   TextDocuments,
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { hasErrors } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { graphOf } from "../graph/graph.js";
 import { toSvg } from "../graph/svg.js";
+import { allNodes } from "../language/nodes.js";
 import { complete } from "./completion/complete.js";
 import { hover } from "./hover.js";
 import { prepareRename, rename } from "./names/rename.js";
@@ -61,10 +61,10 @@ async function watchOtherFiles(
   }
 }
 
-/** Null while the workflow has errors. */
+/** Null while some of the nodes cannot be read. Other errors do not change the picture. */
 async function drawGraph(project: Project, file: string): Promise<{ svg: string } | null> {
-  const { workflow, diagnostics } = project.analyse(file);
-  if (!workflow || hasErrors(diagnostics)) return null;
+  const { workflow } = project.analyse(file);
+  if (!workflow || allNodes(workflow.definition).some(({ node }) => node.node === "invalid")) return null;
   const { layOut } = await import("../graph/layout.js");
   return { svg: toSvg(layOut(graphOf(workflow.definition))) };
 }

@@ -2,12 +2,13 @@
 // Build it first, with `npm run package` in editors/vscode. UPDATE_PICTURES=1 rewrites docs/vscode.png.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { docket, folder, ROOT } from "../support/cli.js";
-import { BROWSERS } from "./browsers.js";
+import { CHROMIUM } from "./browsers.js";
 
 const PATIENCE = { timeout: 180_000, interval: 500 };
 
@@ -20,6 +21,7 @@ const SETTINGS = {
   "workbench.enableExperiments": false,
   "json.schemaDownload.enable": false,
   "chat.disableAIFeatures": true,
+  "npm.fetchOnlinePackageInfo": false,
   "git.enabled": false,
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -33,8 +35,11 @@ const SETTINGS = {
 /** Gives its URL. */
 async function startCodeServer() {
   const home = folder({ "data/User/settings.json": SETTINGS, "config.yaml": "auth: none\n" });
-  const env = { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: "{}" };
-  const places = ["--config", join(home, "config.yaml"), "--user-data-dir", join(home, "data")];
+  // It needs the newer Node.js that is installed beside it.
+  const folders = process.env.PATH.split(delimiter);
+  const PATH = [folders.find((bin) => existsSync(join(bin, "code-server"))), ...folders].join(delimiter);
+  const env = { PATH, HOME: home, EXTENSIONS_GALLERY: "{}" };
+  const places = ["--config", join(home, "config.yaml"), "--user-data-dir", join(home, "data"), "--extensions-dir", join(home, "extensions")];
   const extension = join(ROOT, "editors/vscode/docket.vsix");
   await promisify(execFile)(
     "code-server",
@@ -70,13 +75,13 @@ test("VS Code checks, completes, draws and renames a workflow, and runs a scenar
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(ROOT, join(cwd, "node_modules/docket"));
   const url = await startCodeServer();
-  const browser = await BROWSERS.Chromium();
+  const browser = await chromium.launch(CHROMIUM);
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   page.setDefaultTimeout(PATIENCE.timeout);
   const { keyboard } = page;
   const shown = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-  const graph = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  const graph = page.locator("iframe.webview").contentFrame().locator("#active-frame").contentFrame();
 
   async function pick(typed, choice) {
     await keyboard.press("F1");
@@ -130,5 +135,7 @@ test("VS Code checks, completes, draws and renames a workflow, and runs a scenar
   await keyboard.type(", ");
   await keyboard.press("Control+Space");
   await shown(".suggest-widget .monaco-list-row", "text");
-  await page.screenshot({ path: join(ROOT, "docs/vscode.png") });
+  await page.mouse.move(900, 650);
+ await page.locator(".monaco-hover:visible").waitFor({ state: "hidden" });
+ await page.screenshot({ path: join(ROOT, "docs/vscode.png") });
 });

@@ -96,5 +96,5 @@ test("an editor that can run scenarios gets a link for each, and the graph of un
   expect((await graphOf(FILES["flow.yaml"].replace("count,", "tally,"))).svg).toContain(
     'data-box="tally"',
   );
-  expect(await graphOf(FILES["flow.yaml"].replace("out: Plan", "out: Nope"))).toBeNull();
+  expect(await graphOf(FILES["flow.yaml"].replace("node: map", "node: mpa"))).toBeNull();
 });

@@ -12,7 +12,7 @@ function page(svg: string, isStale: boolean): string {
   body { padding: 12px; text-align: center; }
   svg { max-width: 100%; height: auto; border-radius: 6px; opacity: ${isStale ? 0.5 : 1}; }
 </style>
-${isStale ? "<p>The graph is drawn when the file is a workflow with no errors.</p>" : ""}${svg}`;
+${isStale ? "<p>The file cannot be read as a workflow just now.</p>" : ""}${svg}`;
 }
 
 export function showGraph(uri: Uri, currentClient: () => LanguageClient | undefined): void {

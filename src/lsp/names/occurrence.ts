@@ -64,9 +64,3 @@ export function mentions(text: string, name: string): boolean {
   const escaped = name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   return new RegExp(`(?<![\\p{L}\\p{N}_])${escaped}(?![\\p{L}\\p{N}_])`, "u").test(text);
 }
-
-/** A part of a place that lies on one line. */
-export function partOf(place: Place, offset: number, length: number): Place {
-  const column = place.column + offset;
-  return { ...place, column, endLine: place.line, endColumn: column + length };
-}

@@ -112,9 +112,13 @@ function inCode(text: string, at: Path): PathRead[] {
           : "used",
     }),
   );
-  const isIndirect = code.references.some(
-    ({ node }) => node.name === "arguments" || node.name === "eval",
-  );
+  // An alias of the state is followed only from its declaration on, but a closure may use it earlier.
+  const aliases = code.all.flatMap(({ node }) => (node.type === "VariableDeclarator" && node.init?.type === "Identifier" ? [node.id] : []));
+  const isIndirect = code.references.some((reference) => {
+    const { name, start } = reference.node;
+    const alias = aliases.find((id) => id === code.declarationOf(reference));
+    return name === "arguments" || name === "eval" || (alias !== undefined && start < alias.start);
+  });
   return isIndirect ? [...reads, { at, steps: [], use: "used" }] : reads;
 }
 

@@ -1,5 +1,5 @@
 // Renames a label, a key or a schema everywhere, or refuses and says where it could not be sure.
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import type { Position, Range, WorkspaceEdit } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { formatPosition, type Span } from "../../base/diagnostic.js";
@@ -25,9 +25,10 @@ import {
 const NEW_NAME = /^(?!(true|false|null)$)[\p{L}_][\p{L}\p{M}\p{N}_-]*$/iu;
 
 function refuse(name: string, place: Span, reason: string): never {
+  const where = formatPosition({ ...place, file: relative(".", place.file) });
   throw new DocketError(
     "cannot_rename",
-    `Cannot rename ${quote(name)}. ${formatPosition(place)}: ${reason}`,
+    `Cannot rename ${quote(name)}. ${where}: ${reason}`,
   );
 }
 

@@ -230,6 +230,12 @@ function indexNode(index: NameIndex, scope: KeyScope, node: Node): void {
     index.occurrences.push({ name: scope.name("label", check.returnTo), place });
   }
   if (node.node === "workflow") indexChild(index, scope, node);
+  if (node.node === "end" && node.result !== undefined && scope.definition.result === undefined) {
+    const { result } = node;
+    const reason = "The output is the state or this result, and the two may share the key.";
+    const mayHold = (key: string) => !isObject(result) || Object.hasOwn(result, key);
+    obstruct(index, scope, at(node, "result"), reason, (name) => sameName(name, scope.name("key", name.text)) && mayHold(name.text));
+  }
   if ("examples" in node) {
     const reads = JSON.stringify(readingFields(node));
     const reason = "The file of examples names the keys that this node reads.";
