@@ -21,6 +21,7 @@ const COMMANDS = [
   "graph",
   "types",
   "import",
+  "lsp",
   "mcp",
   "worker",
 ];

@@ -6,6 +6,7 @@ import { type Diagnostic, diagnose, WorkflowError } from "../base/diagnostic.js"
 import { DocketError } from "../base/errors.js";
 import { didYouMean, quote } from "../base/wording.js";
 import type { Source } from "../load/source.js";
+import { checkRules } from "../scenarios/rules/check.js";
 import { suiteOf } from "../scenarios/scenario-file.js";
 import { followAddress, isAddress, scenarioTexts } from "./names/scenario-texts.js";
 import type { Project } from "./project.js";
@@ -27,7 +28,7 @@ function linkTo(code: string, format: Format): string {
 }
 
 function checkScenarios(source: Source, project: Project): Diagnostic[] {
-  const { workflowFile } = suiteOf(source);
+  const { workflowFile, rules } = suiteOf(source);
   try {
     project.document(workflowFile);
   } catch (error) {
@@ -37,7 +38,7 @@ function checkScenarios(source: Source, project: Project): Diagnostic[] {
   const { workflow, diagnostics } = project.analyse(workflowFile);
   // A workflow with errors may have lost nodes, and those errors are its own file's to show.
   if (!workflow || diagnostics.some(({ severity }) => severity === "error")) return [];
-  return scenarioTexts(source).flatMap((written) => {
+  const unknownLabels = scenarioTexts(source).flatMap((written) => {
     const unknown =
       written.path[0] !== "rules" &&
       isAddress(written) &&
@@ -47,6 +48,7 @@ function checkScenarios(source: Source, project: Project): Diagnostic[] {
     const message = `No node is labelled ${quote(label)}.${didYouMean(label, others)}`;
     return [diagnose("warning", "unknown-label", message, written.locate(offset, label))];
   });
+  return [...unknownLabels, ...checkRules(rules, workflow.definition)];
 }
 
 export function checkFile(project: Project, file: string, format: Format): Diagnostic[] {

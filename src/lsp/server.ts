@@ -64,7 +64,8 @@ async function watchOtherFiles(
 /** Null while some of the nodes cannot be read. Other errors do not change the picture. */
 async function drawGraph(project: Project, file: string): Promise<{ svg: string } | null> {
   const { workflow } = project.analyse(file);
-  if (!workflow || allNodes(workflow.definition).some(({ node }) => node.node === "invalid")) return null;
+  if (!workflow || allNodes(workflow.definition).some(({ node }) => node.node === "invalid"))
+    return null;
   const { layOut } = await import("../graph/layout.js");
   return { svg: toSvg(layOut(graphOf(workflow.definition))) };
 }

@@ -37,9 +37,18 @@ async function startCodeServer() {
   const home = folder({ "data/User/settings.json": SETTINGS, "config.yaml": "auth: none\n" });
   // It needs the newer Node.js that is installed beside it.
   const folders = process.env.PATH.split(delimiter);
-  const PATH = [folders.find((bin) => existsSync(join(bin, "code-server"))), ...folders].join(delimiter);
+  const PATH = [folders.find((bin) => existsSync(join(bin, "code-server"))), ...folders].join(
+    delimiter,
+  );
   const env = { PATH, HOME: home, EXTENSIONS_GALLERY: "{}" };
-  const places = ["--config", join(home, "config.yaml"), "--user-data-dir", join(home, "data"), "--extensions-dir", join(home, "extensions")];
+  const places = [
+    "--config",
+    join(home, "config.yaml"),
+    "--user-data-dir",
+    join(home, "data"),
+    "--extensions-dir",
+    join(home, "extensions"),
+  ];
   const extension = join(ROOT, "editors/vscode/docket.vsix");
   await promisify(execFile)(
     "code-server",
@@ -81,7 +90,11 @@ test("VS Code checks, completes, draws and renames a workflow, and runs a scenar
   page.setDefaultTimeout(PATIENCE.timeout);
   const { keyboard } = page;
   const shown = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-  const graph = page.locator("iframe.webview").contentFrame().locator("#active-frame").contentFrame();
+  const graph = page
+    .locator("iframe.webview")
+    .contentFrame()
+    .locator("#active-frame")
+    .contentFrame();
 
   async function pick(typed, choice) {
     await keyboard.press("F1");
@@ -136,6 +149,6 @@ test("VS Code checks, completes, draws and renames a workflow, and runs a scenar
   await keyboard.press("Control+Space");
   await shown(".suggest-widget .monaco-list-row", "text");
   await page.mouse.move(900, 650);
- await page.locator(".monaco-hover:visible").waitFor({ state: "hidden" });
- await page.screenshot({ path: join(ROOT, "docs/vscode.png") });
+  await page.locator(".monaco-hover:visible").waitFor({ state: "hidden" });
+  await page.screenshot({ path: join(ROOT, "docs/vscode.png") });
 });

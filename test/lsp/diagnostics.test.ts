@@ -65,6 +65,9 @@ test("a scenario file is checked against its workflow's labels", async () => {
   expect((await editor.diagnostics())["a.scenarios.yaml"]).toMatchObject([
     { code: "unknown-label", message: 'No node is labelled "stop". Did you mean "stopp"?' },
   ]);
+  const rule = "rules: [{ name: r, before: stopp, assert: txet.length > 0 }]\n";
+  await editor.type("a.scenarios.yaml", rule + scenarios.replace("stop", "stopp"));
+  expect((await codesOf(editor))["a.scenarios.yaml"]).toEqual(["unknown-path"]);
   await editor.type("a.scenarios.yaml", scenarios.replace("flow.yaml", "gone.yaml"));
   expect((await codesOf(editor))["a.scenarios.yaml"]).toEqual(["unreadable-file"]);
 });

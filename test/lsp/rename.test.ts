@@ -51,6 +51,9 @@ result: { draft: "{§}" }
 `,
   "size.js": "({ §: text }) => text.length",
   "tests/flow.scenarios.yaml": `workflow: ../flow.yaml
+rules:
+  - { name: a draft comes first, before: title, assert: §.length > 1 }
+  - { name: drafts start short, before: §, assert: feedback?.previous.§ != "draft" }
 scenarios:
   - name: draft
     replies:
@@ -196,9 +199,18 @@ test.each([
     { "flow.yaml": code("s => s.error?.address == 'draft'") },
     /compare an address/,
   ],
-  ["an alias that is used before it is declared", { "flow.yaml": code("s => { const f = () => t.draft; const t = s; return f(); }") }, /uses the state whole/],
-  ["an early result with that key", { "flow.yaml": after("{ node: end, label: b, result: { draft: none } }") }, /may share the key/],
-  ["a label in use",
+  [
+    "an alias that is used before it is declared",
+    { "flow.yaml": code("s => { const f = () => t.draft; const t = s; return f(); }") },
+    /uses the state whole/,
+  ],
+  [
+    "an early result with that key",
+    { "flow.yaml": after("{ node: end, label: b, result: { draft: none } }") },
+    /may share the key/,
+  ],
+  [
+    "a label in use",
     { "flow.yaml": after(agent("essay")) },
     /flow.yaml:5:\d+: "essay" is already used/,
   ],

@@ -113,7 +113,9 @@ function inCode(text: string, at: Path): PathRead[] {
     }),
   );
   // An alias of the state is followed only from its declaration on, but a closure may use it earlier.
-  const aliases = code.all.flatMap(({ node }) => (node.type === "VariableDeclarator" && node.init?.type === "Identifier" ? [node.id] : []));
+  const aliases = code.all.flatMap(({ node }) =>
+    node.type === "VariableDeclarator" && node.init?.type === "Identifier" ? [node.id] : [],
+  );
   const isIndirect = code.references.some((reference) => {
     const { name, start } = reference.node;
     const alias = aliases.find((id) => id === code.declarationOf(reference));

@@ -26,10 +26,7 @@ const NEW_NAME = /^(?!(true|false|null)$)[\p{L}_][\p{L}\p{M}\p{N}_-]*$/iu;
 
 function refuse(name: string, place: Span, reason: string): never {
   const where = formatPosition({ ...place, file: relative(".", place.file) });
-  throw new DocketError(
-    "cannot_rename",
-    `Cannot rename ${quote(name)}. ${where}: ${reason}`,
-  );
+  throw new DocketError("cannot_rename", `Cannot rename ${quote(name)}. ${where}: ${reason}`);
 }
 
 export function prepareRename(project: Project, uri: string, position: Position): Range | null {

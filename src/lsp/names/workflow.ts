@@ -234,7 +234,13 @@ function indexNode(index: NameIndex, scope: KeyScope, node: Node): void {
     const { result } = node;
     const reason = "The output is the state or this result, and the two may share the key.";
     const mayHold = (key: string) => !isObject(result) || Object.hasOwn(result, key);
-    obstruct(index, scope, at(node, "result"), reason, (name) => sameName(name, scope.name("key", name.text)) && mayHold(name.text));
+    obstruct(
+      index,
+      scope,
+      at(node, "result"),
+      reason,
+      (name) => sameName(name, scope.name("key", name.text)) && mayHold(name.text),
+    );
   }
   if ("examples" in node) {
     const reads = JSON.stringify(readingFields(node));
