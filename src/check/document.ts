@@ -31,6 +31,8 @@ export interface DocumentFlow {
   output: Shape;
   /** What the input must hold, where no schema says so. */
   needs: Need[];
+  /** The keys that its nodes write, as far as is known of code that merges an object. */
+  written: string[];
   times: Need[];
   lengths: Map<Node, Range>;
 }
@@ -130,6 +132,7 @@ export function checkDocument(
     input: accepted,
     output: outputSchema === undefined ? union(...findings.outputs) : shapeOf(outputSchema),
     needs: input ? [] : findings.needs,
+    written: [...findings.writers.keys()],
     times: findings.times,
     lengths,
   };

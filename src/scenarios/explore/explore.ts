@@ -99,9 +99,8 @@ async function findingsOf(search: Search, subject: Subject, located: Located) {
       trial,
     });
   }
-  const order = ({ finding }: (typeof found)[number]) => finding;
   return found.sort(
-    (a, b) => order(a).file.localeCompare(order(b).file, "en") || order(a).line - order(b).line,
+    ({ finding: a }, { finding: b }) => a.file.localeCompare(b.file, "en") || a.line - b.line,
   );
 }
 

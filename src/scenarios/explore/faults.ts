@@ -1,12 +1,12 @@
 // What a run shows to be wrong with the workflow itself.
 import type { Node } from "../../language/definition.js";
 import { keysWritten, type Visit } from "../../language/nodes.js";
-import { keysReadBy } from "../../language/reads.js";
+import { keysReadBy, readingFields } from "../../language/reads.js";
 import type { HostToolCall } from "../../protocol/calls.js";
-import type { RunEvent } from "../../protocol/events.js";
 import type { Rule } from "../rules/read.js";
 import { keysAsserted } from "../rules/watch.js";
-import { dependsOn, keysHolding, readsAny, resultField } from "./guesses.js";
+import { resultField } from "./guesses.js";
+import { Influence } from "./influence.js";
 import { valueSchema } from "./replies.js";
 import type { Subject } from "./subject.js";
 import type { Trial } from "./trial.js";
@@ -43,11 +43,6 @@ const OWN_FAULTS: ReadonlySet<string> = new Set([
   "internal_error",
 ]);
 
-type NodeStart = RunEvent & { type: "node.start" | "node.skip" };
-
-const startsIn = (events: RunEvent[]): NodeStart[] =>
-  events.filter((event) => event.type === "node.start" || event.type === "node.skip");
-
 /** The calls of tool nodes that got a value which nothing describes. */
 export function guessedIn({ calls, replies }: Trial, subject: Subject): HostToolCall[] {
   return calls.filter((call): call is HostToolCall => {
@@ -57,41 +52,37 @@ export function guessedIn({ calls, replies }: Trial, subject: Subject): HostTool
   });
 }
 
-/** Whether the way to the fault, or the fault itself, depended on what a tool was guessed to give. */
-function restsOnGuess({ address, rule }: Fault, trial: Trial, subject: Subject): boolean {
-  const root = subject.workflow.definition;
-  const guessed = new Set(
-    guessedIn(trial, subject).map(({ node }) => subject.nodes.get(node) as Visit),
-  );
-  const keys = new Set([...guessed].flatMap(({ node }) => keysHolding(node, root)));
-  if (keys.size === 0) return false;
-  const starts = startsIn(trial.events);
-  // A rule is judged as its node starts, before the node has done anything.
-  const end = rule && address ? starts.findIndex((start) => start.address === address) : undefined;
-  const depends = starts.slice(0, end === undefined ? undefined : end + 1).some((start) => {
-    const { node, definition } = subject.nodes.get(start.node) as Visit;
-    return dependsOn(keys, node, definition);
+/** The nodes that failed, escalated or waited, and an `end` that ran. */
+function nodesThatEnded({ events }: Trial, { nodes }: Subject): Node[] {
+  return events.flatMap((event) => {
+    const isLast =
+      event.type === "node.end" && (event.kind === "end" || event.status !== "complete");
+    return isLast && !event.caught ? [(nodes.get(event.node) as Visit).node] : [];
   });
-  if (rule) return depends || readsAny(keys, keysAsserted(rule));
-  const failed = starts.findLast((start) => start.address === address);
-  const { node } = subject.nodes.get(failed?.node ?? "") ?? {};
-  if (!node) return depends || readsAny(keys, keysReadBy([resultField(root)]));
-  // Only a tool's arguments and a child's output are held to a schema as they are passed on.
-  const isPassedOn = trial.result.error?.code === "invalid_arguments" || node.node === "workflow";
-  return depends || isPassedOn;
 }
 
-/** With no schema for the input, a failure that its keys may have caused is the guess's fault. */
-function restsOnInput({ node }: Fault, trial: Trial, subject: Subject): boolean {
+/** Whether a guessed result may have caused the fault or, if it is a failure, a guessed input. */
+function restsOnGuess({ code, node, rule }: Fault, trial: Trial, subject: Subject): boolean {
   const root = subject.workflow.definition;
-  if (root.input !== undefined) return false;
-  const written = new Set([...subject.nodes.values()].flatMap((visit) => keysWritten(visit.node)));
-  const keys = new Set(Object.keys(trial.input).filter((key) => !written.has(key)));
-  const depends = startsIn(trial.events).some((start) => {
-    const visit = subject.nodes.get(start.node) as Visit;
-    return visit.definition === root && dependsOn(keys, visit.node, root);
-  });
-  return depends || (!node && readsAny(keys, keysReadBy([resultField(root)])));
+  const tools = guessedIn(trial, subject).map(
+    (call) => (subject.nodes.get(call.node) as Visit).node,
+  );
+  // With no schema any input is allowed, so a rule must hold for all of them.
+  const inputKeys = root.input === undefined && !rule ? Object.keys(trial.input) : [];
+  if (tools.length + inputKeys.length === 0) return false;
+  const guess = new Influence(root, trial, inputKeys, [...new Set(tools)]);
+  if (!node) {
+    const read = rule ? keysAsserted(rule) : keysReadBy([resultField(root)]);
+    return (
+      guess.reaches(read) || nodesThatEnded(trial, subject).some((last) => guess.mayFail(last))
+    );
+  }
+  if (rule) return guess.steers(node) || guess.reaches(keysAsserted(rule));
+  if (guess.mayFail(node)) return true;
+  // These hold a value to a schema as they pass it on.
+  if (code === "invalid_arguments") return guess.reaches(keysReadBy(readingFields(node)));
+  if (node.node === "end") return guess.reaches(keysReadBy([resultField(root)]));
+  return node.node === "workflow" && guess.reaches(keysWritten(node));
 }
 
 function failureOf(trial: Trial, subject: Subject): Fault[] {
@@ -102,13 +93,7 @@ function failureOf(trial: Trial, subject: Subject): Fault[] {
     (event) => event.type === "node.end" && !event.caught && event.error?.address === error.address,
   );
   const name = end && "node" in end ? end.node : "";
-  const fault = {
-    ...error,
-    id: `${error.code} ${name}`,
-    name,
-    node: subject.nodes.get(name)?.node,
-  };
-  return restsOnInput(fault, trial, subject) ? [] : [fault];
+  return [{ ...error, id: `${error.code} ${name}`, name, node: subject.nodes.get(name)?.node }];
 }
 
 export function faultsIn(trial: Trial, subject: Subject): Fault[] {

@@ -15,7 +15,7 @@ import type { Rule } from "../rules/read.js";
 export interface Use {
   /** The texts and numbers that it is compared with. */
   constants: (string | number)[];
-  /** The properties that are read from it. */
+  /** The properties that are read from it or, if it is a list, from its items. */
   members: Set<string>;
   types: Set<"string" | "number" | "boolean" | "array">;
 }
@@ -49,11 +49,16 @@ export class Vocabulary {
   /** The probabilities and confidences at which the workflow decides. */
   readonly thresholds: number[] = [DEFAULTS.threshold];
   readonly #uses = new Map<string, Use>();
+  /** Each list with a name that its items go by, as `lines` and `l` in `lines.map(l => l.price)`. */
+  readonly #itemNames: [list: string, item: string][] = [];
 
   constructor(root: Definition, rules: Rule[]) {
     for (const { node } of allNodes(root)) this.#readNode(node);
     this.#readField({ path: ["result"], syntax: "template", value: root.result ?? null });
     for (const rule of rules) if (rule.kind !== "once") this.#readJavaScript(rule.assert);
+    for (const [list, item] of this.#itemNames) {
+      for (const member of this.useOf(item).members) this.useOf(list).members.add(member);
+    }
     this.thresholds.push(...this.numbers.filter((number) => number > 0 && number < 1));
   }
 
@@ -81,7 +86,10 @@ export class Vocabulary {
       fields.find(({ path }) => path[0] === key && path.length === 1) &&
       pathsIn(fields.find(({ path }) => path[0] === key) as ReadingField)[0]?.at(-1);
     const list = nameIn("items");
-    if (list !== undefined) this.useOf(list).types.add("array");
+    if (list !== undefined && "items" in node) {
+      this.useOf(list).types.add("array");
+      this.#itemNames.push([list, node.itemAs ?? DEFAULTS.itemAs]);
+    }
     const selector = nameIn("value");
     for (const { branch } of traitsOf(node).blocks(node)) {
       if (selector !== undefined) this.#add(branch?.name, selector);
@@ -147,7 +155,11 @@ export class Vocabulary {
       this.#noteMember(owner, member);
     } else if (owner !== undefined) {
       this.useOf(owner).types.add(LIST_METHODS.has(member ?? "") ? "array" : "string");
-      const sought = constantOf(parent.arguments[0]);
+      const [first] = parent.arguments;
+      const item =
+        first?.type === "ArrowFunctionExpression" && first.params[Number(member === "reduce")];
+      if (item && item.type === "Identifier") this.#itemNames.push([owner, item.name]);
+      const sought = constantOf(first);
       if (typeof sought === "string") this.useOf(owner).constants.push(sought);
     }
   }

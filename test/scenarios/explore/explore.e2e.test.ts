@@ -152,6 +152,54 @@ test("with no input schema, rules are still broken but the input's faults are no
   expect(brief(found)).toEqual(["rule_broken pay"]);
 });
 
+const list = agentNode("list", { state: {}, out: { type: "array", items: text } });
+const firstOfList = code("first", "s => s.list[0].trim()");
+
+test.each([
+  ["a condition on a guess", [tool("order"), escalate("large", "order.total > 50")]],
+  ["a path into a guess", [tool("order"), tool("log", { args: { id: "{order.id}" } })]],
+  ["code on a guess", [tool("order"), code("size", "s => ({ n: s.order.lines.length })")]],
+  ["a condition on a guessed input", [escalate("large", "amount > 50")], { input: undefined }],
+])("%s hides no fault that lies elsewhere", async (_, before, options) => {
+  const found = await exploreSteps([...before, list, firstOfList], options);
+  expect(brief(found)).toEqual(["code_error first"]);
+});
+
+const onGuess = { when: "order.open" };
+test.each([
+  ["is worked out from it", [code("n", "s => ({ k: s.order.k })"), code("use", "s => s.k.a.b")]],
+  ["is skipped for it", [agentNode("a", onGuess), code("use", "s => s.a.trim()")]],
+  [
+    "is not merged for it",
+    [code("n", "s => ({ k: 'a' })", onGuess), code("use", "s => s.k.trim()")],
+  ],
+  ["stands under it", [{ node: "group", label: "g", ...onGuess, body: [list, firstOfList] }]],
+  [
+    "is left by an end on it",
+    [{ node: "end", label: "stop", ...onGuess }, agentNode("a")],
+    { output: object({ a: text }) },
+  ],
+])("a guess grounds no finding in what %s", async (_, after, options) => {
+  expect(brief(await exploreSteps([tool("order"), ...after], options))).toEqual([]);
+});
+
+test("a guessed input has what its lists' items are read for, and keys that nodes replace", async () => {
+  const found = await exploreSteps(
+    [
+      agentNode("tidy", { state: "{note}", as: "note" }),
+      code("sum", "s => ({ total: s.lines.reduce((sum, line) => sum + line.price * 2, 0) })"),
+      {
+        node: "map",
+        label: "each",
+        items: "{lines}",
+        body: [agentNode("a", { state: "{item.name}" })],
+      },
+    ],
+    { input: undefined },
+  );
+  expect(found).toMatchObject({ findings: [], coverage: { uncovered: [] } });
+});
+
 test("arguments are held to the parameters that a scenario file gives", async () => {
   const found = await exploreSteps([tool("pay", { args: { n: "{n}" } })], {
     input: object({ n: { type: "integer" } }),
