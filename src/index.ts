@@ -3,6 +3,7 @@ import { openStore as openJournal, type Store, type StoreOptions } from "./journ
 
 export { type Diagnostic, WorkflowError } from "./base/diagnostic.js";
 export { DocketError } from "./base/errors.js";
+export type { FileReference } from "./base/file-reference.js";
 export type { Json } from "./base/json.js";
 export { type Plan, plan } from "./check/bounds/plan.js";
 export type { Budget } from "./generated/workflow.js";

@@ -12,7 +12,7 @@ import { configuredModels } from "./models/configured.js";
 import { commandTools } from "./tools/commands.js";
 import { interpreters } from "./tools/interpreters.js";
 import { mcpTools } from "./tools/mcp.js";
-import { workspaceTools } from "./tools/workspace.js";
+import { textTools, transferTools } from "./tools/workspace.js";
 
 export interface HostOptions {
   /** A config, or the path of its file. Default: only the built-in providers. */
@@ -53,7 +53,7 @@ function warnOfEmptyPatterns(wanted: string[], names: string[]): void {
 
 function localTools(config: Config, workspace: string, env: Environment): Record<string, Tool> {
   const commands = commandTools(config.commands ?? {}, { cwd: workspace, env });
-  return { ...workspaceTools(workspace), ...commands };
+  return { ...textTools(workspace), ...commands };
 }
 
 /** Call `close` when the runs that use the host have ended, however they ended. */
@@ -81,7 +81,8 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
       if (!overrides[kind]) return models.resolveModel(kind, model);
       return overrides.resolveModel ? overrides.resolveModel(kind, model) : model;
     },
-    tools: { ...mcp.tools, ...tools },
+    // These came later than the others, so they yield to an MCP server's tools of the same names.
+    tools: { ...(workspace && transferTools(workspace)), ...mcp.tools, ...tools },
     interpreters: {
       ...(workspace && interpreters(config.interpreters ?? {}, { cwd: workspace, env })),
       ...overrides.interpreters,

@@ -37,6 +37,20 @@ export function readText(file: string, maxBytes: number = LIMITS.documentBytes):
   }
 }
 
+/** The bytes of a file that is handed to a run. */
+export function readBytes(file: string): Uint8Array {
+  try {
+    const stats = statSync(file);
+    if (stats.isDirectory()) throw new Error("it is a folder");
+    if (!stats.isFile()) throw new Error("it is not an ordinary file");
+    if (stats.size === 0) throw new Error("it is empty");
+    checkSize(stats.size, LIMITS.fileBytes);
+    return readFileSync(file);
+  } catch (error) {
+    throw unreadable(file, error);
+  }
+}
+
 /** As `readText`, for what is piped in. */
 export async function readStandardInput(maxBytes: number): Promise<string> {
   try {

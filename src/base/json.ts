@@ -81,10 +81,16 @@ export function toJson(value: unknown): Json {
   return convert(value, { path: [], count: 0 });
 }
 
+/** As `toJson`, with what `replace` gives for each `File` or `Blob`. */
+export function toJsonWithBlobs(value: unknown, replace: (blob: Blob) => Json): Json {
+  return convert(value, { path: [], count: 0, replace });
+}
+
 /** Where `toJson` is in its value, and how many values it has met. */
 interface Progress {
   path: (string | number)[];
   count: number;
+  replace?(blob: Blob): Json;
 }
 
 function convertChild(child: unknown, key: string | number, progress: Progress): Json {
@@ -113,6 +119,7 @@ function convert(value: unknown, progress: Progress): Json {
     for (const item of value) items.push(convertChild(item ?? null, items.length, progress));
     return items;
   }
+  if (progress.replace && value instanceof Blob) return progress.replace(value);
   const given = value as Record<string, unknown>;
   if (typeof given.toJSON === "function") return convert(given.toJSON(), progress);
   const tag = Object.prototype.toString.call(given);

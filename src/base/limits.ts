@@ -12,6 +12,8 @@ export const LIMITS = {
   nodes: 50_000,
   /** The files that a workflow and its children name, each counted as often as it is named. */
   includedBytes: 64 * MB,
+  /** A file that a run is handed, or that a tool gives. */
+  fileBytes: 250 * MB,
   /** A JSON input file. */
   inputBytes: 128 * MB,
   /** The values in one input, reply, result of code or key of the state. */

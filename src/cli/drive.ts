@@ -114,10 +114,15 @@ async function converse(
   for (const line of nextSteps(result, journal.reader(runId).events(), driven.repeat)) inform(line);
 }
 
-export async function scenarioOf(file: string, name?: string): Promise<Scenario | undefined> {
+export async function scenarioOf(
+  file: string,
+  definition: Definition,
+  name?: string,
+): Promise<Scenario | undefined> {
   if (name === undefined) return undefined;
   const { findScenario } = await import("../scenarios/find.js");
-  return findScenario(file, name);
+  const { withScenarioFiles } = await import("../scenarios/files.js");
+  return withScenarioFiles(findScenario(file, name), definition);
 }
 
 /** Lends `work` what answers the run's calls. Each walk takes a fresh one, as a scenario's has state. */

@@ -1,5 +1,6 @@
-// A run's input from the command line: --input FILE and --set key=value.
+// A run's input from the command line: --input FILE, --set key=value and --file key=PATH.
 
+import { dirname } from "node:path";
 import { DocketError } from "../base/errors.js";
 import { readStandardInput } from "../base/files.js";
 import {
@@ -8,6 +9,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  type JsonSchema,
   setOwn,
   valueAt,
 } from "../base/json.js";
@@ -15,12 +17,14 @@ import { LIMITS } from "../base/limits.js";
 import { parseExactJson } from "../base/numbers.js";
 import { kindOf, quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
+import { localFile, withLocalFiles } from "../load/local-files.js";
 import { parseData, readData } from "../load/source.js";
 import { alternatives, dereference, selfContained } from "../schema/references.js";
 
 export interface InputFlags {
   input?: string;
   set?: string[];
+  file?: string[];
 }
 
 /** Commander's reducer for a flag that may be repeated. */
@@ -39,14 +43,19 @@ export function splitAssignment(flag: string, assignment: string): [string, stri
   return [assignment.slice(0, at), assignment.slice(at + 1)];
 }
 
-/** A value is JSON if it can be, unless the schema wants text there: a zip code stays text. */
-function readValue(written: string, { input, schemas }: Definition, path: string[]): Json {
-  const root = input === undefined ? true : selfContained(input, schemas);
+/** The schemas that may apply at a path of the input. */
+function schemasAt(root: JsonSchema, path: string[]): Json[] {
   let candidates: Json[] = [root];
   for (const key of path) {
     const holders = candidates.flatMap((schema) => alternatives(schema, root));
     candidates = holders.flatMap((holder) => valueAt(holder, ["properties", key]) ?? []);
   }
+  return candidates;
+}
+
+/** A value is JSON if it can be, unless the schema wants text there: a zip code stays text. */
+function readValue(written: string, root: JsonSchema, path: string[]): Json {
+  const candidates = schemasAt(root, path);
   const typesOf = ({ type }: JsonObject): Json[] => [type ?? "any"].flat();
   if (candidates.some((schema) => typesOf(dereference(schema, root)).includes("string")))
     return written;
@@ -82,17 +91,43 @@ async function readInputFile(file: string): Promise<JsonObject> {
   );
 }
 
-/** `base` is the input when no file is given. */
+/** A key takes a list if the schema says so, or if it is given more than once. */
+function assignFiles(input: JsonObject, assignments: string[], root: JsonSchema): void {
+  const byKey = new Map<string, File[]>();
+  for (const assignment of assignments) {
+    const [key, path] = splitAssignment("--file", assignment);
+    byKey.set(key, [...(byKey.get(key) ?? []), localFile(path)]);
+  }
+  for (const [key, files] of byKey) {
+    const path = key.split(".");
+    const options = schemasAt(root, path).flatMap((schema) => alternatives(schema, root));
+    const isList = files.length > 1 || options.some(({ type }) => [type].flat().includes("array"));
+    assign(input, path, (isList ? files : files[0]) as unknown as Json);
+  }
+}
+
+/** `base` is the input when no file is given. The result may hold `File` objects. */
 export async function readInput(
   flags: InputFlags,
   definition: Definition,
   base: JsonObject = {},
-): Promise<JsonObject> {
-  const input = flags.input === undefined ? copy(base) : await readInputFile(flags.input);
+): Promise<object> {
+  const root =
+    definition.input === undefined ? true : selfContained(definition.input, definition.schemas);
+  let input = copy(base);
+  if (flags.input !== undefined) {
+    const written = await readInputFile(flags.input);
+    // A path that a flag replaces need not exist.
+    for (const assignment of flags.file ?? [])
+      assign(written, splitAssignment("--file", assignment)[0].split("."), null);
+    const place = flags.input === "-" ? "<stdin>" : flags.input;
+    input = withLocalFiles(written, root, { folder: dirname(place), place }) as JsonObject;
+  }
   for (const assignment of flags.set ?? []) {
     const [name, written] = splitAssignment("--set", assignment);
     const path = name.split(".");
-    assign(input, path, readValue(written, definition, path));
+    assign(input, path, readValue(written, root, path));
   }
+  assignFiles(input, flags.file ?? [], root);
   return input;
 }

@@ -14,7 +14,8 @@ export async function returnToRun(
   const given = absolutePaths(flags);
   returnToDirectory(settings);
   const live = given.host ?? given.config;
-  const scenario = file && !live ? await scenarioOf(file, settings.scenario) : undefined;
+  const scenario =
+    file && !live ? await scenarioOf(file, header.definition, settings.scenario) : undefined;
   const repeat = Object.entries(given).flatMap(([name, path]) => [`--${name}`, path]);
   return {
     driven: { journal, runId, definition, scenario, reuse, repeat },

@@ -1,12 +1,14 @@
 // A folder of files that never change, each named by its hash. Any number of processes may share it.
+
 import { randomUUID, subtle } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DocketError } from "../base/errors.js";
+import { LIMITS } from "../base/limits.js";
 import type { Cipher } from "./cipher.js";
 
-export const MAX_FILE_BYTES = 250 * 1024 * 1024;
+export const MAX_FILE_BYTES = LIMITS.fileBytes;
 
 /** The SHA-256 of a file, in hexadecimal. Refuses one that is too large to store. */
 export async function hashFile(bytes: Uint8Array): Promise<string> {

@@ -50,6 +50,10 @@ export class Files {
     }
   }
 
+  has(hash: string): boolean {
+    return HASH.test(hash) && this.#folder.has(this.#nameOf(hash));
+  }
+
   holds(run: number, hash: string): boolean {
     const sql = "SELECT 1 FROM holds WHERE run = ? AND hash = ?";
     return HASH.test(hash) && this.database.all(sql, run, this.#nameOf(hash)).length > 0;

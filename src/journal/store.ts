@@ -186,6 +186,11 @@ export class Journal {
     return new Files(this.#writing()).put(bytes);
   }
 
+  hasFile(hash: string): boolean {
+    const database = this.#reading();
+    return database !== undefined && new Files(database).has(hash);
+  }
+
   /** Whoever calls it decides who may read the file: see `fileHolders`. */
   async readFile(hash: string): Promise<Uint8Array> {
     const database = this.#reading();

@@ -111,6 +111,10 @@ export class Writer {
     this.database.transaction(() => this.#files.hold(this.run, hashes));
   }
 
+  hasFile(hash: string): boolean {
+    return this.#files.holds(this.run, hash);
+  }
+
   /** A hash is not a permission: a file that this run does not hold is unknown to it. */
   async readFile(hash: string): Promise<Uint8Array> {
     if (!this.#files.holds(this.run, hash)) throw unknownFile(hash);

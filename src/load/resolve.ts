@@ -1,5 +1,6 @@
 // A written document to a definition: reads the files that it names, inlines its children, and
 // remembers where every part came from.
+
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import {
   type Diagnostic,
@@ -18,6 +19,7 @@ import { validate } from "../generated/workflow-validator.cjs";
 import type { Branch, Check, Definition, Node } from "../language/definition.js";
 import { NODE_KINDS } from "../language/kinds.js";
 import type { Located } from "../language/workflow.js";
+import { withFileSchema } from "../schema/file.js";
 import { readAgents } from "./agents/files.js";
 import { createPlaces, textSource } from "./places.js";
 import { repair, type WrittenInvalidNode } from "./repair.js";
@@ -276,6 +278,7 @@ export function resolveDocument(
         else isWhole = false;
         return (schemaSource ? schemaSource.value : true) as JsonSchema;
       });
+      definition.schemas = withFileSchema(definition.schemas, written);
       const named = [written.agents ?? []].flat().flatMap((name, index) => {
         const path = pathTo(name, [...at, "agents", index]);
         return path === undefined ? [] : [{ path, place: source.locate([...at, "agents", index]) }];

@@ -7,7 +7,7 @@ import type { Count, TokenUsage } from "./usage.js";
 
 type Body<Request> = Omit<
   Request,
-  "address" | "label" | "signal" | "runId" | "onDelta" | "timeoutMs"
+  "address" | "label" | "signal" | "runId" | "onDelta" | "readFile" | "timeoutMs"
 >;
 
 interface CallBase {
@@ -60,7 +60,7 @@ interface Replies {
   judge: JudgeReply;
   agent: AgentReply;
   /** `shown`: what the model that made the call gets in place of the value. */
-  tool: { value: Json; shown?: string; usage?: TokenUsage };
+  tool: { value: Json; shown?: Json; usage?: TokenUsage };
   ask: { value: Json } | { deadline: true };
 }
 

@@ -1,5 +1,6 @@
 // The contract between Docket and the program that supplies its models and tools.
 
+import type { FileReference } from "../base/file-reference.js";
 import type { Json, JsonSchema } from "../base/json.js";
 import type { Answer } from "../language/answers.js";
 import type { Question } from "../language/questions.js";
@@ -33,10 +34,12 @@ interface Request {
   label: string;
   model?: string;
   signal: AbortSignal;
-  // A run always sets the next two. They are optional for programs that call an adapter themselves.
+  // A run always sets the next three. They are optional for programs that call an adapter themselves.
   runId?: string;
   /** Shows observers the next piece of an agent's text. It has no effect on the reply. */
   onDelta?(delta: { text: string }): void;
+  /** The bytes of a file in `state` or `history`. */
+  readFile?(file: FileReference): Promise<File>;
   /** The node's `timeout`, if it has one. `signal` aborts when it has passed. */
   timeoutMs?: number;
 }
@@ -100,8 +103,10 @@ export interface ToolContext {
   address: string;
   /** The same for every attempt at this call, in this process or a later one. */
   idempotencyKey: string;
-  /** Set when a model made the call. It is then shown this text in place of what `run` returns. */
-  showModel?(text: string): void;
+  /** Set when a model made the call. It is then shown this text, and these files, in place of what `run` returns. */
+  showModel?(text: string, files?: File[]): void;
+  /** The bytes of a file that the run was handed, or that one of its tools gave. */
+  readFile(file: FileReference): Promise<File>;
   signal: AbortSignal;
   /** Adds to the run's usage, whether or not the call then succeeds. It counts until the call ends. */
   addUsage(usage: { costUsd: number; inputTokens?: number; outputTokens?: number }): void;

@@ -1,12 +1,16 @@
 import { milliseconds } from "../base/duration.js";
-import { copy, getOwn } from "../base/json.js";
+import { messageOf } from "../base/errors.js";
+import { filesIn } from "../base/file-reference.js";
+import { copy, getOwn, type Json } from "../base/json.js";
+import { CallError } from "../protocol/call-error.js";
 import type { Call, HostToolCall } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { AgentRequest, Host, JudgeRequest, ToolContext } from "../protocol/host.js";
+import { checkHeld, holdsFileObjects, readFile, storeFileObjects } from "./files.js";
 import { toolNames, toolOf } from "./host-tools.js";
 import { readScriptJson } from "./replies.js";
 import { checkHost } from "./requirements.js";
-import type { Attempt, Responder } from "./responder.js";
+import type { Attempt, Responder, RunFiles } from "./responder.js";
 
 /**
  * Few adapters read their `signal`, so it is made on demand. All instances share its getter: one
@@ -39,36 +43,74 @@ class WithSignal {
 function requestFor<Request>(
   { address, label, request, timeout }: Call,
   attempt: Attempt,
+  files: RunFiles | undefined,
 ): Request {
+  for (const file of filesIn((request as { state: Json }).state)) checkHeld(file, files);
   const { runId, onDelta } = attempt;
-  const live = { address, label, runId, onDelta };
+  const live = {
+    address,
+    label,
+    runId,
+    onDelta,
+    readFile: (file: unknown) => readFile(file, files),
+  };
   const limit = timeout === undefined ? undefined : { timeoutMs: milliseconds(timeout) };
   return Object.assign(new WithSignal(attempt), live, limit, copy(request)) as Request;
 }
 
-function contextFor({ address }: Call, attempt: Attempt): ToolContext {
+function contextFor({ address }: Call, attempt: Attempt, files?: RunFiles): ToolContext {
   const { runId = "", idempotencyKey, toolUsage } = attempt;
   const addUsage = (usage: unknown): void => toolUsage?.add(usage);
-  return Object.assign(new WithSignal(attempt), { runId, address, idempotencyKey, addUsage });
+  return Object.assign(new WithSignal(attempt), {
+    runId,
+    address,
+    idempotencyKey,
+    addUsage,
+    readFile: (file: unknown) => readFile(file, files),
+  });
 }
 
-async function runTool(host: Host, call: HostToolCall, attempt: Attempt): Promise<unknown> {
+/** The tool has done its work by now, so a file that cannot be kept is no reason to run it again. */
+async function storeReturnedFiles(reply: object, files: RunFiles): Promise<unknown> {
+  try {
+    return await storeFileObjects(reply, files);
+  } catch (error) {
+    const message = `The tool's result cannot be kept: ${messageOf(error)}`;
+    throw new CallError("invalid_reply", message, { retryable: false });
+  }
+}
+
+async function runTool(
+  host: Host,
+  call: HostToolCall,
+  attempt: Attempt,
+  files?: RunFiles,
+): Promise<unknown> {
   const { tool, args } = call.request;
-  const context = contextFor(call, attempt);
-  let shown: string | undefined;
+  const context = contextFor(call, attempt, files);
+  let shown: unknown;
   if (call.address !== call.nodeAddress) {
-    context.showModel = (text) => {
-      shown = text;
+    context.showModel = (text, attached = []) => {
+      if (typeof text === "string") shown = attached.length > 0 ? { text, files: attached } : text;
     };
   }
   const value = await toolOf(host, tool)?.run(copy(args), context);
-  return { value: value ?? null, ...(shown !== undefined && { shown }) };
+  const reply = { value: value ?? null, ...(shown !== undefined && { shown }) };
+  return files && holdsFileObjects(reply) ? storeReturnedFiles(reply, files) : reply;
 }
 
-async function runScript(host: Host, call: HostToolCall, attempt: Attempt): Promise<unknown> {
+async function runScript(
+  host: Host,
+  call: HostToolCall,
+  attempt: Attempt,
+  files?: RunFiles,
+): Promise<unknown> {
   const { tool, args, source = "" } = call.request;
   const interpreter = getOwn(host.interpreters, tool);
-  const output = await interpreter?.({ source, state: copy(args) }, contextFor(call, attempt));
+  const output = await interpreter?.(
+    { source, state: copy(args) },
+    contextFor(call, attempt, files),
+  );
   return { value: call.demands === undefined ? output : readScriptJson(call, output ?? "") };
 }
 
@@ -81,14 +123,14 @@ export function hostResponder(host: Host): Responder {
       if (!asksModel(call)) return undefined;
       return host.resolveModel?.(call.kind, call.request.model) ?? call.request.model;
     },
-    respond(call, attempt) {
+    respond(call, attempt, files) {
       switch (call.kind) {
         case "judge":
-          return host.judge?.(requestFor<JudgeRequest>(call, attempt));
+          return host.judge?.(requestFor<JudgeRequest>(call, attempt, files));
         case "agent":
-          return host.agent?.(requestFor<AgentRequest>(call, attempt));
+          return host.agent?.(requestFor<AgentRequest>(call, attempt, files));
         case "tool":
-          return (call.script ? runScript : runTool)(host, call, attempt);
+          return (call.script ? runScript : runTool)(host, call, attempt, files);
         case "ask":
           return undefined;
       }

@@ -79,7 +79,7 @@ function readContent(
     repeatable &&
     misfit(call.demands, value, `The ${call.kind}'s value`, { forPerson: !call.caught });
   if (problem) throw new Failure("invalid_output", problem);
-  return call.kind === "tool" && typeof shown === "string" ? { value, shown } : { value };
+  return call.kind === "tool" && shown !== undefined ? { value, shown } : { value };
 }
 
 /** The value that a script with `out` printed. One that is not repeatable has done its work even so. */

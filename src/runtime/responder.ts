@@ -18,6 +18,16 @@ export interface Attempt {
   toolUsage?: ToolUsage;
 }
 
+/** Where one run keeps its files, each under the SHA-256 of its bytes. */
+export interface RunFiles {
+  /** Stores the bytes, which the run then holds, and gives their hash. */
+  putFile(bytes: Uint8Array): Promise<string>;
+  /** Whether this run holds it, whatever else the store has. */
+  hasFile(hash: string): boolean;
+  /** Only for a file that the run holds. */
+  readFile(hash: string): Promise<Uint8Array>;
+}
+
 /** Whatever answers a run's calls: a host, or a scenario's scripted replies. */
 export interface Responder {
   /** Throws a `DocketError` if some node, on any branch, needs what is not here. */
@@ -27,7 +37,7 @@ export interface Responder {
   /** The model that the call would go to, if that is known. */
   modelOf(call: Call): string | undefined;
   /** One attempt. The reply is not trusted. An `ask` gives undefined when it must wait for a person. */
-  respond(call: Call, attempt: Attempt): unknown;
+  respond(call: Call, attempt: Attempt, files?: RunFiles): unknown;
   /** Scripted replies come one call at a time, in document order, with no waits or timeouts. */
   scripted?: {
     /** Tells the script that the journal answered a call, so that its lists keep their place. */

@@ -6,6 +6,8 @@ import type { Definition } from "../language/definition.js";
 import type { EventOf } from "../protocol/events.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { goesOnNow } from "./deadlines.js";
+import { holdsFileObjects } from "./files.js";
+import { handedHashes, storeHandedFiles } from "./handed-files.js";
 import { hostResponder } from "./host-responder.js";
 import { Meter, mergeBudget } from "./meter.js";
 import { checkSignal } from "./options.js";
@@ -58,7 +60,11 @@ async function prepare(
   const reader = journal.reader(runId);
   const header = reader.header();
   const past = new Past(reader.events());
-  const answers = readDecisions(past, options);
+  const given = holdsFileObjects(options.answers)
+    ? await storeHandedFiles(options.answers, journal)
+    : options.answers;
+  const answers = readDecisions(past, { ...options, answers: given });
+  const hashes = handedHashes(answers, (hash) => journal.hasFile(hash), !!responder.scripted);
   const meter = new Meter(mergeBudget(past.budget, options.budget));
   past.charge(meter);
   responder.check(
@@ -74,6 +80,7 @@ async function prepare(
 
   const start = startOf(header, meter.budget, true);
   writer.usage = () => meter.usage;
+  if (hashes.length > 0) writer.holdFiles(hashes);
   for (const event of [start, ...answers]) writer.append(event);
   await writer.flush();
   return { header, start, responder, meter, writer, memory };

@@ -9,6 +9,8 @@ import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
+import { holdsFileObjects, MemoryFiles } from "./files.js";
+import { handedHashes, refusePaths, storeHandedFiles } from "./handed-files.js";
 import { hostResponder } from "./host-responder.js";
 import { checkReads } from "./load.js";
 import { Meter, mergeBudget } from "./meter.js";
@@ -49,7 +51,9 @@ export function checkRunId(runId: string): void {
 
 export function readInput(workflow: Workflow<unknown, unknown>, given: unknown): JsonObject {
   try {
-    const input = acceptInput(workflow.definition, toJson(given), { forPerson: true });
+    const json = toJson(given);
+    refusePaths(workflow.definition, json);
+    const input = acceptInput(workflow.definition, json, { forPerson: true });
     checkReads(workflow, input);
     return input;
   } catch (error) {
@@ -79,7 +83,11 @@ export async function runWith(
   const { definition, file } = workflow;
   checkRunId(runId);
   if (tags !== undefined) checkTags(tags);
-  const input = readInput(workflow, given);
+  const files = store ? undefined : new MemoryFiles();
+  const fileStore = files ?? journalOf(store);
+  const stored = holdsFileObjects(given) ? await storeHandedFiles(given, fileStore) : given;
+  const input = readInput(workflow, stored);
+  const hashes = handedHashes(input, (hash) => fileStore.hasFile(hash), !!responder.scripted);
   const models = { ...options.models };
   const meter = new Meter(mergeBudget(definition.budget, options.budget));
   responder.check(definition, models);
@@ -93,13 +101,14 @@ export async function runWith(
     input,
     models,
     tags,
+    ...(hashes.length > 0 && { files: hashes }),
     reuse,
     settings,
   };
   const start = startOf(header, meter.budget, false);
   const writer = store && journalOf(store).create(header, start);
   if (writer) writer.usage = () => meter.usage;
-  const result = await walk({ header, start, responder, meter, writer, memory }, options);
+  const result = await walk({ header, start, responder, meter, writer, memory, files }, options);
   return store ? resumeWhileDue(responder, result, { ...options, store }) : result;
 }
 

@@ -1,4 +1,5 @@
 // One walk of a workflow from its start, which is what `run` and `resume` have in common.
+
 import { setMaxListeners } from "node:events";
 import type { DocketError } from "../base/errors.js";
 import { copy } from "../base/json.js";
@@ -12,11 +13,12 @@ import type { EventOf } from "../protocol/events.js";
 import type { Host } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
+import { MemoryFiles, withFiles } from "./files.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
 import { withRecordedCode } from "./recorded-code.js";
 import { type Memory, withMemory } from "./replay.js";
-import type { Responder } from "./responder.js";
+import type { Responder, RunFiles } from "./responder.js";
 import { SideEffects } from "./side-effects.js";
 import { thisProcess } from "./this-process.js";
 import { type Observers, Trace, timed } from "./trace.js";
@@ -40,6 +42,8 @@ export interface Walk {
   /** The walk closes it. */
   writer?: Writer;
   memory?: Memory;
+  /** For a run with no journal, the files of its input. */
+  files?: RunFiles;
 }
 
 export function startOf(header: RunHeader, budget: Budget, resumed: boolean): Walk["start"] {
@@ -85,7 +89,7 @@ function listingQuestions(port: Port, writer: Writer): Port {
 }
 
 export async function walk(
-  { header, start, responder, meter, writer, memory }: Walk,
+  { header, start, responder, meter, writer, memory, files }: Walk,
   { signal, step, onEvent, watch }: WalkOptions & OwnOptions,
 ): Promise<RunResult> {
   const { runId, definition, input, models } = header;
@@ -101,7 +105,7 @@ export async function walk(
   const options = {
     platform: thisProcess(runId),
     runId,
-    responder,
+    responder: withFiles(responder, writer ?? files ?? new MemoryFiles()),
     meter,
     models,
     trace,

@@ -11,6 +11,7 @@ import type { RunEvent } from "../protocol/events.js";
 import type { RunResult, Status } from "../protocol/outcome.js";
 import { runWith } from "../runtime/run.js";
 import { differences } from "./differences.js";
+import { withScenarioFiles } from "./files.js";
 import { callsIn, changedRequests, unusedPins } from "./pins.js";
 import type { Rule } from "./rules/read.js";
 import { compileRules, withBeforeNode } from "./rules/watch.js";
@@ -108,24 +109,18 @@ function labelProblems(expect: Expectation, definition: Definition, events: RunE
   ];
 }
 
-export async function runScenario(
+async function replay(
   workflow: Workflow,
   scenario: Scenario,
-  rules: Rule[] = [],
+  rules: Rule[],
 ): Promise<ScenarioResult> {
   const { name, input, models, budget, expect, requests = {} } = scenario;
   const script = createScript(scenario);
   const ruled = compileRules(rules)();
   const responder = withBeforeNode(script, ruled.beforeNode);
   const events: RunEvent[] = [];
-  let result: RunResult;
-  try {
-    const watch = (event: RunEvent): number => events.push(event);
-    result = await runWith(responder, workflow, input, { models, budget, watch });
-  } catch (error) {
-    if (!(error instanceof DocketError)) throw error;
-    return { name, passed: false, outdated: false, problems: [error.message], events };
-  }
+  const watch = (event: RunEvent): number => events.push(event);
+  const result = await runWith(responder, workflow, input, { models, budget, watch });
   const ending = endingProblem(expect, result);
   if (result.error?.code !== "no_reply") ruled.atEnd(result);
   const unexpected = ending
@@ -144,4 +139,18 @@ export async function runScenario(
   ];
   const passed = problems.length === 0;
   return { name, passed, outdated: !passed && unmet.length === 0, problems, result, events };
+}
+
+export async function runScenario(
+  workflow: Workflow,
+  scenario: Scenario,
+  rules: Rule[] = [],
+): Promise<ScenarioResult> {
+  try {
+    return await replay(workflow, withScenarioFiles(scenario, workflow.definition), rules);
+  } catch (error) {
+    if (!(error instanceof DocketError)) throw error;
+    const { name } = scenario;
+    return { name, passed: false, outdated: false, problems: [error.message], events: [] };
+  }
 }

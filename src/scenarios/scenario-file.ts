@@ -1,5 +1,6 @@
 // Reads a scenario file, and works out the scenarios that extend others.
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Operation } from "fast-json-patch";
 import { diagnose, type Place, WorkflowError } from "../base/diagnostic.js";
 import { messageOf } from "../base/errors.js";
@@ -14,6 +15,7 @@ import type {
 } from "../generated/scenarios.js";
 import { validate } from "../generated/scenarios-validator.cjs";
 import type { Budget } from "../generated/workflow.js";
+import { pathIn } from "../load/local-files.js";
 import { readSource, type Source, sourceOrThrow } from "../load/source.js";
 import { structured } from "../load/structure.js";
 import type { Models } from "../protocol/host.js";
@@ -144,8 +146,7 @@ function resolveScenarios(source: Source, written: WrittenScenario[]): Resolved[
 
 /** The path of a file that another names. Paths written on Windows work everywhere. */
 export function pathFrom(file: string, named: string): string {
-  const path = named.replaceAll("\\", "/");
-  return isAbsolute(path) ? path : join(dirname(file), path);
+  return pathIn(dirname(file), named);
 }
 
 /** The reverse of `pathFrom`: how `file` names `target`. */

@@ -6,6 +6,7 @@ import { redact } from "../../base/secrets.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { AgentReply, AgentRequest, ToolCall } from "../../protocol/host.js";
 import { validatorOf } from "../../schema/validation.js";
+import { blameFiles, readAttachments } from "./attachments.js";
 import {
   type Chat,
   type ChatModel,
@@ -16,11 +17,12 @@ import {
   type Message,
   takesSchemaWithTools,
 } from "./chat.js";
-import { conversation, memoOf } from "./conversation.js";
+import { conversation, givenIn, memoOf } from "./conversation.js";
 import { createDeltas } from "./deltas.js";
 import { dialectOf } from "./dialect.js";
 import { completeTurn } from "./empty-turn.js";
 import { excerpt } from "./failures.js";
+import { readerOf, takesFilesInResults } from "./file-parts.js";
 import { findJson, isUnparsedToolCall, parseJson } from "./reply-text.js";
 import { toolSchema } from "./tool-schema.js";
 import { withinContext } from "./trim-history.js";
@@ -122,7 +124,15 @@ async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
   const { schema, read, write } = output;
   const toolNames = wireNames(request.tools.map(({ name }) => name));
   const { isClaude, family } = dialectOf(chat.model);
-  const wire = { toolNames, valueText: write, plainIds: isClaude || family === "bedrock" };
+  const reader = readerOf(chat);
+  const attachments = await readAttachments(reader, givenIn(request), request);
+  const wire = {
+    toolNames,
+    valueText: write,
+    plainIds: isClaude || family === "bedrock",
+    attachments: new Map(attachments),
+    filesInResults: takesFilesInResults(chat.model),
+  };
   const deltas = onDelta && createDeltas(chat.secrets, onDelta);
   const response = await completeTurn(chat, {
     prompt: [...systemMessages(request, schema), ...conversation(request, wire)],
@@ -130,6 +140,8 @@ async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
     cached: true,
     onText: deltas?.push,
     signal,
+  }).catch((error) => {
+    throw blameFiles(error, reader, attachments);
   });
   const { text, details, promptedAgain = false } = response;
   const toolCalls = toolCallsOf(response, request, toolNames);

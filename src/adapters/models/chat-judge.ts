@@ -8,9 +8,11 @@ import type { Answer } from "../../language/answers.js";
 import { computeConfidence } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
+import { blameFiles, readAttachments } from "./attachments.js";
 import { type Chat, type ChatModel, type ChatSettings, chatWith, complete } from "./chat.js";
 import { userMessage } from "./conversation.js";
 import { excerpt } from "./failures.js";
+import { readerOf } from "./file-parts.js";
 import {
   type Asked,
   judgePrompt,
@@ -59,11 +61,18 @@ export async function askChat(chat: Chat, request: JudgeRequest): Promise<JudgeR
     return { key: keys.get(id) ?? id, question, options: optionValues(question) };
   });
   const all = Object.values(questions);
+  const reader = readerOf(chat);
+  const attachments = await readAttachments(reader, request.state, request);
   const response = await complete(chat, {
-    prompt: [{ role: "system", content: judgePrompt(all) }, userMessage(request.state)],
+    prompt: [
+      { role: "system", content: judgePrompt(all) },
+      userMessage(request.state, [...attachments.values()]),
+    ],
     schema: judgeSchema(all),
     measured: true,
     signal: request.signal,
+  }).catch((error) => {
+    throw blameFiles(error, reader, attachments);
   });
   const given = findJson(response.text);
   const tokens = tokensOf(response);

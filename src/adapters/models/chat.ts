@@ -26,6 +26,7 @@ export type Message = CallOptions["prompt"][number];
 export interface Chat extends Server, ChatSettings {
   model: ChatModel;
   listing: Listing;
+  isOllama?: boolean;
   notes: ModelNotes;
   /** Gives a model that takes this response as its server's, and sends nothing. */
   readWhole?(response: Response): Promise<ChatModel>;

@@ -10,7 +10,9 @@ import {
   valueAt,
 } from "../../base/json.js";
 import type { AgentRequest, ToolResult, Turn } from "../../protocol/host.js";
+import { type Attachment, type Attachments, captionOf, takeAttachments } from "./attachments.js";
 import type { ChatResponse, Message } from "./chat.js";
+import { type ResultOutput, resultParts, userParts } from "./file-parts.js";
 import { isCommentary } from "./reply-text.js";
 import { wellFormed } from "./well-formed.js";
 
@@ -38,6 +40,9 @@ export interface Wire {
   valueText(value: Json): string;
   /** Whether the ids of tool calls may hold only letters, digits, `_` and `-`. */
   plainIds: boolean;
+  /** The files that are still to be placed in a message. */
+  attachments: Attachments;
+  filesInResults: boolean;
 }
 
 /** JSON would spell out half of a surrogate pair, so it is mended first. */
@@ -103,34 +108,53 @@ function assistantMessage(turn: Turn, { toolNames, valueText }: Wire): Message {
   };
 }
 
-function resultsMessage(results: ToolResult[], { toolNames }: Wire): Message {
-  return {
+function resultMessages(results: ToolResult[], wire: Wire): Message[] {
+  const following: Attachment[] = [];
+  function outputOf(result: ToolResult): ResultOutput {
+    if ("error" in result) return { type: "error-text", value: `Error: ${result.error}` };
+    const text = textOf(result.value);
+    const attached = takeAttachments(wire.attachments, result.value);
+    if (attached.length > 0 && wire.filesInResults)
+      return { type: "content", value: [{ type: "text", text }, ...resultParts(attached)] };
+    following.push(...attached.filter((one) => "bytes" in one));
+    const texts = attached.filter((one) => "text" in one).map(captionOf);
+    return { type: "text", value: [text, ...texts].join("\n\n") };
+  }
+  const message: Message = {
     role: "tool",
     content: results.map((result) => ({
       type: "tool-result",
       toolCallId: result.id,
-      toolName: toolNames.get(result.name) ?? result.name,
-      output:
-        "error" in result
-          ? { type: "error-text", value: `Error: ${result.error}` }
-          : { type: "text", value: textOf(result.value) },
+      toolName: wire.toolNames.get(result.name) ?? result.name,
+      output: outputOf(result),
     })),
   };
+  if (following.length === 0) return [message];
+  return [message, userMessage("These files are part of the tools' results.", following)];
 }
 
-export function userMessage(said: Json): Message {
+export function userMessage(said: Json, attached: Attachment[] = []): Message {
   // Providers reject a blank message.
   const text = textOf(said);
   return {
     role: "user",
-    content: [{ type: "text", text: text.trim() ? text : JSON.stringify(said) }],
+    content: [
+      { type: "text", text: text.trim() ? text : JSON.stringify(said) },
+      ...userParts(attached),
+    ],
   };
 }
 
-function answerTo(turn: Turn, wire: Wire): Message {
-  if ("results" in turn) return resultsMessage(turn.results, wire);
-  if ("feedback" in turn) return userMessage(turn.feedback);
-  return userMessage(`A new round has begun. The state is now:\n${textOf(turn.state)}`);
+function answerTo(turn: Turn, wire: Wire): Message[] {
+  if ("results" in turn) return resultMessages(turn.results, wire);
+  if ("feedback" in turn) return [userMessage(turn.feedback)];
+  const said = `A new round has begun. The state is now:\n${textOf(turn.state)}`;
+  return [userMessage(said, takeAttachments(wire.attachments, turn.state))];
+}
+
+/** What a model is given in a session. A file that it only names in a reply is not attached. */
+export function givenIn({ state, history }: AgentRequest): unknown {
+  return [state, history.map(({ reply, ...given }) => given)];
 }
 
 /** Local servers count their ids from 0 in every turn, but an id must occur once in a request. */
@@ -156,10 +180,11 @@ function withUniqueIds(history: Turn[], { plainIds }: Wire): Turn[] {
 }
 
 export function conversation({ state, history }: AgentRequest, wire: Wire): Message[] {
+  const opening = userMessage(state, takeAttachments(wire.attachments, state));
   const turns = withUniqueIds(history, wire).flatMap((turn) => [
     ...(memoIn(turn).promptedAgain ? [userMessage(PROMPT_AGAIN)] : []),
     assistantMessage(turn, wire),
-    answerTo(turn, wire),
+    ...answerTo(turn, wire),
   ]);
-  return [userMessage(state), ...turns];
+  return [opening, ...turns];
 }

@@ -1,12 +1,15 @@
 // A judge on TypeSafe's Jev, or on any server that speaks the System One protocol.
+
 import type { TypeSafeClient } from "@typesafe-ai/sdk";
 import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { messageOf } from "../../base/errors.js";
+import { isFileReference } from "../../base/file-reference.js";
 import { isObject, type Json, mapValues, member, valueAt } from "../../base/json.js";
 import { redact } from "../../base/secrets.js";
 import { readAnswers } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
+import { keyOf, readAttachments } from "./attachments.js";
 import { excerpt, httpFailure } from "./failures.js";
 import type { Endpoint } from "./providers.js";
 import type { Fetch } from "./transport.js";
@@ -58,12 +61,29 @@ function withoutConfidence(answer: Json): Json {
   return rest;
 }
 
+/** The protocol has no attachments, so a text file's content goes in the state, beside its name. */
+async function withTexts({ name }: Endpoint, request: JudgeRequest): Promise<JudgeRequest> {
+  const attachments = await readAttachments({ name, mediaTypes: [] }, request.state, request);
+  function fill(value: Json): Json {
+    if (Array.isArray(value)) return value.map(fill);
+    if (!isObject(value)) return value;
+    const attachment = isFileReference(value) && attachments.get(keyOf(value));
+    if (attachment && "text" in attachment)
+      return { name: attachment.file.name, text: attachment.text };
+    return mapValues(value, fill);
+  }
+  return attachments.size === 0 ? request : { ...request, state: fill(request.state) };
+}
+
 export async function askSystemOne(
   endpoint: Endpoint,
   request: JudgeRequest,
   fetch: Fetch,
 ): Promise<JudgeReply> {
-  const body = redact(await send(endpoint, request, fetch), endpoint.secrets);
+  const body = redact(
+    await send(endpoint, await withTexts(endpoint, request), fetch),
+    endpoint.secrets,
+  );
   const count = (name: string): unknown => valueAt(body, ["usage", name]);
   const usage = await usageOf(
     { input: count("input_tokens"), output: count("output_tokens"), costUsd: count("cost") },

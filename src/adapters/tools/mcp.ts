@@ -16,7 +16,7 @@ import { CallError } from "../../protocol/call-error.js";
 import type { Tool, ToolContext } from "../../protocol/host.js";
 import { expand } from "../variables.js";
 import type { McpConnection, McpServer } from "./mcp-connection.js";
-import { contentText, modelText, resultValue } from "./mcp-results.js";
+import { contentText, modelView, resultValue } from "./mcp-results.js";
 
 export type { McpServer };
 
@@ -125,8 +125,8 @@ function defineServer(name: string, written: McpServer, options: McpOptions): Se
         const said = contentText(result.content) || JSON.stringify(result.structuredContent);
         throw new Error(redactError(said ?? "It failed."));
       }
-      const shown = modelText(result);
-      if (shown !== undefined) showModel?.(redactResult(shown));
+      const shown = showModel && modelView(result);
+      if (shown) showModel?.(redactResult(shown.text), shown.images);
       return mapText(resultValue(result), redactResult);
     },
     async close() {

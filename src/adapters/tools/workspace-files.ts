@@ -13,11 +13,11 @@ function requireFile({ shown }: WorkspacePath, stats: Stats): void {
   if (!stats.isFile()) throw new Error(`${quote(shown)} is not an ordinary file.`);
 }
 
-export function readBytes(file: WorkspacePath): Buffer {
+export function readBytes(file: WorkspacePath, limit: number = LIMITS.textLength): Buffer {
   const stats = statSync(file.real);
   requireFile(file, stats);
-  if (stats.size > LIMITS.textLength) {
-    throw new Error(`${quote(file.shown)} is larger than ${LIMITS.textLength / 1024 / 1024} MB.`);
+  if (stats.size > limit) {
+    throw new Error(`${quote(file.shown)} is larger than ${limit / 1024 / 1024} MB.`);
   }
   return readFileSync(file.real);
 }
@@ -45,7 +45,7 @@ export function readLines(file: WorkspacePath, offset = 1, limit = Infinity): st
   return `${whole}[Truncated: the file has ${lines.length} lines. Read on with offset ${next}.]`;
 }
 
-export function writeText(file: WorkspacePath, content: string): string {
+export function writeContent(file: WorkspacePath, content: string | Uint8Array): string {
   const stats = statSync(file.real, { throwIfNoEntry: false });
   if (stats) requireFile(file, stats);
   mkdirSync(dirname(file.real), { recursive: true });

@@ -1,13 +1,16 @@
-// The six file tools, as a model sees them.
+// The file tools, as a model sees them.
+
 import { resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { JsonObject } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
-import type { Tool } from "../../protocol/host.js";
+import type { Tool, ToolContext } from "../../protocol/host.js";
+import { FILE_SCHEMA } from "../../schema/file.js";
 import { cappedLines } from "./capped.js";
-import { type Edit, editText, readLines, writeText } from "./workspace-files.js";
+import { type Edit, editText, readLines, writeContent } from "./workspace-files.js";
 import { confine, entriesOf, type WorkspacePath } from "./workspace-paths.js";
 import { findFiles, grepFiles, type Search } from "./workspace-search.js";
+import { placeFile, takeFile } from "./workspace-transfer.js";
 
 const text = (description: string): JsonObject => ({ type: "string", description });
 const flag = (description: string): JsonObject => ({ type: "boolean", description });
@@ -31,24 +34,26 @@ function systemCause(error: unknown): string | undefined {
   return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
 }
 
-/** `read`, `grep`, `find`, `ls`, `write` and `edit`, confined to a folder that is made on first use. */
-export function workspaceTools(directory: string): Record<string, Tool> {
+/** Makes the `run` of tools whose `path` must lie in the folder. */
+function confinedTo(directory: string) {
   const workspace = resolve(directory);
-
-  function atPath<Args>(
-    use: (path: WorkspacePath, args: Args, signal: AbortSignal) => string | Promise<string>,
+  return function atPath<Args>(
+    use: (path: WorkspacePath, args: Args, context: ToolContext) => unknown,
   ): Tool["run"] {
-    return async (args: Args & { path?: string }, { signal }) => {
+    return async (args: Args & { path?: string }, context) => {
       const path = args.path ?? ".";
       try {
-        return await use(confine(workspace, path), args, signal);
+        return await use(confine(workspace, path), args, context);
       } catch (error) {
         const cause = systemCause(error);
         throw cause ? new Error(`Cannot use ${quote(path)}: ${cause}.`) : error;
       }
     };
-  }
+  };
+}
 
+export function textTools(directory: string): Record<string, Tool> {
+  const atPath = confinedTo(directory);
   return {
     read: {
       description: "Read a text file. A long file comes in parts; a note says where to go on.",
@@ -73,7 +78,7 @@ export function workspaceTools(directory: string): Record<string, Tool> {
       ),
       repeatable: true,
       run: atPath(
-        async (start, search: Search, signal) =>
+        async (start, search: Search, { signal }) =>
           (await cappedLines(grepFiles(start, search, signal), NARROW)) || "No line matches.",
       ),
     },
@@ -88,7 +93,7 @@ export function workspaceTools(directory: string): Record<string, Tool> {
       ),
       repeatable: true,
       run: atPath(
-        async (start, { pattern }: { pattern?: string }, signal) =>
+        async (start, { pattern }: { pattern?: string }, { signal }) =>
           (await cappedLines(findFiles(start, pattern || "*", signal), NARROW)) ||
           "No file matches.",
       ),
@@ -108,7 +113,7 @@ export function workspaceTools(directory: string): Record<string, Tool> {
       description: "Create a file, or replace all of one. Missing folders are created.",
       parameters: parameters({ path: FILE, content: text("The whole text of the file.") }),
       repeatable: true,
-      run: atPath((file, { content }: { content: string }) => writeText(file, content)),
+      run: atPath((file, { content }: { content: string }) => writeContent(file, content)),
     },
     edit: {
       description: "Replace a piece of text in a file, leaving the rest as it is.",
@@ -123,4 +128,27 @@ export function workspaceTools(directory: string): Record<string, Tool> {
       run: atPath<Edit>(editText),
     },
   };
+}
+
+export function transferTools(directory: string): Record<string, Tool> {
+  const atPath = confinedTo(directory);
+  return {
+    "read-file": {
+      description: "Take a whole file, such as an image or a PDF, from the workspace.",
+      parameters: parameters({ path: FILE }),
+      repeatable: true,
+      run: atPath(takeFile),
+    },
+    "write-file": {
+      description: "Save a file that you were given in the workspace, replacing any of that name.",
+      parameters: parameters({ path: FILE, file: FILE_SCHEMA }),
+      repeatable: true,
+      run: atPath(placeFile),
+    },
+  };
+}
+
+/** The tools that read, search and write files, confined to a folder that is made on first use. */
+export function workspaceTools(directory: string): Record<string, Tool> {
+  return { ...textTools(directory), ...transferTools(directory) };
 }

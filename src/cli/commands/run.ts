@@ -19,7 +19,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   checkTemporalFlags(flags);
   const workflow = await load(file);
   const { definition } = workflow;
-  const scenario = await scenarioOf(file, flags.scenario);
+  const scenario = await scenarioOf(file, definition, flags.scenario);
   const input = await readInput(flags, definition, scenario?.input);
   const { runId = newRunId() } = flags;
   const models = { ...scenario?.models, ...modelsOf(flags) };
@@ -56,6 +56,7 @@ export function register(program: Command): void {
     .argument("<file>", "the workflow")
     .option("--input <file>", "the input, as JSON or YAML; - reads standard input")
     .option("--set <key=value>", "set one key of the input (repeatable)", collect)
+    .option("--file <key=path>", "set one key of the input to a file (repeatable)", collect)
     .option(
       "--scenario <name>",
       "take the input and the replies from a scenario beside the workflow",

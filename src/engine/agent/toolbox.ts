@@ -1,6 +1,7 @@
 // Runs the tools that a model asks for. Whatever goes wrong with one goes back to the model.
 
 import { Failure } from "../../base/errors.js";
+import { filesIn } from "../../base/file-reference.js";
 import { isObject, type Json, sameJson, toText } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { listOf, plural, quote } from "../../base/wording.js";
@@ -29,7 +30,9 @@ function capped(result: TaskResult): TaskResult {
   // Never half of a surrogate pair, which providers refuse.
   const shown = text.slice(0, LIMITS.toolResultLength).replace(/[\uD800-\uDBFF]$/, "");
   const cut = `${shown}\n[Truncated: only the first ${shown.length} of ${text.length} characters are shown.]`;
-  return "error" in result ? { error: cut } : { value: cut };
+  if ("error" in result) return { error: cut };
+  const files = filesIn(result.value);
+  return { value: files.length > 0 ? { text: cut, files } : cut };
 }
 
 export class Toolbox {

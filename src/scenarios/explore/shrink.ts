@@ -1,4 +1,5 @@
 // Makes a run as small and as readable as it can be while it still shows the same thing.
+import { isFileReference } from "../../base/file-reference.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
 import { indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
@@ -90,7 +91,7 @@ function* simplerValues(value: Json, key: string): Generator<Simpler> {
     for (const number of [...near, ...towardsZero(Math.trunc(value))]) yield { value: number || 0 };
   } else if (Array.isArray(value)) {
     yield* simplerLists(value, key);
-  } else if (isObject(value)) {
+  } else if (isObject(value) && !isFileReference(value)) {
     for (const [name, member] of Object.entries(value)) {
       const { [name]: _, ...others } = value;
       yield { value: others };

@@ -1,4 +1,5 @@
 // Makes values that fit a schema, and varies those that already do.
+
 import RandExp from "randexp";
 import {
   getOwn,
@@ -9,10 +10,12 @@ import {
   setOwn,
 } from "../../base/json.js";
 import { modernised } from "../../schema/dialects.js";
+import { isFileSchema } from "../../schema/file.js";
 import { dereference } from "../../schema/references.js";
 import { validatorOf } from "../../schema/validation.js";
 import { type Chooser, LONGEST } from "./chooser.js";
 import { guessSchema } from "./guesses.js";
+import { madeUpFile } from "./made-up-file.js";
 
 const FORMATS: Record<string, string[]> = {
   date: ["2025-03-01", "2024-02-29", "1999-12-31"],
@@ -79,6 +82,11 @@ class Maker {
     const { chooser } = this;
     const schema = this.#flatten(written, depth);
     if (schema.const !== undefined) return schema.const;
+    if (isFileSchema(schema)) {
+      const narrow = (field: string): Json =>
+        this.make(propertiesOf(schema)[field], field, depth + 1);
+      return madeUpFile(schema, chooser.random, narrow);
+    }
     if (listed(schema.enum).length > 0) return chooser.random.pick(listed(schema.enum));
     const implied = Object.entries(IMPLIED).flatMap(([type, keywords]) =>
       keywords.some((keyword) => keyword in schema) ? [type] : [],
@@ -108,6 +116,7 @@ class Maker {
   vary(written: Json | undefined, value: Json, name: string, depth: number): Json {
     const { random } = this.chooser;
     const schema = this.#flatten(written, depth);
+    if (isFileSchema(schema)) return this.make(written, name, depth);
     if (Array.isArray(value) && value.length > 0 && random.chance(0.9)) {
       const index = random.integer(0, value.length - 1);
       const item = value[index] as Json;

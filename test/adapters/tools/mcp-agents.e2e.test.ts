@@ -1,4 +1,5 @@
 // MCP servers as agents meet them: entries from Claude Code, whole servers, and what a model is shown.
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -78,12 +79,18 @@ async function project(steps, { frontMatter = "tools: mcp__files", tool, entry }
 const HELP = { node: "agent", label: "help", agent: "helper", state: [] };
 const NOTE = "[A file that cannot be shown here: image/png, 150000 bytes]";
 
+function shownWithImage(text, name) {
+  const $file = createHash("sha256").update(Buffer.from(PNG, "base64")).digest("hex");
+  const files = [{ $file, name, mediaType: "image/png", size: 150_000 }];
+  return `JSON ${JSON.stringify({ text, files })}`;
+}
+
 describe("an MCP result", () => {
   it.each([
     ["read", TEXT],
     ["count", 'JSON {"n":1}'],
-    ["screenshot", `The page:\n${NOTE}`],
-    ["media", NOTE],
+    ["screenshot", shownWithImage("The page:", "image-2.png")],
+    ["media", shownWithImage("", "image-1.png")],
     ["crash", NOTE],
     [
       "resources",
