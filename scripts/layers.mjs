@@ -19,7 +19,7 @@ const LAYERS = {
   runtime: RUNNING,
   adapters: [...CORE, "load", "check", "runtime"],
   runs: RUNNING,
-  scenarios: [...RUNNING, "markup"],
+  scenarios: [...RUNNING, "adapters", "markup"],
   evaluation: [...RUNNING, "markup", "runs"],
   terminal: [...CORE, "runs"],
   graph: [...CORE, "markup"],

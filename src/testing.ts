@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { knownHostOf } from "./adapters/known-host.js";
 import { type Exploration, type ExploreOptions, exploreFile } from "./scenarios/explore/explore.js";
 
 export { type EvaluateOptions, type Evaluation, evaluate, liftJudge } from "./evaluation/index.js";
@@ -11,6 +12,7 @@ export async function explore(
   options: ExploreOptions = {},
 ): Promise<Exploration> {
   const path = file instanceof URL ? fileURLToPath(file) : file;
-  const { runs, coverage, findings, notes } = await exploreFile(path, options, {});
+  const { tools } = knownHostOf(path).host;
+  const { runs, coverage, findings, notes } = await exploreFile(path, options, tools);
   return { runs, coverage, findings, notes };
 }

@@ -25,6 +25,10 @@ function checkNames(config: Config, source: Source): Diagnostic[] {
       report("missing-key", message, path, true);
     }
   }
+  for (const name of Object.keys(config.apis ?? {})) {
+    const message = `The API ${quote(name)} gives its name to two tools, so that may hold only letters, digits, "_" and "-".`;
+    if (!/^[\w-]+$/.test(name)) report("invalid-value", message, ["apis", name], true);
+  }
   for (const section of ["models", "aliases"] as const) {
     for (const [name, model] of Object.entries(config[section] ?? {})) {
       for (const [index, each] of [model].flat().entries()) {

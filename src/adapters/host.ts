@@ -1,4 +1,4 @@
-// A whole host from a config: its models, its commands, its MCP servers and the workspace's tools.
+// A whole host from a config: its models, commands, APIs, MCP servers and the workspace's tools.
 import { dirname, resolve } from "node:path";
 import type { Environment } from "../base/secrets.js";
 import { matchesWildcard } from "../base/wildcard.js";
@@ -9,6 +9,7 @@ import type { Host, Models, Tool } from "../protocol/host.js";
 import { requirementsOf } from "../runtime/requirements.js";
 import { readEnvironment } from "./dotenv.js";
 import { configuredModels } from "./models/configured.js";
+import { apiTools, checkApis } from "./tools/apis.js";
 import { commandTools } from "./tools/commands.js";
 import { interpreters } from "./tools/interpreters.js";
 import { mcpTools } from "./tools/mcp.js";
@@ -66,10 +67,13 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
   const env = options.env ?? readEnvironment([home]);
   const models = configuredModels(config, env, options.models);
 
-  const tools = { ...(workspace && localTools(config, workspace, env)), ...overrides.tools };
-  const missing = workflows
+  const own = { ...(workspace && localTools(config, workspace, env)), ...overrides.tools };
+  const tools = { ...apiTools(config.apis ?? {}, env), ...own };
+  const wanted = workflows
     ?.flatMap(({ definition }) => [...requirementsOf(definition).tools.keys()])
-    .filter((name) => !Object.hasOwn(tools, name));
+    .filter((name) => !Object.hasOwn(own, name));
+  checkApis(config.apis ?? {}, env, wanted ?? []);
+  const missing = wanted?.filter((name) => !Object.hasOwn(tools, name));
   const servers = missing ? serversFor(missing, config) : (config.mcpServers ?? {});
   const mcp = await mcpTools(servers, { env, cwd: home });
   warnOfEmptyPatterns(missing ?? [], Object.keys({ ...mcp.tools, ...tools }));

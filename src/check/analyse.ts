@@ -1,8 +1,15 @@
 // Everything that can be told of a workflow without running any of it. Loading, the command line
 // and the language server all start here.
-import { diagnose, hasErrors, type QuotedDiagnostic, sortDiagnostics } from "../base/diagnostic.js";
+import {
+  diagnose,
+  formatPosition,
+  hasErrors,
+  type QuotedDiagnostic,
+  sortDiagnostics,
+} from "../base/diagnostic.js";
 import { messageOf } from "../base/errors.js";
 import { readText } from "../base/files.js";
+import { allNodes } from "../language/nodes.js";
 import type { InputRead, Located, Part } from "../language/workflow.js";
 import { convertSource, isAgentRun, relaxForAgentRun } from "../load/agentrun/source.js";
 import { resolveDocument } from "../load/resolve.js";
@@ -16,6 +23,8 @@ import {
 import { overBudget, planOf } from "./bounds/plan.js";
 import { checkDocument } from "./document.js";
 import type { Need } from "./flow/reads.js";
+import { checkHostNames } from "./host-names.js";
+import type { KnownHost } from "./known-host.js";
 import { at, createReporter } from "./reporter.js";
 import { type StateTypes, stateAt } from "./state-at.js";
 
@@ -24,6 +33,8 @@ export interface AnalyseOptions {
   file?: string;
   /** Reads a file that the document names, or throws a `DocketError`. Without it, none may be named. */
   readFile?(file: string): string;
+  /** The host to check the workflow against. Loading has none, as any host may run the workflow. */
+  host?: KnownHost;
 }
 
 /** With errors, the definition may hold invalid nodes and stand-in values, and must not be run. */
@@ -39,7 +50,27 @@ export interface Analysis {
   workflow?: AnalysedWorkflow;
 }
 
-function checkWorkflow(located: Located): Required<Analysis> {
+/** What a second walk finds, now that it knows the host. That is only likely, unless it knows all of it. */
+function checkAgainst(
+  host: KnownHost,
+  { definition, locate }: Located,
+  earlier: QuotedDiagnostic[],
+): QuotedDiagnostic[] {
+  const found: QuotedDiagnostic[] = [];
+  const report = createReporter(locate, found);
+  checkHostNames(definition, host, report);
+  const callsKnownTool = allNodes(definition).some(
+    ({ node }) => node.node === "tool" && Object.hasOwn(host.tools, node.tool),
+  );
+  if (callsKnownTool) checkDocument(definition, report, { tools: host.tools });
+  const idOf = (each: QuotedDiagnostic): string => `${formatPosition(each)} ${each.code}`;
+  const said = new Set(earlier.map(idOf));
+  return found
+    .filter((each) => !said.has(idOf(each)))
+    .map((each) => (host.isComplete ? each : { ...each, severity: "warning" }));
+}
+
+function checkWorkflow(located: Located, host: KnownHost | undefined): Required<Analysis> {
   const { definition, locate } = located;
   const diagnostics: QuotedDiagnostic[] = [];
   const report = createReporter(locate, diagnostics);
@@ -58,11 +89,11 @@ function checkWorkflow(located: Located): Required<Analysis> {
   const timeReads = times.map((time): InputRead => ({ ...toRead(time), isTime: true }));
   const inputReads = [...needs.map(toRead), ...timeReads];
   return {
-    diagnostics,
+    diagnostics: host ? [...diagnostics, ...checkAgainst(host, located, diagnostics)] : diagnostics,
     workflow: {
       ...located,
       inputReads,
-      stateAt: (part, field) => stateAt(definition, part, field),
+      stateAt: (part, field) => stateAt(definition, part, field, host?.tools),
     },
   };
 }
@@ -70,13 +101,13 @@ function checkWorkflow(located: Located): Required<Analysis> {
 function analyseSource(
   read: () => ParsedSource,
   file: string,
-  { readFile }: AnalyseOptions,
+  { readFile, host }: AnalyseOptions,
 ): Analysis {
   try {
     const parsed = read();
     const { source } = parsed;
     const resolved = source && resolveDocument(source, { readFile, convert: convertSource });
-    const checked = resolved?.located && checkWorkflow(resolved.located);
+    const checked = resolved?.located && checkWorkflow(resolved.located, host);
     if (checked && isAgentRun(source?.value ?? null)) relaxForAgentRun(checked.diagnostics);
     const diagnostics = [parsed, resolved, checked].flatMap((stage) => stage?.diagnostics ?? []);
     return { diagnostics: sortDiagnostics(diagnostics), workflow: checked?.workflow };

@@ -8,6 +8,7 @@ import { checkOutput } from "./flow/output.js";
 import type { Flow, Need, Observer } from "./flow/reads.js";
 import { Scope } from "./flow/scope.js";
 import { reportUnsetKeys } from "./flow/unset-keys.js";
+import type { KnownTools } from "./known-host.js";
 import { checkNodes } from "./node-rules.js";
 import { at, keyOf, type Reporter } from "./reporter.js";
 import { checkSchemas } from "./schema-rules.js";
@@ -18,6 +19,7 @@ import {
   lengthOf,
   listShape,
   listsKey,
+  MISSING,
   type Range,
   type Shape,
   shapeAt,
@@ -42,16 +44,27 @@ interface WalkOptions {
   given?: Shape;
   lengths?: Map<Node, Range>;
   observer?: Observer;
+  tools?: KnownTools;
 }
 
 const PRESUMED: Shape = [{ kind: "presumed" }];
 
-/** A key of the first state. `given` is what a parent passes, of which only lengths are relied on. */
-function initialShape(key: string, input: Shape | undefined, given: Shape): Shape {
+/** What a parent may pass at a key that the input's schema neither lists nor refuses. */
+function extraShape(key: string, input: Shape | undefined, given: Shape | undefined): Shape {
+  if (!given || input?.some((form) => form.kind === "object" && form.sealed)) return MISSING;
+  if (listsKey(given, key)) return UNKNOWN;
+  return shapeAt(given, [key]).every(({ kind }) => kind === "missing") ? MISSING : PRESUMED;
+}
+
+/** A key of the first state. `given` is what a parent passes, of which only keys and lengths are relied on. */
+function initialShape(
+  key: string,
+  { declared: input, passed: given, extra }: Flow["input"],
+): Shape {
   const objects = input?.filter(({ kind }) => kind === "object") ?? [];
   const isListed = listsKey(objects, key);
-  const own =
-    objects.length > 0 && (isListed || !objects.some(isOpen)) ? shapeAt(objects, [key]) : PRESUMED;
+  const isClosed = objects.length > 0 && !objects.some(isOpen);
+  const own = isListed ? shapeAt(objects, [key]) : isClosed ? extra(key) : PRESUMED;
   const passed = shapeAt(given, [key]);
   if (!passed.every(({ kind }) => kind === "array")) return own;
   const { min, max } = lengthOf(passed);
@@ -69,7 +82,7 @@ function initialShape(key: string, input: Shape | undefined, given: Shape): Shap
 export function checkDocument(
   definition: Definition,
   report: Reporter,
-  { given = UNKNOWN, lengths = new Map(), observer }: WalkOptions = {},
+  { given, lengths = new Map(), observer, tools = {} }: WalkOptions = {},
 ): DocumentFlow {
   const schemas = checkSchemas(definition, report);
   checkNodes(definition, schemas, report);
@@ -91,7 +104,7 @@ export function checkDocument(
       const message = "A child's budget is not applied. Set the limits in the outermost workflow.";
       report.warning("ignored-budget", message, keyOf(at(inner, "budget")));
     }
-    return checkDocument(inner, report, { given: passed, lengths, observer });
+    return checkDocument(inner, report, { given: passed, lengths, observer, tools });
   }
 
   const { input: inputSchema, output: outputSchema } = definition;
@@ -100,7 +113,12 @@ export function checkDocument(
       ? undefined
       : shapeOf(inputSchema, createSchemaShapes(definition.schemas, defaults)),
   );
-  const scope = new Scope((key) => initialShape(key, input, given));
+  const first: Flow["input"] = {
+    declared: input,
+    passed: given ?? UNKNOWN,
+    extra: (key) => extraShape(key, input, given),
+  };
+  const scope = new Scope((key) => initialShape(key, first));
   if (inputSchema !== undefined && !schemas.isSound(inputSchema)) scope.forgetTypes();
   const findings: Flow["findings"] = {
     writers: new Map(),
@@ -112,7 +130,8 @@ export function checkDocument(
   };
   const flow: Flow = {
     definition,
-    input: { declared: input, passed: given },
+    input: first,
+    tools,
     observer,
     report,
     scope,

@@ -3,6 +3,7 @@ import type { Definition, Node } from "../language/definition.js";
 import type { Part } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
 import type { Flow } from "./flow/reads.js";
+import type { KnownTools } from "./known-host.js";
 import { SILENT, type Site } from "./reporter.js";
 import { isAbsent, keysOf, type Shape, shapeAt, UNKNOWN, union } from "./shape.js";
 
@@ -28,7 +29,12 @@ function typesIn({ scope, input: { declared, passed } }: Flow): StateTypes {
  * The types are not narrowed by conditions. Each call walks the workflow, as keeping every node's
  * state would cost the square of its size.
  */
-export function stateAt(root: Definition, part: Part, field?: string): StateTypes {
+export function stateAt(
+  root: Definition,
+  part: Part,
+  field?: string,
+  tools?: KnownTools,
+): StateTypes {
   let atStart: StateTypes | undefined;
   let atField: StateTypes | undefined;
   function enter(site: Site, flow: Flow): void {
@@ -36,7 +42,7 @@ export function stateAt(root: Definition, part: Part, field?: string): StateType
     atStart ??= typesIn(flow);
     if (field !== undefined && site.path[0] === field) atField ??= typesIn(flow);
   }
-  checkDocument(root, SILENT, { observer: { enter } });
+  checkDocument(root, SILENT, { observer: { enter }, tools });
   return atField ?? atStart ?? new Map();
 }
 

@@ -40,7 +40,7 @@ export function modelsOf({ model, judge }: HostFlags): Models {
   return { ...(model !== undefined && { agent: model }), ...(judge !== undefined && { judge }) };
 }
 
-async function importHost(file: string): Promise<Host> {
+export async function importHost(file: string): Promise<Host> {
   const module = await import(pathToFileURL(resolve(file)).href).catch((error) => {
     throw new DocketError("invalid_host", `Cannot load the host ${file}: ${messageOf(error)}`);
   });

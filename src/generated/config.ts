@@ -91,6 +91,12 @@ export interface Config {
     [k: string]: Command;
   };
   /**
+   * HTTP APIs by name. Each gives the tools NAME-get and NAME-send.
+   */
+  apis?: {
+    [k: string]: Api;
+  };
+  /**
    * The programs that script nodes may name in "with". Each is given the path of the script as its last argument.
    */
   interpreters?: {
@@ -208,6 +214,28 @@ export interface Price {
    * The price of input tokens that the provider wrote to its cache. Default: 1.25 times that of input, or twice for a cache of an hour.
    */
   cacheWrite?: number;
+}
+/**
+ * An HTTP API. Values may hold ${VAR} and ${VAR:-default}.
+ *
+ * This interface was referenced by `Config`'s JSON-Schema
+ * via the `definition` "Api".
+ */
+export interface Api {
+  /**
+   * Every request goes to this address, or below it.
+   */
+  baseUrl: string;
+  /**
+   * Headers for every request, such as Authorization.
+   */
+  headers?: {
+    [k: string]: string;
+  };
+  /**
+   * What a model is told of the API, such as its paths.
+   */
+  description?: string;
 }
 /**
  * One caller of docket serve.

@@ -4,12 +4,14 @@ import { dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Location, Position, Range } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { configIn } from "../adapters/config.js";
+import { knownHostOf } from "../adapters/known-host.js";
 import type { Span } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { readText } from "../base/files.js";
 import { LIMITS } from "../base/limits.js";
 import { type Analysis, analyse } from "../check/analyse.js";
-import { type ParsedSource, parseSource, readSource } from "../load/source.js";
+import { type ParsedSource, parseSource, readSource, sourceOrThrow } from "../load/source.js";
 import { SCENARIO_FILE } from "../scenarios/find.js";
 
 const MOST_ENTRIES = 200_000;
@@ -70,7 +72,16 @@ export class Project {
 
   /** Analyses a workflow's file, or `document` as if it were in that file. */
   analyse(file: string, document: string | object = this.document(file).getText()): Analysis {
-    return analyse(document, { file, readFile: (named) => this.document(named).getText() });
+    const { host, diagnostics } = knownHostOf(file, {
+      folders: this.folders.filter((folder) => file.startsWith(folder + sep)),
+      read: (config) => configIn(sourceOrThrow(this.parse(config))),
+    });
+    return analyse(document, {
+      file,
+      readFile: (named) => this.document(named).getText(),
+      // The mistakes of a config are its own file's to show.
+      host: diagnostics.length === 0 ? host : undefined,
+    });
   }
 
   /** The project as it would be with these documents in it. */

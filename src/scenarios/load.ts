@@ -1,5 +1,6 @@
 // Scenarios for programs: to inspect and run them, or to hand them to a test runner.
 import { fileURLToPath } from "node:url";
+import { knownHostOf } from "../adapters/known-host.js";
 import { formatPosition } from "../base/diagnostic.js";
 import { copy } from "../base/json.js";
 import { load } from "../runtime/load.js";
@@ -23,8 +24,9 @@ async function* scenariosUnder(
     const suite = readSuite(file);
     const workflow = await load(suite.workflowFile);
     const rules = rulesFor(suite, workflow.definition);
+    const { tools } = knownHostOf(suite.workflowFile).host;
     for (const scenario of suite.scenarios) {
-      yield [scenario, () => runScenario(workflow, scenario, rules)];
+      yield [scenario, () => runScenario(workflow, scenario, rules, tools)];
     }
   }
 }

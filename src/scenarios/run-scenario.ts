@@ -3,6 +3,7 @@
 import { DocketError } from "../base/errors.js";
 import { type JsonObject, toJson } from "../base/json.js";
 import { didYouMean, quote } from "../base/wording.js";
+import type { KnownTools } from "../check/known-host.js";
 import type { Expectation } from "../generated/scenarios.js";
 import type { Definition } from "../language/definition.js";
 import { allNodes } from "../language/nodes.js";
@@ -17,6 +18,7 @@ import type { Rule } from "./rules/read.js";
 import { compileRules, withBeforeNode } from "./rules/watch.js";
 import type { Scenario } from "./scenario-file.js";
 import { createScript } from "./script.js";
+import { toolCallProblems } from "./tool-calls.js";
 
 export interface ScenarioResult {
   name: string;
@@ -113,6 +115,7 @@ async function replay(
   workflow: Workflow,
   scenario: Scenario,
   rules: Rule[],
+  knownTools: KnownTools,
 ): Promise<ScenarioResult> {
   const { name, input, models, budget, expect, requests = {} } = scenario;
   const script = createScript(scenario);
@@ -130,7 +133,11 @@ async function replay(
         ...labelProblems(expect, workflow.definition, events),
         ...script.unused(),
       ];
-  const unmet = [...ruled.breaches.map(({ message }) => message), ...unexpected];
+  const unmet = [
+    ...ruled.breaches.map(({ message }) => message),
+    ...toolCallProblems(scenario, events, knownTools),
+    ...unexpected,
+  ];
   const calls = callsIn(events);
   const problems = [
     ...unmet,
@@ -145,9 +152,15 @@ export async function runScenario(
   workflow: Workflow,
   scenario: Scenario,
   rules: Rule[] = [],
+  knownTools: KnownTools = {},
 ): Promise<ScenarioResult> {
   try {
-    return await replay(workflow, withScenarioFiles(scenario, workflow.definition), rules);
+    return await replay(
+      workflow,
+      withScenarioFiles(scenario, workflow.definition),
+      rules,
+      knownTools,
+    );
   } catch (error) {
     if (!(error instanceof DocketError)) throw error;
     const { name } = scenario;

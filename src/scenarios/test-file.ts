@@ -1,4 +1,5 @@
 // Runs the scenarios of one file, and says what came of them. No file's faults affect another's.
+import { knownHostOf } from "../adapters/known-host.js";
 import { type Diagnostic, WorkflowError } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { load } from "../runtime/load.js";
@@ -47,6 +48,7 @@ async function runSuite(file: string, verdicts: Verdict[], options: TestOptions)
   if (chosen.length === 0 && suite.scenarios.length > 0) return;
   const workflow = await load(suite.workflowFile);
   const rules = rulesFor(suite, workflow.definition);
+  const { tools } = knownHostOf(suite.workflowFile).host;
   coverage?.include(workflow.definition);
   const updates = new Map<number, Pins>();
   const mended: Verdict[] = [];
@@ -56,6 +58,7 @@ async function runSuite(file: string, verdicts: Verdict[], options: TestOptions)
       workflow,
       scenario,
       rules,
+      tools,
     );
     const durationMs = Math.round(performance.now() - startedAt);
     const verdict = { file, line: scenario.place.line, name, passed, problems, durationMs };

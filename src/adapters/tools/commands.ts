@@ -27,6 +27,27 @@ const ARGS: JsonObject = {
   description: "Arguments to add, one an item. No shell reads them, so do not quote them.",
 };
 
+export const COMMAND_RESULT: JsonObject = {
+  type: "object",
+  required: ["exitCode", "stdout", "stderr"],
+  properties: {
+    exitCode: { type: "integer", minimum: 0 },
+    stdout: { type: "string" },
+    stderr: { type: "string" },
+  },
+  additionalProperties: false,
+};
+
+type WrittenCommand = string | string[] | Command;
+
+const inFull = (command: WrittenCommand): Command =>
+  typeof command === "string" || Array.isArray(command) ? { run: command } : command;
+
+export function commandParameters(command: WrittenCommand): JsonObject {
+  const properties: JsonObject = inFull(command).args === false ? {} : { args: ARGS };
+  return { type: "object", properties, additionalProperties: false };
+}
+
 function commandTool(name: string, command: Command, options: ProgramOptions): Tool {
   const owner = `The command ${quote(name)}`;
   const { run, timeout, repeatable = false } = command;
@@ -36,11 +57,7 @@ function commandTool(name: string, command: Command, options: ProgramOptions): T
   return {
     description:
       command.description ?? `Run \`${words.join(" ")}\`. Gives its exit code and its output.`,
-    parameters: {
-      type: "object",
-      properties: takesArgs ? { args: ARGS } : {},
-      additionalProperties: false,
-    },
+    parameters: commandParameters(command),
     repeatable,
     async run(given: { args?: string[] } | undefined, { signal }) {
       const all = options.env ?? process.env;
@@ -67,11 +84,8 @@ function commandTool(name: string, command: Command, options: ProgramOptions): T
 
 /** One tool for each command. It gives `{ exitCode, stdout, stderr }`, whatever the exit code. */
 export function commandTools(
-  commands: Record<string, string | string[] | Command>,
+  commands: Record<string, WrittenCommand>,
   options: ProgramOptions,
 ): Record<string, Tool> {
-  return mapValues(commands, (command, name) => {
-    const isShort = typeof command === "string" || Array.isArray(command);
-    return commandTool(name, isShort ? { run: command } : command, options);
-  });
+  return mapValues(commands, (command, name) => commandTool(name, inFull(command), options));
 }

@@ -136,11 +136,15 @@ function defineServer(name: string, written: McpServer, options: McpOptions): Se
   };
 }
 
-function toolOf(server: Server, listed: ListedTool): Tool {
-  const { name, description, annotations, inputSchema } = listed;
+/** `result` is the schema that the server declares for its results. Only the checker reads it. */
+export type McpTool = Tool & { result?: JsonObject };
+
+function toolOf(server: Server, listed: ListedTool): McpTool {
+  const { name, description, annotations, inputSchema, outputSchema } = listed;
   return {
     ...(description && { description }),
     parameters: inputSchema as JsonObject,
+    ...(outputSchema && { result: outputSchema as JsonObject }),
     repeatable: annotations?.readOnlyHint === true || annotations?.idempotentHint === true,
     run: (args: JsonObject | undefined, context) => server.call(name, args ?? {}, context),
   };

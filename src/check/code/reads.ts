@@ -41,6 +41,9 @@ const ADVICE = 'Test it first, or use "?." or "??".';
 
 const nameOf = (steps: Steps) => JSON.stringify(steps.map(({ name }) => name));
 
+/** Every value has `constructor` and the like, although no schema lists them. */
+const isInherited = (name: string, owner: Steps) => owner.length > 0 && name in Object.prototype;
+
 export function methodOf(call: AnyNode): string | undefined {
   if (call.type !== "CallExpression" || call.callee.type !== "MemberExpression") return undefined;
   return fixedName(call.callee.property, call.callee.computed);
@@ -113,7 +116,7 @@ export function collectReads(code: Code): {
     } else if (pattern?.type === "ObjectPattern") {
       for (const part of pattern.properties) {
         const name = part.type === "Property" ? fixedName(part.key, part.computed) : undefined;
-        if (part.type !== "Property" || name === undefined) {
+        if (part.type !== "Property" || name === undefined || isInherited(name, steps)) {
           reads.push({ steps, isConditional });
           continue;
         }
@@ -145,6 +148,7 @@ export function collectReads(code: Code): {
         const call = outer[level + 1];
         if (name === undefined || (call?.type === "CallExpression" && call.callee === parent))
           break;
+        if (isInherited(name, steps)) break;
         steps = [...steps, { name, offset: parent.property.start }];
       } else if (parent.type !== "ChainExpression" && parent.type !== "ParenthesizedExpression") {
         break;

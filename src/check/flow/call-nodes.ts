@@ -1,5 +1,6 @@
 // What the nodes that hold no block read and write.
 
+import { getOwn, isObject, type JsonSchema } from "../../base/json.js";
 import { parseTime } from "../../base/time.js";
 import { nearMiss, quote } from "../../base/wording.js";
 import {
@@ -19,6 +20,7 @@ import {
 import { valueKey } from "../../language/nodes.js";
 import { isKeyList, parseTemplate } from "../../language/template.js";
 import { at, type Site } from "../reporter.js";
+import { createSchemaShapes } from "../schema-shape.js";
 import {
   BOOLEAN,
   cannotBe,
@@ -186,9 +188,22 @@ export function wait(node: WaitNode, flow: Flow): undefined {
   }
 }
 
+function toolShape(schema: JsonSchema | undefined): Shape {
+  return isObject(schema) ? createSchemaShapes({})(schema) : UNKNOWN;
+}
+
 export function tool(node: ToolNode, flow: Flow): Shape {
-  if (node.args !== undefined) checkTemplate(node.args, at(node, "args"), flow);
-  return keep(node, flow, node.out === undefined ? UNKNOWN : flow.shapeOf(node.out));
+  const site = at(node, node.args === undefined ? "tool" : "args");
+  const args = node.args === undefined ? objectShape({}) : checkTemplate(node.args, site, flow);
+  const known = getOwn(flow.tools, node.tool);
+  const name = quote(node.tool);
+  if (!flow.lookahead) flow.observer?.toolArguments?.(node, args);
+  checkFit(args, toolShape(known?.parameters), { subject: `The call of ${name}` }, site, flow);
+  const result = toolShape(known?.result);
+  if (node.out === undefined) return keep(node, flow, result);
+  const out = flow.shapeOf(node.out);
+  checkFit(result, out, { subject: `The result of ${name}` }, at(node, "out"), flow);
+  return keep(node, flow, out);
 }
 
 export function escalate(node: EscalateNode, flow: Flow): undefined {

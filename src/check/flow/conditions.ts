@@ -188,7 +188,16 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
     const needed = isChained || use === "needed" ? plain : plain - 1;
     const expected = isChained || use === "guarded" ? needed : plain;
     const shape = readPath(
-      { path, offsets, site, needed, expected, refusesNull: true, advice: ADVICE },
+      {
+        path,
+        offsets,
+        site,
+        needed,
+        expected,
+        refusesNull: true,
+        advice: ADVICE,
+        inCondition: true,
+      },
       flow,
     );
     // Behind a `typeof` test that the schema rules out, nothing is ever evaluated.

@@ -10,8 +10,10 @@ import type { Ancestry, Flow } from "./reads.js";
 import type { Scope } from "./scope.js";
 import { checkTemplate } from "./templates.js";
 
-function finalState(scope: Scope, input: Shape | undefined): Shape {
-  const keys = [...keysOf(input ?? []), ...scope.keys()].filter((key) => !key.includes("$"));
+function finalState(scope: Scope, { declared: input, passed, extra }: Flow["input"]): Shape {
+  const keys = [...keysOf(input ? [...input, ...passed] : []), ...scope.keys()].filter(
+    (key) => !key.includes("$"),
+  );
   const isClosed =
     input?.every((form) => form.kind === "object" && !isOpen(form)) && !scope.hasOpaqueMerge();
   const shapes = keys.map((key): [string, Shape] => {
@@ -21,7 +23,8 @@ function finalState(scope: Scope, input: Shape | undefined): Shape {
       shape.map((form) => (form.kind === "presumed" ? { ...form, kind: "missing" } : form)),
     ];
   });
-  return objectShape(new Map(shapes), isClosed ? MISSING : UNKNOWN);
+  const mayHoldMore = !extra("$").every(({ kind }) => kind === "missing");
+  return objectShape(new Map(shapes), isClosed && !mayHoldMore ? MISSING : UNKNOWN);
 }
 
 /** Checks the owner's `result`, or the final state if it has none, as the output from this point. */
@@ -29,8 +32,7 @@ export function checkOutput(owner: Definition | EndNode, flow: Flow): void {
   const { definition, scope, findings, input } = flow;
   const { result } = owner;
   const site = at(owner, result === undefined ? "output" : "result");
-  const made =
-    result === undefined ? finalState(scope, input.declared) : checkTemplate(result, site, flow);
+  const made = result === undefined ? finalState(scope, input) : checkTemplate(result, site, flow);
   if (!scope.ended || findings.outputs.length === 0) findings.outputs.push(made);
   if (scope.ended || definition.output === undefined) return;
   if (result === undefined && findings.hasLostWrites) return;

@@ -1,9 +1,16 @@
 // Follows a path into the state, and reports the step at which it runs out.
 
 import { didYouMean, listOf, quote } from "../../base/wording.js";
-import type { CodeNode, Definition, InvalidNode, Node } from "../../language/definition.js";
+import type {
+  CodeNode,
+  Definition,
+  InvalidNode,
+  Node,
+  ToolNode,
+} from "../../language/definition.js";
 import type { Questions } from "../../language/questions.js";
 import type { SchemaReference } from "../../schema/references.js";
+import type { KnownTools } from "../known-host.js";
 import { at, character, type Reporter, type Site } from "../reporter.js";
 import {
   describeShape,
@@ -58,13 +65,16 @@ export interface Observer {
   /** The walk has come to a node, or to one of its fields that read the state. */
   enter?(site: Site, flow: Flow): void;
   leave?(node: Node, flow: Flow): void;
+  /** What a tool node passes to its tool. */
+  toolArguments?(node: ToolNode, args: Shape): void;
 }
 
 /** A walk of one document, at one point of it. */
 export interface Flow {
   definition: Definition;
-  /** What the `input` schema says of the first state, and what a parent passes for it. */
-  input: { declared?: Shape; passed: Shape };
+  /** What the `input` schema says of the first state, what a parent passes, and what of that the schema does not list. */
+  input: { declared?: Shape; passed: Shape; extra(key: string): Shape };
+  tools: KnownTools;
   /** Walks a block, and gives its last node's value. */
   block(nodes: Node[], flow: Flow): Shape | undefined;
   report: Reporter;
@@ -95,6 +105,8 @@ export interface Read {
   expected: number;
   /** Whether a null at the last needed step is as bad as nothing. */
   refusesNull?: boolean;
+  /** The read is part of a condition, where a wrong key may only make it false. */
+  inCondition?: boolean;
   /** How to say here that the path may be absent. Without it, that is not warned of. */
   advice?: string;
 }

@@ -3,7 +3,7 @@
 import { nearMiss, quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
 import { allNodes, valueKey } from "../../language/nodes.js";
-import { type Ancestry, type Flow, siteOfStep } from "./reads.js";
+import { type Ancestry, type Flow, type Read, siteOfStep } from "./reads.js";
 
 /** Looking for a near miss costs as much as there are keys, and nobody reads more than these. */
 const MOST_HINTS = 100;
@@ -51,10 +51,12 @@ function whyOutOfReach(
     : ["out-of-scope", `is set by ${name}, on a path that never comes here.`];
 }
 
-/** `items` and `item`, or `step1` and `step2`, are two names and no typo. */
-export function areRelated(a: string, b: string): boolean {
+/** `items` and `item`, or `step1` and `step2`, are two names and no typo. Short names are alike by chance. */
+export function areRelated(a: string, b: string, shortest = 5): boolean {
   const stem = (name: string) => name.replace(/(s|\d+)$/, "");
-  return a.length < 5 || stem(a) === stem(b) || a.startsWith(`${b}e`) || b.startsWith(`${a}e`);
+  return (
+    a.length < shortest || stem(a) === stem(b) || a.startsWith(`${b}e`) || b.startsWith(`${a}e`)
+  );
 }
 
 export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
@@ -97,6 +99,22 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
       .map(({ read }) => read.path[0]),
   );
 
+  // A slip in a condition or an optional read may fail no run, so shorter names are compared there,
+  // and with the keys that other reads take from the input too.
+  const isQuiet = ({ inCondition, expected }: Read): boolean => inCondition || expected === 0;
+  const taken = new Set(
+    findings.unset.flatMap(({ read, presumed }) =>
+      presumed && !isQuiet(read) ? read.path.slice(0, 1) : [],
+    ),
+  );
+  let comparisons = 0;
+
+  function quietSlipHint(key: string): string {
+    if (taken.has(key) || ++comparisons > MOST_HINTS) return "";
+    const near = nearMiss(key, [...known, ...taken]);
+    return near === undefined || areRelated(key, near, 3) ? "" : ` Did you mean ${quote(near)}?`;
+  }
+
   for (const { read, ancestry, presumed, mayBeLost } of findings.unset) {
     const key = read.path[0] as string;
     const site = siteOfStep(read, 0);
@@ -115,8 +133,9 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
       );
     } else if (!presumed) {
       say("unknown-path", `${quote(key)} is never set.${hintFor(key)}`, site);
-    } else if (!byLabel.has(key) && !areRelated(key, nearestTo(key) ?? key)) {
-      say("unknown-path", `No node sets ${quote(key)}, so the input must.${hintFor(key)}`, site);
+    } else if (!byLabel.has(key)) {
+      const hint = areRelated(key, nearestTo(key) ?? key) ? quietSlipHint(key) : hintFor(key);
+      if (hint) say("unknown-path", `No node sets ${quote(key)}, so the input must.${hint}`, site);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { knownHostOf } from "../../adapters/known-host.js";
 import { formatPosition } from "../../base/diagnostic.js";
 import { toJson } from "../../base/json.js";
 import { plural } from "../../base/wording.js";
@@ -61,7 +62,8 @@ function printExploration({ runs, coverage, findings, notes }: Exploration): voi
 
 async function explore(file: string, { output, json, ...options }: Flags): Promise<void> {
   if (output !== undefined) checkReplaceable(output);
-  const { tools, scenarios, ...exploration } = await exploreFile(file, options, {});
+  const known = knownHostOf(file).host.tools;
+  const { tools, scenarios, ...exploration } = await exploreFile(file, options, known);
   if (json) printJson(exploration);
   else printExploration(exploration);
   if (output !== undefined && scenarios.length > 0) {

@@ -1,14 +1,55 @@
 import type { Command } from "commander";
-import { formatDiagnostic, sortDiagnostics, withoutSource } from "../../base/diagnostic.js";
+import { completeHost, type KnownSetup, knownHostOf } from "../../adapters/known-host.js";
+import {
+  formatDiagnostic,
+  type QuotedDiagnostic,
+  sortDiagnostics,
+  withoutSource,
+} from "../../base/diagnostic.js";
 import { plural } from "../../base/wording.js";
 import { analyseFile } from "../../check/analyse.js";
+import type { KnownHost } from "../../check/known-host.js";
+import { findWorkflowFiles } from "../../load/find-workflows.js";
 import { EXIT, print, printJson } from "../output.js";
 
-async function validate(
-  files: string[],
-  { strict, json }: { strict?: boolean; json?: boolean },
-): Promise<void> {
-  const diagnostics = sortDiagnostics(files.flatMap((file) => analyseFile(file).diagnostics));
+interface Flags {
+  strict?: boolean;
+  json?: boolean;
+  connect?: boolean;
+  config?: string;
+  host?: string;
+}
+
+/** Starts the MCP servers and loads the host module, only to ask what they have. */
+async function connect(setup: KnownSetup, { host }: Flags): Promise<KnownHost> {
+  const { importHost, openHost } = await import("../host.js");
+  const open = await openHost({ host, config: setup.configFile }, { defaultWorkspace: "." });
+  try {
+    return completeHost(setup, open, host === undefined ? {} : await importHost(host));
+  } finally {
+    await open.close();
+  }
+}
+
+async function diagnosticsOf(files: string[], flags: Flags): Promise<QuotedDiagnostic[]> {
+  const connects = flags.connect || flags.host !== undefined;
+  const hosts = new Map<string | undefined, KnownHost>();
+  const found: QuotedDiagnostic[][] = [];
+  for (const file of files) {
+    const setup = knownHostOf(file, { config: flags.config });
+    const isUsable = setup.diagnostics.length === 0;
+    if (isUsable && !hosts.has(setup.configFile))
+      hosts.set(setup.configFile, connects ? await connect(setup, flags) : setup.host);
+    const host = hosts.get(setup.configFile);
+    found.push(setup.diagnostics, analyseFile(file, { host }).diagnostics);
+  }
+  return sortDiagnostics(found.flat());
+}
+
+async function validate(paths: string[], flags: Flags): Promise<void> {
+  const { strict, json } = flags;
+  const files = findWorkflowFiles(paths);
+  const diagnostics = await diagnosticsOf(files, flags);
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   if (errors > 0 || (strict && warnings > 0)) process.exitCode = EXIT.invalid;
@@ -25,7 +66,13 @@ export function register(program: Command): void {
   program
     .command("validate")
     .description("find mistakes in workflows without running them")
-    .argument("<file...>", "workflow files")
+    .argument("<path...>", "workflow files, or folders to search")
+    .option("--config <file>", "the config to use instead of docket.config.yaml")
+    .option(
+      "--connect",
+      "start the MCP servers, and check against all the tools that a run would have",
+    )
+    .option("--host <module>", "with this host's tools too; implies --connect")
     .option("--strict", "fail on warnings too")
     .option("--json", "print { diagnostics }")
     .action(validate);

@@ -3,10 +3,13 @@
 import { dirname } from "node:path";
 import { formatPosition, type Position } from "../../base/diagnostic.js";
 import { DocketError } from "../../base/errors.js";
-import { getOwn, mapValues } from "../../base/json.js";
+import { getOwn, mapValues, sameJson } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import { analyseFile } from "../../check/analyse.js";
+import { type KnownTool, meansAnotherTool } from "../../check/known-host.js";
 import type { ScenarioFile, WrittenScenario } from "../../generated/scenarios.js";
+import type { Definition } from "../../language/definition.js";
+import { allNodes } from "../../language/nodes.js";
 import type { Located } from "../../language/workflow.js";
 import { toWorkflow } from "../../runtime/load.js";
 import { Coverage, type Target } from "../coverage.js";
@@ -63,8 +66,17 @@ function checkOptions(seed: number, runs: number): void {
 }
 
 /** A scenario file's own description of a tool comes before what is known of it. */
-function toolsFor(suites: Suite[], known: KnownTools): KnownTools {
+function toolsFor(suites: Suite[], all: KnownTools, definition: Definition): KnownTools {
   const described: KnownTools = Object.assign({}, ...suites.map(({ tools }) => tools));
+  const isHostsOwn = (name: string, tool: KnownTool): boolean => {
+    const parameters = getOwn(described, name)?.parameters;
+    if (parameters !== undefined) return !sameJson(parameters, tool.parameters);
+    return allNodes(definition).some(
+      ({ node }) =>
+        node.node === "tool" && node.tool === name && meansAnotherTool(tool, node.args ?? {}),
+    );
+  };
+  const known = Object.fromEntries(Object.entries(all).filter((entry) => !isHostsOwn(...entry)));
   return {
     ...known,
     ...mapValues(described, (tool, name) => ({ ...getOwn(known, name), ...tool })),
@@ -149,7 +161,7 @@ export async function exploreFile(
   // Starting from its own earlier output would make the same seed give another result.
   const { suites, broken } = suitesFor(file, [dirname(file)], (other) => !isExplorersOwn(other));
   if (broken) throw broken;
-  const tools = toolsFor(suites, knownTools);
+  const tools = toolsFor(suites, knownTools, workflow.definition);
   const subject = subjectOf(workflow, rulesIn(suites, workflow.definition), tools);
 
   const search = new Search(subject, seed);

@@ -1,5 +1,6 @@
 // All that is known of the workflow before the first run.
 import type { JsonSchema } from "../../base/json.js";
+import type { KnownTool } from "../../check/known-host.js";
 import type { Budget } from "../../generated/workflow.js";
 import { allNodes, type Visit, valueKey } from "../../language/nodes.js";
 import type { Workflow } from "../../language/workflow.js";
@@ -14,7 +15,7 @@ import { guessInputSchema, guessSchema } from "./guesses.js";
 import { Vocabulary } from "./vocabulary.js";
 
 /** Tools as a scenario file describes them, and with the schema of their result where it is known. */
-export type KnownTools = Record<string, Scenario["tools"][string] & { result?: JsonSchema }>;
+export type KnownTools = Record<string, Scenario["tools"][string] & KnownTool>;
 
 export interface Subject {
   workflow: Workflow;

@@ -1,0 +1,104 @@
+// What is known of the host that the command line would give a workflow. Nothing is started.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Diagnostic, WorkflowError } from "../base/diagnostic.js";
+import { getOwn, type JsonSchema, mapValues } from "../base/json.js";
+import { nearMiss } from "../base/wording.js";
+import type { KnownHost, KnownTools } from "../check/known-host.js";
+import type { Config } from "../generated/config.js";
+import type { Host } from "../protocol/host.js";
+import { BUILT_IN_TOOLS } from "../runtime/host-tools.js";
+import { FILE_SCHEMA } from "../schema/file.js";
+import { readConfig } from "./config.js";
+import { CONFIG_NAMES } from "./config-names.js";
+import { problemWithModel } from "./models/aliases.js";
+import { API_RESULT, apiTools } from "./tools/apis.js";
+import { COMMAND_RESULT, commandParameters } from "./tools/commands.js";
+import type { McpTool } from "./tools/mcp.js";
+import { workspaceTools } from "./tools/workspace.js";
+
+/** The built-in tools that are not listed here give any text. */
+const BUILT_IN_RESULTS: Record<string, JsonSchema> = {
+  now: { type: "string", format: "date-time" },
+  "read-file": FILE_SCHEMA,
+};
+
+function toolsOf({ apis = {}, commands = {} }: Config): KnownTools {
+  return {
+    ...mapValues({ ...BUILT_IN_TOOLS, ...workspaceTools(".") }, ({ parameters }, name) => ({
+      parameters,
+      result: getOwn(BUILT_IN_RESULTS, name) ?? { type: "string" },
+      builtIn: true,
+    })),
+    ...mapValues(apiTools(apis, {}), ({ parameters }) => ({ parameters, result: API_RESULT })),
+    ...mapValues(commands, (command) => ({
+      parameters: commandParameters(command),
+      result: COMMAND_RESULT,
+    })),
+  };
+}
+
+function describe(config: Config): KnownHost {
+  return {
+    tools: toolsOf(config),
+    interpreters: Object.keys(config.interpreters ?? {}),
+    mcpServers: Object.keys(config.mcpServers ?? {}),
+    modelProblem(_, model) {
+      // A bare name, such as "large", is what a host's own adapter would take.
+      const isOurs = model.includes("/") || nearMiss(model, Object.keys(config.aliases ?? {}));
+      return isOurs ? problemWithModel(model, config) : undefined;
+    },
+    isComplete: false,
+  };
+}
+
+export interface ConfigSearch {
+  /** The config to use, instead of looking for one. */
+  config?: string;
+  /** Where to look before the workflow's own folder. Default: the current folder. */
+  folders?: readonly string[];
+  /** Gives a config, or throws a `WorkflowError`. */
+  read?(file: string): Config;
+}
+
+export interface KnownSetup {
+  host: KnownHost;
+  config: Config;
+  configFile?: string;
+  /** The config's mistakes. With any, only what is built in is known. */
+  diagnostics: Diagnostic[];
+}
+
+export function knownHostOf(workflowFile: string, search: ConfigSearch = {}): KnownSetup {
+  const { folders = ["."], read = readConfig } = search;
+  const configFile =
+    search.config ??
+    [...folders, dirname(workflowFile)]
+      .flatMap((folder) => CONFIG_NAMES.map((name) => join(folder, name)))
+      .find((file) => existsSync(file));
+  try {
+    const config = configFile === undefined ? {} : read(configFile);
+    return { host: describe(config), config, configFile, diagnostics: [] };
+  } catch (error) {
+    if (!(error instanceof WorkflowError)) throw error;
+    return { host: describe({}), config: {}, configFile, diagnostics: error.diagnostics };
+  }
+}
+
+/** All of a host, once it is open. `own` is the module whose parts replace the config's. */
+export function completeHost({ host, config }: KnownSetup, open: Host, own: Host): KnownHost {
+  const opened = mapValues(open.tools ?? {}, ({ parameters, result }: McpTool, name) => {
+    if (getOwn(own.tools, name)) return { parameters };
+    // An open host has a `now` only if a command or a server has taken that name.
+    const known = getOwn(host.tools, name);
+    const isReplaced = !known || (known.builtIn && Object.hasOwn(BUILT_IN_TOOLS, name));
+    return isReplaced ? { parameters, result } : known;
+  });
+  return {
+    tools: { ...host.tools, ...opened },
+    interpreters: Object.keys(open.interpreters ?? {}),
+    mcpServers: host.mcpServers,
+    modelProblem: (kind, model) => (own[kind] ? undefined : problemWithModel(model, config)),
+    isComplete: true,
+  };
+}

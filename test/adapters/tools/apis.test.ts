@@ -1,0 +1,159 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { openHost } from "../../../src/adapters/index.js";
+import { parse } from "../../../src/index.js";
+import { document, runSteps } from "../../support/workflows.js";
+
+const KEY = "f81d4fae7dec11d0a765";
+
+async function serve(answer) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { method, url, headers } = request;
+    requests.push({ method, url, headers, body: await text(request) });
+    const reply = answer(request);
+    if (!reply) return request.socket.destroy();
+    const [status, body, more] = reply;
+    const isRaw = typeof body === "string" || body instanceof Uint8Array;
+    response.writeHead(status, { "content-type": "application/json", ...more });
+    response.end(isRaw ? body : JSON.stringify(body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => void server.close().closeAllConnections();
+  onTestFinished(close);
+  return { origin: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+async function shop(answer) {
+  const server = await serve(answer);
+  const apis = {
+    shop: { baseUrl: `${server.origin}/v1/`, headers: { "X-Auth": "Token ${SHOP}" } },
+  };
+  const host = await openHost({ config: { apis }, env: { SHOP: KEY } });
+  const call = (tool, args, rest = {}) =>
+    runSteps(
+      { node: "tool", label: "支払", tool, args: "{args}", retry: { attempts: 1 }, ...rest },
+      { host, input: { args }, rest: { result: "{支払}" } },
+    );
+  return { ...server, host, call };
+}
+
+test("users' text stays text in the path and the query", async () => {
+  const { call, requests } = await shop(() => [200, '{"id": 12345678901234567890}']);
+  const query = { q: "a&b=c", tag: [1, 2], none: null };
+  const { output } = await call("shop-get", { path: ["a/../b?c#d", "%2e%2e", 7], query });
+  expect(output).toEqual({ status: 200, body: { id: "12345678901234567890" } });
+  expect(requests).toMatchObject([
+    {
+      url: "/v1/a%2F..%2Fb%3Fc%23d/%252e%252e/7?q=a%26b%3Dc&tag=1&tag=2",
+      headers: { "x-auth": `Token ${KEY}` },
+    },
+  ]);
+});
+
+test.each(["", ".", ".."])("the segment %j is refused", async (segment) => {
+  const { call, requests } = await shop(() => [200, {}]);
+  const { error } = await call("shop-send", { path: ["a", segment] });
+  expect([error.code, requests]).toEqual(["invalid_arguments", []]);
+});
+
+test("every attempt at a send has the same idempotency key", async () => {
+  const replies = [
+    [429, {}, { "retry-after": "0" }],
+    [204, ""],
+  ];
+  const { call, requests } = await shop(() => replies.shift());
+  const args = { path: ["pay"], method: "PUT", body: { sum: 3 } };
+  const { output, runId } = await call("shop-send", args, { retry: { attempts: 2 } });
+  expect(output).toEqual({ status: 204, body: null });
+  const headers = { "idempotency-key": `${runId}:${encodeURIComponent("支払")}` };
+  const sent = { method: "PUT", body: '{"sum":3}', headers };
+  expect(requests).toMatchObject([sent, sent]);
+});
+
+test("a status outside 2xx is an error, unless it is accepted", async () => {
+  const { call } = await shop(() => [404, "No such order", { "content-type": "text/plain" }]);
+  expect((await call("shop-get", { path: ["a"] })).error.message).toContain("404: No such order");
+  const { output } = await call("shop-get", { path: ["a"], accept: [404] });
+  expect(output).toEqual({ status: 404, body: "No such order" });
+});
+
+test.each([
+  ["a 5xx", () => [503, {}]],
+  ["a lost connection", () => undefined],
+  [
+    "a failure after a 303",
+    ({ method }) => (method === "GET" ? [429, {}] : [303, "", { location: "b" }]),
+  ],
+])("%s leaves a send's outcome unknown, and it is not sent again", async (_, answer) => {
+  const { call, requests } = await shop(answer);
+  const result = await call(
+    "shop-send",
+    { path: ["a"], accept: [503] },
+    { retry: { attempts: 3 } },
+  );
+  expect(result).toMatchObject({ status: "waiting", questions: [{ tool: "shop-send" }] });
+  expect(requests.filter(({ method }) => method === "POST")).toHaveLength(1);
+});
+
+test("a send that never connected simply fails", async () => {
+  const { call, close } = await shop(() => [200, {}]);
+  close();
+  expect((await call("shop-send", { path: [] })).error.message).toContain("could not be reached");
+});
+
+test("a redirect is followed only below baseUrl", async () => {
+  const other = await serve(() => [200, {}]);
+  const to = { in: "/v1/done", beside: "/v10/a", out: `${other.origin}/v1/a`, loop: "loop" };
+  const { call, requests } = await shop(({ url }) =>
+    url === "/v1/done" ? [200, "1"] : [302, "", { location: to[url.slice(4)] }],
+  );
+  const get = (name) => call("shop-get", { path: [name] });
+  expect((await get("in")).output).toEqual({ status: 200, body: 1 });
+  expect((await get("beside")).error.message).toContain('out of its "baseUrl"');
+  expect((await get("out")).error.message).toContain('out of its "baseUrl"');
+  expect((await get("loop")).error.message).toContain("more than 5 times");
+  expect([...other.requests, ...requests.filter(({ url }) => url === "/v10/a")]).toEqual([]);
+});
+
+test.each([
+  [200, "application/json"],
+  [401, "text/plain"],
+  [200, "application/pdf"],
+])("a key that comes back with %i as %s is in no event", async (status, type) => {
+  const { call } = await shop(() => [status, { echo: KEY }, { "content-type": type }]);
+  const all = JSON.stringify(await call("shop-get", { path: [] }));
+  expect(all).not.toContain(KEY);
+  expect(all).toMatch(/\$\{SHOP\}|holds one of its keys/);
+});
+
+test("any other body is a file, and text is read in its charset", async () => {
+  const types = { "/v1/a.png": "image/png", "/v1/b": "text/csv; charset=ISO-8859-1" };
+  const { host } = await shop(({ url }) => [
+    200,
+    Uint8Array.of(233),
+    { "content-type": types[url] },
+  ]);
+  const get = (name) =>
+    host.tools["shop-get"].run({ path: [name] }, { signal: new AbortController().signal });
+  const { body } = await get("a.png");
+  expect([body.name, body.type, [...new Uint8Array(await body.arrayBuffer())]]).toEqual([
+    "a.png",
+    "image/png",
+    [233],
+  ]);
+  expect((await get("b")).body).toBe("é");
+});
+
+test.each([
+  [{ baseUrl: "http://127.0.0.1", headers: { A: "${UNSET}" } }, "needs UNSET"],
+  [{ baseUrl: "127.0.0.1/api" }, "starts with http://"],
+  [{ baseUrl: "http://127.0.0.1", headers: { A: "a\nb" } }, 'header "A"'],
+])("%j is refused before a run that needs it", async (api, words) => {
+  const workflows = [await parse(document({ node: "tool", label: "a", tool: "shop-get" }))];
+  const options = { config: { apis: { shop: api } }, env: {} };
+  await expect(openHost({ ...options, workflows })).rejects.toThrow(words);
+  await expect(openHost({ ...options, workflows: [] })).resolves.toBeDefined();
+});
