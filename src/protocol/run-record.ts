@@ -14,6 +14,8 @@ export interface RunHeader {
   /** With the schema's defaults applied. */
   input: JsonObject;
   models: Models;
+  /** The `SANDBOX_VERSION` that it started with. */
+  sandboxVersion?: number;
   /** Texts to find the run by. */
   tags?: string[];
   /** The SHA-256 of each file in the input. The store must have them, and keeps them with the run. */

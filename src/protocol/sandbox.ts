@@ -7,11 +7,23 @@ export interface CancelSignal {
   throwIfCancelled(): void;
 }
 
+/**
+ * A resume runs code again, so a run keeps the built-ins that it started with. Raise it with any
+ * change to what code gives. Version 2 added `URL`, `URLSearchParams` and locales.
+ */
+export const SANDBOX_VERSION = 2;
+
+/** The runs of version 1 do not state it. */
+export const sandboxVersionOf = (run: { sandboxVersion?: number }): number =>
+  run.sandboxVersion ?? 1;
+
 export interface CodeRequest {
   /** A JavaScript expression whose value is a function of the state. */
   code: string;
   /** Only the keys that the code reads, when that can be told from its text. */
   state: JsonObject;
+  /** Default: `SANDBOX_VERSION`. */
+  version?: number;
 }
 
 export interface CodeError {

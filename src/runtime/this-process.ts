@@ -13,12 +13,12 @@ async function settle(test: () => boolean): Promise<void> {
   for (let turn = 0; !test(); turn++) await (turn < QUICK_TURNS ? setImmediate() : setTimeout(1));
 }
 
-/** The sandbox is told the run, so that runs take turns in it. */
-export function thisProcess(runId: string): Platform {
+/** The sandbox is told the run, so that runs take turns in it, and which `version` to be. */
+export function thisProcess(runId: string, version?: number): Platform {
   return {
     performCall,
-    runCode: (request, cancellation) => runCode(request, cancellation, runId),
-    openScript: (state) => openScript(state, runId),
+    runCode: (request, cancellation) => runCode({ ...request, version }, cancellation, runId),
+    openScript: (state) => openScript(state, runId, version),
     sleep,
     yieldIfBusy,
     settle,

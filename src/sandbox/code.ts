@@ -2,7 +2,12 @@
 
 import { parseCode } from "../language/code.js";
 import { ParseError } from "../language/condition-syntax.js";
-import type { CancelSignal, CodeRequest, CodeResult } from "../protocol/sandbox.js";
+import {
+  type CancelSignal,
+  type CodeRequest,
+  type CodeResult,
+  SANDBOX_VERSION,
+} from "../protocol/sandbox.js";
 import { type Completion, explain } from "./completion.js";
 import { type Evaluator, evaluatorOf } from "./evaluator/evaluate.js";
 import { millisecondsFor, SANDBOX_LIMITS } from "./limits.js";
@@ -28,13 +33,13 @@ function analyse(code: string): Analysis {
 }
 
 export async function runInQuickJs(
-  { code, state }: CodeRequest,
+  { code, state, version = SANDBOX_VERSION }: CodeRequest,
   cancellation?: CancelSignal,
   runId?: string,
 ): Promise<CodeResult> {
   const { withThread } = await import("./pool.js");
   const { result } = await withThread({ runId, cancellation }, async (thread) => {
-    const job = { type: "code", code, state: JSON.stringify(state) } as const;
+    const job = { type: "code", code, state: JSON.stringify(state), version } as const;
     const limitMs = SANDBOX_LIMITS.milliseconds + millisecondsFor(job.state);
     return thread.run<{ completion: Completion; isFull: boolean }>(job, limitMs, cancellation);
   });
@@ -43,7 +48,7 @@ export async function runInQuickJs(
 }
 
 export async function runCode(
-  { code, state }: CodeRequest,
+  { code, state, version }: CodeRequest,
   cancellation?: CancelSignal,
   runId?: string,
 ): Promise<CodeResult> {
@@ -56,5 +61,5 @@ export async function runCode(
   }
   const value = analysis.evaluate?.(state);
   if (value !== undefined) return { value };
-  return runInQuickJs({ code, state: narrow(state, analysis.paths) }, cancellation, runId);
+  return runInQuickJs({ code, state: narrow(state, analysis.paths), version }, cancellation, runId);
 }

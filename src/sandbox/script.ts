@@ -7,7 +7,7 @@ import type {
   ScriptSession,
   TaskResult,
 } from "../protocol/sandbox.js";
-import { SANDBOX_RESTARTED } from "../protocol/sandbox.js";
+import { SANDBOX_RESTARTED, SANDBOX_VERSION } from "../protocol/sandbox.js";
 import { explain } from "./completion.js";
 import { millisecondsFor, SANDBOX_LIMITS } from "./limits.js";
 import type { Thread } from "./thread.js";
@@ -39,6 +39,7 @@ class Session implements ScriptSession {
 
   constructor(
     private readonly state: Json,
+    private readonly version: number,
     private readonly runId?: string,
   ) {}
 
@@ -109,13 +110,14 @@ class Session implements ScriptSession {
     const state = JSON.stringify(this.state);
     if (this.#steps.length === 0) script.millisecondsLeft += millisecondsFor(state);
     this.#thread = thread;
-    const job = { type: "open", session: this.#id, state, steps: this.#steps } as const;
+    const { version } = this;
+    const job = { type: "open", session: this.#id, state, version, steps: this.#steps } as const;
     // These steps have ended once, so they need no limit.
     const { result } = await thread.run<StepResult>(job, Number.POSITIVE_INFINITY, cancellation);
     return result ?? outOfTime();
   }
 }
 
-export function openScript(state: Json, runId?: string): ScriptSession {
-  return new Session(state, runId);
+export function openScript(state: Json, runId?: string, version = SANDBOX_VERSION): ScriptSession {
+  return new Session(state, version, runId);
 }

@@ -30,6 +30,7 @@ import type {
   CallReport,
   Catalogue,
   Problem,
+  SandboxReport,
   ScriptJob,
 } from "./protocol.js";
 import { createCallReader } from "./sessions.js";
@@ -139,24 +140,34 @@ async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** Runs code until its local activity is cancelled, which Temporal wants to hear in its own terms. */
-function inSandbox<T>(work: (cancellation: Cancellation) => Promise<T>): Promise<T> {
-  const { cancelled } = Context.current();
-  return work(activityCancellation()).catch((thrown) =>
-    thrown instanceof Cancelled ? cancelled : Promise.reject(thrown),
-  );
-}
-
-function ifItFits<Result>(subject: string, result: Result): Result | { fatal: Problem } {
-  const fatal = oversize(subject, sizeOf(result));
-  return fatal ? { fatal } : result;
+/** Runs code until its activity is cancelled, or `patienceMs` have passed. */
+async function inSandbox<Result>(
+  subject: string,
+  patienceMs: number | undefined,
+  work: (cancellation: Cancellation) => Promise<Result>,
+): Promise<SandboxReport<Result>> {
+  const { cancelled, cancellationSignal, info } = Context.current();
+  const cancellation = activityCancellation();
+  const timer = patienceMs ? setTimeout(() => cancellation.cancel(), patienceMs) : undefined;
+  try {
+    const run = (): Promise<Result> => work(cancellation);
+    const result = await (info.isLocal ? run() : withHeartbeat(run));
+    const fatal = oversize(subject, sizeOf(result));
+    return fatal ? { fatal } : result;
+  } catch (thrown) {
+    if (!(thrown instanceof Cancelled)) throw thrown;
+    // Temporal wants to hear of its own cancellation in its own terms.
+    return cancellationSignal.aborted ? cancelled : { slow: true };
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 /** Keeps the latest sessions' sandboxes. Any other is rebuilt by taking its steps again. */
 function createScriptRunner(): (
   job: ScriptJob,
   stop: Cancellation,
-) => ReturnType<Activities["runScript"]> {
+) => Promise<ScriptProgress | { fatal: Problem }> {
   const kept = new Map<string, { session: ScriptSession; done: number }>();
 
   function drop(sessionId: string): void {
@@ -164,9 +175,12 @@ function createScriptRunner(): (
     kept.delete(sessionId);
   }
 
-  return async ({ sessionId, state, steps }, stop) => {
+  return async ({ sessionId, state, version, steps }, stop) => {
     if ((kept.get(sessionId)?.done ?? 0) >= steps.length) drop(sessionId);
-    const { session, done } = kept.get(sessionId) ?? { session: openScript(state), done: 0 };
+    const { session, done } = kept.get(sessionId) ?? {
+      session: openScript(state, undefined, version),
+      done: 0,
+    };
     kept.delete(sessionId);
     let progress: ScriptProgress = { tasks: [] };
     try {
@@ -206,9 +220,9 @@ export function createActivities(host: Host): Activities {
       }
     },
     performCall: (job) => withHeartbeat(async () => perform(host, job, await readCall(job))),
-    runCode: async (request) =>
-      ifItFits("What the code returned", await inSandbox((stop) => runCode(request, stop))),
-    runScript: async (job) =>
-      ifItFits("What the script gave", await inSandbox((stop) => runScript(job, stop))),
+    runCode: (request, patienceMs) =>
+      inSandbox("What the code returned", patienceMs, (stop) => runCode(request, stop)),
+    runScript: (job, patienceMs) =>
+      inSandbox("What the script gave", patienceMs, (stop) => runScript(job, stop)),
   };
 }

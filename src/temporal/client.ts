@@ -14,6 +14,7 @@ import type { Budget } from "../generated/workflow.js";
 import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
+import { SANDBOX_VERSION } from "../protocol/sandbox.js";
 import { mergeBudget } from "../runtime/meter.js";
 import { Past } from "../runtime/past.js";
 import { type Decisions, readDecisions } from "../runtime/questions.js";
@@ -66,7 +67,15 @@ export async function runWith(
   const { definition, file, name } = workflow;
   checkRunId(runId);
   const input = readInput(workflow, given);
-  const header = { runId, startedAt: Date.now(), file, definition, input, models };
+  const header = {
+    runId,
+    startedAt: Date.now(),
+    file,
+    definition,
+    input,
+    models,
+    sandboxVersion: SANDBOX_VERSION,
+  };
   const start: RunStart = {
     header,
     budget: mergeBudget(definition.budget, options.budget),

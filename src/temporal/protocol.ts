@@ -103,13 +103,18 @@ export type ScriptStep = { start: string } | { settle: TaskResult };
 export interface ScriptJob {
   sessionId: string;
   state: Json;
+  /** Of the sandbox. */
+  version: number;
   /** Every step of the session so far, so that any worker can take it over. */
   steps: ScriptStep[];
 }
 
+/** `slow`: it was given up after `patienceMs`. */
+export type SandboxReport<Result> = Result | { fatal: Problem } | { slow: true };
+
 export interface Activities {
   checkHost(header: RunHeader): Promise<Catalogue | { refused: Problem }>;
   performCall(job: CallJob): Promise<CallReport>;
-  runCode(request: CodeRequest): Promise<CodeResult | { fatal: Problem }>;
-  runScript(job: ScriptJob): Promise<ScriptProgress | { fatal: Problem }>;
+  runCode(request: CodeRequest, patienceMs?: number): Promise<SandboxReport<CodeResult>>;
+  runScript(job: ScriptJob, patienceMs?: number): Promise<SandboxReport<ScriptProgress>>;
 }

@@ -29,8 +29,12 @@ async function check({ after }, { idempotencyKey }) {
   throw new Error("No.");
 }
 
-/** Reads `turns` pages, and says whether it was always shown all of them. */
+/** Runs `code` and asks for its `n`. Or reads `turns` pages, and says whether it was always shown all of them. */
 async function agent({ state, history, tools, instructions }) {
+  if (state.code) {
+    if (history.length === 2) return { value: String(history[1].results[0].value) };
+    return { toolCalls: [{ name: "eval", args: { code: history.length ? "n" : state.code } }] };
+  }
   const whole = history.every(({ results }, turn) => results[0].value === page(turn));
   if (!whole || history.length === state.turns)
     return { value: `${whole} ${instructions} ${tools[0].description}` };
@@ -130,12 +134,40 @@ test("a caught timeout of code is not run again by a later walk", async () => {
   const { output } = await resume(runId, { client, answers: { q: true } });
   expect(output.problem.code).toBe("code_timeout");
   const { events } = await client.workflow.getHandle(runId).fetchHistory();
-  const markers = events.flatMap(({ markerRecordedEventAttributes: marker }) =>
-    Object.values(marker?.details ?? {}).map(({ payloads }) =>
-      String(Buffer.from(payloads[0].data)),
-    ),
-  );
-  expect(markers.filter((text) => text.includes("code_timeout"))).toHaveLength(1);
+  const results = events
+    .flatMap((event) => [
+      ...Object.values(event.markerRecordedEventAttributes?.details ?? {}),
+      event.activityTaskCompletedEventAttributes?.result ?? [],
+    ])
+    .flat()
+    .map(({ payloads }) => String(Buffer.from(payloads[0].data)));
+  expect(results.filter((text) => text.includes("code_timeout"))).toHaveLength(1);
+});
+
+test.each([
+  ["code", { node: "code", label: "c", code: "() => { for (;;); }" }],
+  ["a script", agentNode("a", { tools: ["eval"], state: { code: "for (;;);" } })],
+])("a cancellation does not wait for %s to end", async (_, node) => {
+  const runId = `cancel-${node.node}`;
+  const stop = new AbortController();
+  const result = start(node, { runId, signal: stop.signal });
+  const handle = client.workflow.getHandle(runId);
+  const pending = async () =>
+    (await handle.describe()).raw.pendingActivities.map(({ activityType }) => activityType.name);
+  await expect.poll(pending, { timeout: 60_000 }).toEqual([expect.stringMatching(/^run/)]);
+  stop.abort();
+  expect((await result).status).toBe("cancelled");
+  const { events } = await handle.fetchHistory();
+  expect(events.some((event) => event.activityTaskCancelRequestedEventAttributes)).toBe(true);
+});
+
+test("slow code gives its value, and a slow script keeps its variables", async () => {
+  const count = "let n = 0; while (n < 2e7) n++;";
+  const { output } = await start([
+    { node: "code", label: "c", as: "c", code: `() => { ${count} return n }` },
+    agentNode("a", { tools: ["eval"], state: { code: count } }),
+  ]);
+  expect(output).toEqual({ c: 2e7, a: "20000000" });
 });
 
 test("after a deploy, finished turns replay and new ones see the new tools", async () => {

@@ -11,9 +11,10 @@ import { readAnswers } from "../../language/answers.js";
 import type { Call, JudgeCall, Reply } from "../../protocol/calls.js";
 import type { JudgeReply } from "../../protocol/host.js";
 import type { RunRecord } from "../../protocol/run-record.js";
+import { sandboxVersionOf } from "../../protocol/sandbox.js";
 import { Past } from "../../runtime/past.js";
-import { runCode } from "../../sandbox/code.js";
-import { openScript } from "../../sandbox/script.js";
+import { withRecordedCode } from "../../runtime/recorded-code.js";
+import { thisProcess } from "../../runtime/this-process.js";
 import { findJudge, type Judging } from "../lift.js";
 import { CASE, planOf } from "../plan.js";
 import { keysRead } from "../reads.js";
@@ -72,9 +73,10 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
     throw new Waiting([]);
   }
 
+  const { runCode, openScript } = thisProcess(record.runId, sandboxVersionOf(record));
   const port: Port = {
     call: answer as Port["call"],
-    runCode: (request, cancellation) => runCode(request, cancellation),
+    runCode,
     openScript,
     async wait() {},
     async waitUntil() {},
@@ -83,7 +85,7 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
     models: record.models,
     serial: true,
   };
-  await interpret(definition, record.input, port, new Cancellation());
+  await interpret(definition, record.input, withRecordedCode(port, past), new Cancellation());
   return executions;
 }
 

@@ -25,10 +25,11 @@ interface Shared {
   reset(): boolean;
 }
 
-let shared: Shared | undefined;
+/** By the sandbox's version. */
+const machines = new Map<number, Shared>();
 
-async function createShared(): Promise<Shared> {
-  const machine = await Machine.create(DRIVER);
+async function createShared(version: number): Promise<Shared> {
+  const machine = await Machine.create(DRIVER, version);
   return { machine, reset: machine.checkpoint() };
 }
 
@@ -51,14 +52,16 @@ function evaluate(machine: Machine, code: string): JSValueHandle {
 export async function runCode(
   code: string,
   state: string,
+  version: number,
 ): Promise<{ completion: Completion; isFull: boolean }> {
-  shared ??= await createShared();
+  const shared = machines.get(version) ?? (await createShared(version));
   const { machine, reset } = shared;
   const completion = machine.limited(() => {
     const input = machine.input(state);
     return machine.call<Completion>("run", evaluate(machine, code), input);
   });
   const isFull = machine.isFull();
-  if (!reset()) shared = undefined;
+  if (reset()) machines.set(version, shared);
+  else machines.delete(version);
   return { completion, isFull };
 }

@@ -6,9 +6,9 @@ import type { TaskResult } from "../../protocol/sandbox.js";
 export type ScriptStep = { start: string } | { settle: string };
 
 export type Job =
-  | { type: "code"; code: string; state: string }
+  | { type: "code"; code: string; state: string; version: number }
   /** Makes a session's machine, and takes the steps that it has taken on another thread. */
-  | { type: "open"; session: number; state: string; steps: ScriptStep[] }
+  | { type: "open"; session: number; state: string; version: number; steps: ScriptStep[] }
   | { type: "step"; session: number; step: ScriptStep }
   /** The only job with no reply. */
   | { type: "forget"; session: number };

@@ -1,5 +1,5 @@
 // QuickJS ignores the locale and the options of `toLocaleString` and its kin. Calls that give either
-// are passed to Node, as JSON text. Calls that give neither stay with QuickJS, as stored runs expect.
+// are passed to Node, as JSON text. Calls that give neither stay with QuickJS.
 
 /** Part of the prelude. */
 export const LOCALES = `

@@ -28,7 +28,7 @@ export class Machine {
   private functions!: Record<string, JSValueHandle>;
 
   /** `driver` is JavaScript that follows the prelude and returns the functions that `call` names. */
-  static async create(driver: string): Promise<Machine> {
+  static async create(driver: string, version: number): Promise<Machine> {
     const machine = new Machine();
     machine.vm = await QuickJS.create({
       wasm,
@@ -47,7 +47,7 @@ export class Machine {
     const { vm } = machine;
     vm.gcThreshold = SPARE_BYTES / 2;
     const functions = vm.callFunction(
-      vm.evalCode(withPrelude(driver), "prelude"),
+      vm.evalCode(withPrelude(driver, version), "prelude"),
       vm.undefined,
       vm.newFunction("serve", (service, question) =>
         vm.newString(serve(service.toString(), question.toString())),

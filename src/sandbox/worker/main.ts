@@ -9,11 +9,11 @@ const port = parentPort as MessagePort;
 const sessions = new Map<number, ScriptMachine>();
 
 async function perform(job: Exclude<Job, { type: "forget" }>): Promise<unknown> {
-  if (job.type === "code") return runCode(job.code, job.state);
+  if (job.type === "code") return runCode(job.code, job.state, job.version);
   if (job.type === "step") return (sessions.get(job.session) as ScriptMachine).take(job.step);
   // Code nodes do not need the parser that this loads.
   const { ScriptMachine } = await import("./script.js");
-  const machine = await ScriptMachine.create(job.state);
+  const machine = await ScriptMachine.create(job.state, job.version);
   sessions.set(job.session, machine);
   for (const step of job.steps) {
     const taken = machine.take(step);

@@ -123,13 +123,14 @@ const ENDINGS = `
 `;
 
 /** A function of `serve` that prepares the sandbox, and gives what `body` returns. */
-export function withPrelude(body: string): string {
+export function withPrelude(body: string, version: number): string {
+  const services = version >= 2 ? ASK + LOCALES + URLS : "";
   // The built-ins are taken now because code is free to replace them.
   return `((serve) => {
     const { Error, Object, String: text, JSON: { parse, stringify }, Reflect: { construct } } = globalThis;
     const { keys, values, setPrototypeOf } = Object;
     const { isArray } = Array;
     const tagOf = Function.prototype.call.bind(Object.prototype.toString);
-    ${DETERMINISM}${CLONING}${ASK}${LOCALES}${URLS}${TO_TEXT}${ENDINGS}${body}
+    ${DETERMINISM}${CLONING}${services}${TO_TEXT}${ENDINGS}${body}
   })`;
 }

@@ -101,8 +101,8 @@ export class ScriptMachine {
     private state: string | undefined,
   ) {}
 
-  static async create(state: string): Promise<ScriptMachine> {
-    return new ScriptMachine(await Machine.create(DRIVER), state);
+  static async create(state: string, version: number): Promise<ScriptMachine> {
+    return new ScriptMachine(await Machine.create(DRIVER, version), state);
   }
 
   take(step: ScriptStep): StepResult {

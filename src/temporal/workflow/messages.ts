@@ -23,6 +23,7 @@ import type { Catalogue, Script } from "../protocol.js";
 export interface Setting {
   runId: string;
   models: Models;
+  sandboxVersion?: number;
   catalogue: Catalogue;
   script?: Script;
 }

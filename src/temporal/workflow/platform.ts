@@ -1,4 +1,4 @@
-// The runtime's platform in workflow code: calls are activities, and code runs in local ones.
+// The runtime's platform in workflow code: calls are activities, and quick code runs in local ones.
 import {
   ActivityCancellationType,
   type ActivityOptions,
@@ -37,7 +37,7 @@ import type {
   AttemptError,
   CallJob,
   CallReport,
-  Problem,
+  SandboxReport,
   ScriptJob,
   ScriptStep,
 } from "../protocol.js";
@@ -49,6 +49,9 @@ import { followsCurrentRules } from "./versions.js";
 const MOST_WORKERS = 10;
 /** Longer requests for code are not remembered, as each would keep a copy of its state. */
 const REMEMBERED_LENGTH = 16_000;
+/** Code that takes longer leaves its local activity, unless its input is too large for the history. */
+const SLOW_CODE_MS = 500;
+const SLOW_CODE_BYTES = 64_000;
 
 const CALL: ActivityOptions = {
   // A node's own timeout is kept by the worker, so that time in the queue does not count.
@@ -60,6 +63,13 @@ const CALL: ActivityOptions = {
 export const local = proxyLocalActivities<Activities>({
   startToCloseTimeout: "10m",
   retry: { maximumAttempts: 3 },
+});
+
+const forSlowCode = proxyActivities<Activities>({
+  ...CALL,
+  // Code has no effects, so its end need not be waited for.
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
+  retry: { maximumAttempts: MOST_WORKERS, backoffCoefficient: 1 },
 });
 
 function limitTo(count: number): <T>(work: () => Promise<T>) => Promise<T> {
@@ -77,7 +87,7 @@ function cancellable<T>(cancellation: CancelSignal, work: () => Promise<T>): Pro
 const toCallError = ({ code, message, usage, rejected }: AttemptError): CallError =>
   new CallError(code, message, { usage, rejected });
 
-/** Runs a local activity until it is cancelled. */
+/** Runs an activity of the sandbox until it is cancelled. */
 function stoppable<T>(signal: CancelSignal | undefined, work: () => Promise<T>): Promise<T> {
   if (!signal || !followsCurrentRules()) return work();
   return cancellable(signal, work).catch((error) => {
@@ -103,8 +113,15 @@ async function schedule(job: CallJob, cancellation: Cancellation): Promise<CallR
   }
 }
 
-/** `scripted` gives what a worker needs to answer from a scenario, if the run has one. */
-export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]): Platform {
+/**
+ * `version` is the sandbox's. `scripted` gives what a worker needs to answer from a scenario, if the
+ * run has one.
+ */
+export function createPlatform(
+  pace: Pace,
+  version: number,
+  scripted: () => CallJob["scripted"],
+): Platform {
   /** So that a later walk adds nothing to the history for code that has already run. */
   const codeResults = new Map<string, CodeResult>();
   const asCall = limitTo(TEMPORAL_LIMITS.pendingCalls);
@@ -142,24 +159,40 @@ export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]):
     return ending.reply;
   }
 
+  /**
+   * A local activity costs the history little, but its workflow hears nothing while it runs: no
+   * cancellation, and no reply. So code that proves slow starts again as an ordinary activity.
+   */
   async function inSandbox<Result extends object>(
-    work: () => Promise<Result | { fatal: Problem }>,
+    input: CodeRequest | ScriptJob,
+    signal: CancelSignal | undefined,
+    work: (activities: Activities, patienceMs?: number) => Promise<SandboxReport<Result>>,
   ): Promise<Result> {
-    const result = await inTurn(async () => {
-      const given = await work();
+    const bytes = sizeOf(input);
+    let report = await inTurn(async () => {
+      const patienceMs = bytes <= SLOW_CODE_BYTES ? SLOW_CODE_MS : undefined;
+      const given = await stoppable(signal, () => work(local, patienceMs));
       await pace.spend(sizeOf(given));
       return given;
     });
-    if ("fatal" in result) throw new FatalFailure(result.fatal.code, result.fatal.message);
+    if ("slow" in report) {
+      report = await asCall(async () => {
+        await pace.spend(bytes);
+        return pace.roundTrip(stoppable(signal, () => work(forSlowCode)));
+      });
+    }
+    if ("fatal" in report) throw new FatalFailure(report.fatal.code, report.fatal.message);
     await pace.hold;
-    return result;
+    return report as Result;
   }
 
   async function runCode(request: CodeRequest, signal: CancelSignal): Promise<CodeResult> {
     const key = JSON.stringify(request);
     const result =
       codeResults.get(key) ??
-      (await inSandbox(() => stoppable(signal, () => local.runCode(request))));
+      (await inSandbox<CodeResult>(request, signal, (activities, patienceMs) =>
+        activities.runCode({ ...request, version }, patienceMs),
+      ));
     if (key.length <= REMEMBERED_LENGTH && "value" in result) codeResults.set(key, result);
     return result;
   }
@@ -168,13 +201,14 @@ export function createPlatform(pace: Pace, scripted: () => CallJob["scripted"]):
     const newJob = (): ScriptJob => ({
       sessionId: `${workflowInfo().runId}/${sessions++}`,
       state,
+      version,
       steps: [],
     });
     let job = newJob();
     function take(step: ScriptStep, signal?: CancelSignal): Promise<ScriptProgress> {
       job.steps.push(step);
-      const progress = inSandbox<ScriptProgress>(() =>
-        stoppable(signal, () => local.runScript(job)),
+      const progress = inSandbox<ScriptProgress>(job, signal, (activities, patienceMs) =>
+        activities.runScript(job, patienceMs),
       );
       // A worker that took a step again might not meet the limit that it met here.
       const startAfresh = ({ result }: ScriptProgress): void => {

@@ -106,10 +106,10 @@ class Run {
 
   async toEnd(): Promise<RunResult> {
     const { header, script } = this.start;
-    const { runId, definition, input, models } = header;
+    const { runId, definition, input, models, sandboxVersion } = header;
     const checked = script ? { tools: {}, models: [] } : await local.checkHost(header);
     const catalogue = "refused" in checked ? { tools: {}, models: [] } : checked;
-    const walker = new Walker({ runId, models, catalogue, script }, (event) =>
+    const walker = new Walker({ runId, models, sandboxVersion, catalogue, script }, (event) =>
       this.feed.add(event),
     );
     this.#walker = walker;

@@ -9,9 +9,11 @@ import { asksModel } from "../../protocol/calls.js";
 import { createCompactor } from "../../protocol/compact-events.js";
 import type { LifeEvent, RunEvent } from "../../protocol/events.js";
 import type { RunResult } from "../../protocol/outcome.js";
+import { sandboxVersionOf } from "../../protocol/sandbox.js";
 import type { Usage } from "../../protocol/usage.js";
 import { Meter } from "../../runtime/meter.js";
 import { Past, standingOf } from "../../runtime/past.js";
+import type { Platform } from "../../runtime/platform.js";
 import { createPort } from "../../runtime/port.js";
 import { withRecordedCode } from "../../runtime/recorded-code.js";
 import { withMemory } from "../../runtime/replay.js";
@@ -63,10 +65,7 @@ export class Walker {
   readonly #shards: Shards;
   /** How many of a script's replies this walk has used under each key. */
   readonly #taken = new Map<string, number>();
-  readonly #platform = createPlatform(this.pace, () => {
-    const { script } = this.setting;
-    return script && { script, taken: [...this.#taken] };
-  });
+  readonly #platform: Platform;
   readonly #compact = createCompactor();
   #walked = false;
 
@@ -78,6 +77,9 @@ export class Walker {
     // The history is what makes a reply durable, so there is nothing to flush.
     this.trace = new Trace({ watch }, { append, flush: async () => {}, failure: undefined });
     this.#shards = new Shards(setting, this.pace);
+    const { script } = setting;
+    const scripted = () => script && { script, taken: [...this.#taken] };
+    this.#platform = createPlatform(this.pace, sandboxVersionOf(setting), scripted);
   }
 
   /** What has happened here, and what is still open in the shards. */
