@@ -103,9 +103,34 @@ export interface Config {
     [k: string]: CommandLine;
   };
   /**
-   * Who may use docket serve.
+   * Who may use docket serve, and how much it takes on.
    */
   serve?: {
+    /**
+     * Past these, a request gets 413 or 429.
+     */
+    limits?: {
+      /**
+       * The largest JSON body. Default: 2 MB.
+       */
+      bodyBytes?: number;
+      /**
+       * The largest upload. Default: 50 MB.
+       */
+      uploadBytes?: number;
+      /**
+       * Uploads at once. Default: 8.
+       */
+      uploads?: number;
+      /**
+       * Event streams and waiting requests at once. Default: 1,000.
+       */
+      streams?: number;
+      /**
+       * Runs that are running at once. Default: 2,000.
+       */
+      liveRuns?: number;
+    };
     /**
      * Bearer tokens by name. The name is journaled as who answered. With none, the server listens on loopback only.
      */
