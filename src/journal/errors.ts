@@ -26,6 +26,12 @@ export function diskFull(file: string): DocketError {
   return cannotUse(file, "store_full", "the disk is full");
 }
 
+export function noRoomToUpgrade(file: string): DocketError {
+  const cause =
+    "the disk is full, and a journal of an older Docket needs room for its upgrade before a run can be deleted. Free a little space elsewhere, or move the journal's folder to another disk";
+  return cannotUse(file, "store_full", cause);
+}
+
 export function lockedTooLong(file: string): DocketError {
   const cause = `another program kept it locked for ${BUSY_MS / 1000} seconds`;
   return cannotUse(file, "store_busy", cause);

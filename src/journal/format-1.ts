@@ -30,7 +30,7 @@ export function viewFormat1(database: Database): void {
   database.exec(`
     CREATE TEMP VIEW runs AS ${runsIn("main.runs")};
     CREATE TEMP VIEW questions AS ${QUESTIONS};
-    CREATE TEMP VIEW removed AS SELECT NULL AS run WHERE 0;
+    CREATE TEMP VIEW removed AS SELECT NULL AS run, NULL AS id WHERE 0;
     CREATE TEMP VIEW files AS SELECT NULL AS hash, NULL AS expires WHERE 0;
     CREATE TEMP VIEW holds AS SELECT NULL AS run, NULL AS hash WHERE 0`);
 }

@@ -66,7 +66,10 @@ export const TABLES = `
   CREATE INDEX IF NOT EXISTS holds_by_hash ON holds (hash);
 
   -- Runs that are gone from the list, and whose other rows are still to be deleted.
-  CREATE TABLE IF NOT EXISTS removed (run INTEGER PRIMARY KEY);
+  CREATE TABLE IF NOT EXISTS removed (
+    run INTEGER PRIMARY KEY,
+    id TEXT -- null once those rows are gone
+  );
 
   -- One row if the journal is encrypted. The proof tells its key from any other.
   CREATE TABLE IF NOT EXISTS encryption (salt TEXT NOT NULL, proof TEXT NOT NULL);

@@ -18,6 +18,11 @@ export function needsPurge(database: Database): boolean {
   return database.all(sql, Date.now()).length > 0;
 }
 
+export function unlistedIds(database: Database): string[] {
+  const sql = `SELECT ${texts("id")} FROM removed WHERE id IS NOT NULL`;
+  return database.all<{ id: string }>(sql).map(({ id }) => id);
+}
+
 export class Removal {
   readonly #files: Files;
   #size = LARGEST_STEP;
@@ -70,8 +75,8 @@ export class Removal {
 
   #unlist(key: number | undefined): boolean {
     if (key === undefined) return false;
+    this.database.run("INSERT INTO removed SELECT key, id FROM runs WHERE key = ?", key);
     this.database.run("DELETE FROM runs WHERE key = ?", key);
-    this.database.run("INSERT INTO removed VALUES (?)", key);
     return true;
   }
 
@@ -83,7 +88,10 @@ export class Removal {
       turn < size && left > 0 && this.#freePages() < size * PAGES_PER_SIZE;
       turn++
     ) {
-      if (!this.#deleteRows((runs[left - 1] as { run: number }).run, size)) left--;
+      const { run } = runs[left - 1] as { run: number };
+      if (this.#deleteRows(run, size)) continue;
+      this.database.run("UPDATE removed SET id = NULL WHERE run = ?", run);
+      left--;
     }
     this.#shrink(size);
     return left;

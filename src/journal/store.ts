@@ -8,7 +8,9 @@ import { readKey } from "./cipher.js";
 import { type Claim, Claims, processOf } from "./claims.js";
 import type { Database } from "./database.js";
 import { keepReserve, releaseReserve } from "./disk-space.js";
+import { mayBeFull, noRoomToUpgrade } from "./errors.js";
 import { Files, unknownFile } from "./files.js";
+import { FORMAT, formatOf } from "./format.js";
 import {
   Listing,
   type RunFilter,
@@ -21,7 +23,7 @@ import {
 import { type Opened, openToRead, openToWrite } from "./open.js";
 import { listQuestions, type QuestionPage, type QuestionQuery } from "./questions.js";
 import { Reader } from "./reader.js";
-import { needsPurge, Removal } from "./removal.js";
+import { needsPurge, Removal, unlistedIds } from "./removal.js";
 import { finishBlocking, type Steps } from "./steps.js";
 import { joinTags } from "./tags.js";
 import { Writer } from "./writer.js";
@@ -230,6 +232,12 @@ export class Journal {
     });
   }
 
+  /** The ids of the runs that have left the list, and are still to be purged. */
+  unlisted(): string[] {
+    const database = this.#reading();
+    return database ? unlistedIds(database) : [];
+  }
+
   /** The second half of `remove`, which also finishes any that was cut short. */
   *purge(): Steps {
     const database = this.#reading();
@@ -261,7 +269,13 @@ export class Journal {
 
   #removal(): Removal {
     releaseReserve(this.#file);
-    return new Removal(this.#writing());
+    const current = this.#reading();
+    const needsUpgrade = current && formatOf(current) < FORMAT;
+    try {
+      return new Removal(this.#writing());
+    } catch (error) {
+      throw needsUpgrade && mayBeFull(error) ? noRoomToUpgrade(this.#file) : error;
+    }
   }
 
   #checkOpen(): void {

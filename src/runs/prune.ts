@@ -56,8 +56,10 @@ export async function deleteRuns(journal: Journal, runIds: readonly string[]): P
   const deleteWorkspace = (runId: string): Promise<void> =>
     rm(workspaceIn(journal.directory, runId), { recursive: true, force: true });
   const deleted = await finish(journal.unlist(runIds));
-  // Before the long part, after which a killed prune would no longer know their names.
-  for (const runId of deleted) await deleteWorkspace(runId);
+  // With those that a killed prune left, before the purge forgets their ids. A new run may have one.
+  for (const runId of new Set([...deleted, ...journal.unlisted()])) {
+    if (!journal.has(runId)) await deleteWorkspace(runId);
+  }
   await finish(journal.purge());
   return deleted;
 }

@@ -9,6 +9,7 @@ import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
+import { SANDBOX_VERSION } from "../protocol/sandbox.js";
 import { holdsFileObjects, MemoryFiles } from "./files.js";
 import { handedHashes, refusePaths, storeHandedFiles } from "./handed-files.js";
 import { hostResponder } from "./host-responder.js";
@@ -100,6 +101,7 @@ export async function runWith(
     definition,
     input,
     models,
+    sandboxVersion: SANDBOX_VERSION,
     tags,
     ...(hashes.length > 0 && { files: hashes }),
     reuse,

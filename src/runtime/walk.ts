@@ -13,6 +13,7 @@ import type { EventOf } from "../protocol/events.js";
 import type { Host } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
+import { sandboxVersionOf } from "../protocol/sandbox.js";
 import { MemoryFiles, withFiles } from "./files.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
@@ -103,7 +104,7 @@ export async function walk(
   trace.show(start);
 
   const options = {
-    platform: thisProcess(runId),
+    platform: thisProcess(runId, sandboxVersionOf(header)),
     runId,
     responder: withFiles(responder, writer ?? files ?? new MemoryFiles()),
     meter,

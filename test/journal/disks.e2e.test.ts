@@ -68,6 +68,14 @@ describe.runIf(canMount)("on a small disk", () => {
     },
   );
 
+  test("prune says that a journal of format 1 needs room, and works once it has a little", () => {
+    const { lines, stderr } = onDisk(`
+      mkdir disk/home; cp "$FORMAT_1" disk/home; fill
+      docket prune; list; truncate -s -300K disk/filler; docket prune; list`);
+    expect(lines, stderr).toEqual(["waiting:waiting done:complete", "done", "waiting:waiting", ""]);
+    expect(stderr).toContain("needs room for its upgrade");
+  });
+
   test.each([
     ["was closed", "run done 1 2; rm -f disk/home/journal.db-*", "done:complete"],
     ["was cut off", "KILL=1 run done 1 2", "done:interrupted"],

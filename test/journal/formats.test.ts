@@ -32,6 +32,18 @@ test("a journal of format 1 is listed, and its runs resume without a call", asyn
   });
 });
 
+test("a run of format 1 keeps the built-ins that its code and scripts had", async () => {
+  // Its code gave `toLocaleString` a locale, and its agent's script tried `new URL`.
+  const store = openCopy("format-1-code");
+  const refuse = () => Promise.reject(new Error("No call is expected."));
+  const result = await resume("waiting", { store, host: { agent: refuse }, answers: { q: true } });
+  expect(result.error ?? result.output).toEqual({
+    price: "1234.5",
+    a: expect.stringContaining("URL is not defined"),
+    q: true,
+  });
+});
+
 /** A connection as a process of the release that wrote format 1 has. */
 const connectTo = (store) => new Database(join(store.directory, "journal.db"));
 const formatOf = (store) => connectTo(store).prepare("PRAGMA user_version").get().user_version;

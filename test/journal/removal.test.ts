@@ -102,3 +102,16 @@ test.skipIf(process.platform === "win32")("only its owner can read a journal", a
   writer.close();
   expect(shared).toEqual([join(store.directory, ".gitignore")]);
 });
+
+test("the next prune deletes the workspaces that a killed one left, unless a new run has the id", async () => {
+  const store = open();
+  const runIds = ["text-of-1.", "again"];
+  const workspaces = runIds.map((runId) => join(store.directory, "workspaces", runId));
+  for (const runId of runIds) await write(store, runId);
+  for (const workspace of workspaces) mkdirSync(workspace, { recursive: true });
+  Array.from(store.unlist(runIds));
+  await write(store, "again");
+  await deleteRuns(store, []);
+  expect(workspaces.map(existsSync)).toEqual([false, true]);
+  expect(ownersIn(store)).toEqual(new Set());
+});
