@@ -161,3 +161,9 @@ test.each([
 test("an empty config completes its sections", async () => {
   expect((await complete("‸", "docket.config.yaml")).labels).toContain("mcpServers");
 });
+
+test("a new workflow completes its first node", async () => {
+  expect((await complete("version: 1\nname: new\nsteps:\n  - node: ‸\n")).labels).toContain(
+    "agent",
+  );
+});

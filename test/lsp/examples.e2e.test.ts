@@ -73,7 +73,9 @@ test.each(WORKFLOWS)(
     const scenarios = file.replace(/yaml$/, "scenarios.yaml");
     writeFileSync(
       scenarios,
-      readFileSync(scenarios, "utf8").replace(/^ {2}- name: .*\n/gm, "$&    requests: {}\n"),
+      readFileSync(scenarios, "utf8").replace(/^scenarios:\n([ #].*\n|\n)*/m, (list) =>
+        list.replace(/^ {2}- name: .*\n/gm, "$&    requests: {}\n"),
+      ),
     );
     await testFile(scenarios, { update: true });
     expect(readFileSync(scenarios, "utf8")).toMatch(/requests:\n/);

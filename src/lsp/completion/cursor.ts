@@ -8,6 +8,9 @@ const MARKER = "docketcursor";
 /** What may be missing after the cursor, the likeliest first. */
 const CLOSERS = ["", ": ", '"', "'", "]", "}", '"}', '"]', "]}", '"]}', '": 0'];
 
+/** A text with more than this is not one closer away from parsing. */
+const MOST_ERRORS = 50;
+
 export interface Cursor {
   /** The document, without the key or with an empty value where the cursor is. */
   document: Json;
@@ -37,6 +40,7 @@ function closeOff(text: string, offset: number): { tree: Tree; entry: Entry } | 
     if (entry && (!best || errors < best.tree.document.errors.length)) best = { tree, entry };
     // With no errors and no entry, the cursor is in a comment.
     if (errors === 0) return entry && best;
+    if (errors > MOST_ERRORS) break;
   }
   return best;
 }

@@ -11,15 +11,14 @@ const KIND = new RegExp(String.raw`\bnode["']?\s*:\s*["']?(${NODE_KINDS.join("|"
 const NODE = /\bnode["']?\s*:/;
 const LABEL = /\blabel["']?\s*:/;
 const VERSION_1 = /\bversion["']?\s*:\s*1(?![\w.])/;
-/** `steps` that hold nothing yet, or at most a first word. */
-const FIRST_STEP = /^steps:\s*(\[\s*\]|-?\s*(node:\s*)?\w*)\s*$(?![\s\S]*^[ -])/m;
 const SCHEMA = /\$schema\b.*\bschemas\/(workflow|scenarios)\.schema\.json/;
 
 function topLevelKeys(text: string): string[] {
-  const content = text.replace(/^\s*(#.*|---)$/gm, "").replace(/^\uFEFF/, "");
+  const content = text.replace(/^\uFEFF/, "").replace(/^[ \t]*(#.*|---)$/gm, "");
   if (!content.trimStart().startsWith("{")) {
     const indent = /^ *(?=\S)/m.exec(content)?.[0] ?? "";
-    return content.match(new RegExp(`(?<=^${indent}["']?)[\\w$]+(?=["']? *:)`, "gm")) ?? [];
+    const keys = [...content.matchAll(/^( *)["']?([\w$]+)["']? *:/gm)];
+    return keys.flatMap(([, own, key = ""]) => (own === indent ? [key] : []));
   }
   const keys: string[] = [];
   let depth = 0;
@@ -29,6 +28,14 @@ function topLevelKeys(text: string): string[] {
     else if (depth === 1) keys.push(token.replaceAll('"', ""));
   }
   return keys;
+}
+
+/** Whether `steps` hold nothing, or at most the first word of a node. */
+function hasNoStepYet(text: string): boolean {
+  const [, rest] = text.split(/^steps:/m);
+  if (rest === undefined) return false;
+  const [steps = ""] = rest.split(/^\w/m);
+  return /^(\[\]|-?(node:)?\w*)$/.test(steps.replace(/\s/g, ""));
 }
 
 export function formatOf(file: string, text: string): Format | undefined {
@@ -42,7 +49,6 @@ export function formatOf(file: string, text: string): Format | undefined {
   if (declared) return declared as Format;
   const isVersion1 = has("version") && VERSION_1.test(text);
   const hasNodes = KIND.test(text) || (NODE.test(text) && LABEL.test(text));
-  if (has("steps"))
-    return hasNodes || (isVersion1 && FIRST_STEP.test(text)) ? "workflow" : undefined;
+  if (has("steps")) return hasNodes || (isVersion1 && hasNoStepYet(text)) ? "workflow" : undefined;
   return isVersion1 && KIND.test(text) && LABEL.test(text) ? "workflow" : undefined;
 }
