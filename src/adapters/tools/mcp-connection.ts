@@ -21,10 +21,10 @@ import { z } from "zod";
 import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { messageOf } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
-import { LIMITS } from "../../base/limits.js";
 import { CallError } from "../../protocol/call-error.js";
 import { mendedParameters } from "../../schema/dialects.js";
 import { cappedStream } from "./capped.js";
+import { exactResponse, withExactNumbers } from "./mcp-numbers.js";
 import { killOnExit } from "./processes.js";
 
 export type McpServer = { timeout?: number } & (
@@ -61,7 +61,7 @@ const currentCall = new AsyncLocalStorage<{ resumable: boolean; lost: AbortContr
 
 async function watchedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const call = currentCall.getStore();
-  const response = await fetch(url, init);
+  const response = await exactResponse(await fetch(url, init));
   if (call && response.headers.get("content-type")?.includes("text/event-stream")) {
     // The SDK reads its copy of the stream first, so a reply that did come wins.
     const ended = (): void => void setImmediate(() => call.resumable || call.lost.abort());
@@ -94,8 +94,7 @@ export class McpConnection {
       // Spawning would blame the program.
       if (server.cwd && !existsSync(server.cwd))
         throw new Error(`there is no folder ${server.cwd}`);
-      const options = { ...server, stderr: "pipe", maxBufferSize: LIMITS.textLength } as const;
-      this.#transport = new StdioClientTransport(options);
+      this.#transport = withExactNumbers(new StdioClientTransport({ ...server, stderr: "pipe" }));
       this.#transport.stderr?.on("data", (chunk) => this.#stderr.add(String(chunk)));
     }
     this.#client.onclose = () => {
