@@ -26,11 +26,11 @@ function aligned(first: string, second: string): [bigint, bigint] {
 }
 
 /**
- * Whether it is a number whose whole part is so long that it would come out with other digits.
- * Fractions and numbers with an exponent are measurements, and round as they do in any program.
+ * Whether it is an id or an amount in cents that is so long that it would come out with other digits.
+ * Longer fractions and numbers with an exponent are measurements, and round as they do in any program.
  */
 export function wouldBeRounded(written: string): boolean {
-  if (!/^[-+]?\d{16,}(\.\d*)?$/.test(written)) return false;
+  if (!/^[-+]?(\d{16,}(\.\d*)?|\d{14,}\.\d\d?)$/.test(written)) return false;
   const number = Number(written);
   if (!Number.isFinite(number)) return true;
   const [meant, read] = aligned(written, String(number));
@@ -46,7 +46,7 @@ export function isMultiple(value: number, step: number): boolean {
 
 /** JSON text with quotes around each number that would be rounded. */
 export function withLongNumbersQuoted(json: string): string {
-  if (!/\d{16}/.test(json)) return json;
+  if (!/\d{14}/.test(json)) return json;
   let inString = false;
   return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
     if (token === '"') inString = !inString;

@@ -27,6 +27,13 @@ test("a whole number comes out with the digits that it went in with", () => {
   );
 });
 
+test("an amount whose cents would change is text, and one whose cents are kept is a number", () => {
+  expect(parseExactJson("[99999999999999.99, 99999999999999.50]")).toEqual([
+    "99999999999999.99",
+    99999999999999.5,
+  ]);
+});
+
 test("numbers that lose nothing, and measurements, stay numbers", () => {
   const json =
     "[9007199254740992, 1000000000000000000000, 0.12345678901234567890, 6.0221407600000002e23]";
