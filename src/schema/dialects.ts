@@ -33,7 +33,7 @@ function upgradeId(part: JsonObject): JsonObject {
 }
 
 /** These describe the whole value, so they stay outside a union with null. */
-const OUTER = /^(\$(?!ref$).*|definitions|title|description|default)$/;
+const OUTER = /^(\$(?!ref$).*|definitions|components|title|description|default)$/;
 
 /** OpenAPI 3.0 writes `nullable: true`. */
 function upgradeNullable(part: JsonObject, move: Move): JsonObject {

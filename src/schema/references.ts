@@ -40,10 +40,15 @@ export function mapSchema(
   if (Array.isArray(schema))
     return schema.map((item, index) => mapSchema(item, change, [...path, index]));
   if (!isObject(schema)) return schema;
+  const mapNamed = (named: JsonObject, ...steps: string[]): JsonObject =>
+    mapValues(named, (child, name) => mapSchema(child, change, [...path, ...steps, name]));
   const rebuilt = mapValues(schema, (value, keyword) => {
     if (HOLDS_SCHEMAS.has(keyword)) return mapSchema(value, change, [...path, keyword]);
-    if (!HOLDS_NAMED_SCHEMAS.has(keyword) || !isObject(value)) return value;
-    return mapValues(value, (child, name) => mapSchema(child, change, [...path, keyword, name]));
+    if (!isObject(value)) return value;
+    if (HOLDS_NAMED_SCHEMAS.has(keyword)) return mapNamed(value, keyword);
+    // OpenAPI keeps its named schemas here.
+    if (keyword !== "components" || !isObject(value.schemas)) return value;
+    return { ...value, schemas: mapNamed(value.schemas, keyword, "schemas") };
   });
   return change(rebuilt, path);
 }

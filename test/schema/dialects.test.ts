@@ -201,3 +201,13 @@ test("a long chain of references loads, and only the members of a cycle are blam
     '"#/schemas/s3"',
   ]);
 });
+
+test("older keywords are read in OpenAPI's components too", async () => {
+  const Price = { type: "number", minimum: 0, exclusiveMinimum: true };
+  const Cost = { nullable: true, allOf: [{ $ref: "#/components/schemas/Price" }] };
+  const components = { schemas: { Price, Cost } };
+  const schema = holding({ $ref: "#/components/schemas/Cost" }, { components });
+  expect(await verdicts(schema, { x: null })).toEqual(FITS);
+  expect(await verdicts(schema, { x: 1 })).toEqual(FITS);
+  expect(await verdicts(schema, { x: 0 })).toEqual(REFUSED);
+});
