@@ -131,3 +131,15 @@ test("--labels names the classes in order", async () => {
   const { json } = await docket(["eval", "flow.json", ...flags], { cwd });
   expect(json().questions.topic.confusion).toEqual({ refund: { refund: 1 } });
 });
+
+test.each([
+  ['expected, text\nrefund, a\nother, "b, c"\n', "a"],
+  ['"expected", "text"\n"refund", "a"\n"other", "b, c"\n', "a"],
+  ["Cases\ntext  | expected\na     | refund\nb, c  | other\n", "a"],
+  ['expected,text\nrefund, a\nother,"b, c"\n', " a"],
+])("spaces beside a separator are layout only if the header has them: %j", async (table, first) => {
+  expect(await read("cases.csv", table)).toEqual([
+    [first, "refund"],
+    ["b, c", "other"],
+  ]);
+});

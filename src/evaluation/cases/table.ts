@@ -8,7 +8,7 @@ import { fold } from "./spelling.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** How far down a title and notes may have pushed the header. */
-const HEADER_ROWS = 50;
+const TOP: Options = { to: 50, skip_records_with_error: true };
 
 const isFilled = (cell: string): boolean => cell.trim() !== "";
 
@@ -22,18 +22,28 @@ function findHeader(
   isExpected: (column: string) => boolean,
 ): { delimiter: string; index: number } | undefined {
   const candidates = DELIMITERS.flatMap((delimiter) =>
-    parseRows(text, { delimiter, to: HEADER_ROWS, skip_records_with_error: true }).flatMap(
-      (cells, index) =>
-        cells.some(isExpected) ? [{ delimiter, index, width: cells.filter(isFilled).length }] : [],
+    parseRows(text, { ...TOP, delimiter, ltrim: delimiter !== "\t" }).flatMap((cells, index) =>
+      cells.some(isExpected) ? [{ delimiter, index, width: cells.filter(isFilled).length }] : [],
     ),
   ).sort((a, b) => a.index - b.index || b.width - a.width);
   // A title may be that one word.
   return candidates.find(({ width }) => width > 1) ?? candidates[0];
 }
 
+/** Spaces that the header has beside every separator are layout, as in `text, label` or `text | label`. */
+function paddingOf(text: string, delimiter: string, index: number): Options {
+  const header = (parseRows(text, { ...TOP, delimiter })[index] ?? []).filter(isFilled);
+  if (header.length < 2 || delimiter === "\t") return {};
+  return {
+    ltrim: header.slice(1).every((cell) => cell.startsWith(" ")),
+    rtrim: header.slice(0, -1).every((cell) => cell.endsWith(" ")),
+  };
+}
+
 function refuseHeader(file: string, text: string, expected: string): never {
-  const options = { delimiter: DELIMITERS, to: HEADER_ROWS, skip_records_with_error: true };
-  const rows = parseRows(text, options).map((cells) => cells.filter(isFilled));
+  const rows = parseRows(text, { ...TOP, delimiter: DELIMITERS }).map((cells) =>
+    cells.filter(isFilled),
+  );
   const likely = rows.find((cells) => cells.length > 1) ?? rows.flat().slice(0, 1);
   return refuseCases(
     `${file} has no column ${quote(expected)}, only ${listOf(likely.map(quote), "and")}. Name the column of right answers with --expected.`,
@@ -89,7 +99,7 @@ export function readTable(file: string, expected: ExpectedColumn): Row[] {
     findHeader(text, expected.matches) ?? refuseHeader(file, text, expected.name);
   let table: string[][];
   try {
-    table = parseRows(text, { delimiter });
+    table = parseRows(text, { delimiter, ...paddingOf(text, delimiter, index) });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "A quote is never closed" : error.message;
