@@ -11,7 +11,8 @@ import {
 } from "../language/definition.js";
 import { traitsOf } from "../language/kinds.js";
 import { checksOf, innerNodes, isAssertion } from "../language/nodes.js";
-import { checkId, delegateId, END, exhaustedId, fact, START } from "./path.js";
+import { checkId } from "../protocol/addresses.js";
+import { delegateId, END, exhaustedId, fact, START } from "./path.js";
 
 export interface Box {
   /** A node's label with its parents' (`child/find`). */

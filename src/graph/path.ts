@@ -1,4 +1,5 @@
 // Which way a run went through its graph, as a set of facts that its events establish.
+import { checkId } from "../protocol/addresses.js";
 import type { RunEvent } from "../protocol/events.js";
 
 export const START = "$start";
@@ -17,8 +18,6 @@ type Verb =
   | "rejected";
 
 export const fact = (verb: Verb, id: string, branch = ""): string => `${verb} ${id} ${branch}`;
-
-export const checkId = (owner: string, index: number): string => `${owner}/$check[${index}]`;
 
 export const delegateId = (owner: string, agent: string): string => `${owner}/$delegate[${agent}]`;
 

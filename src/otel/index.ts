@@ -87,6 +87,7 @@ class Spans {
         this.#addCall(entry, event);
         return;
       case "call.delta":
+      case "check":
       case "node.skip":
         return;
       case "tool.handled":

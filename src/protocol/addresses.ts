@@ -10,6 +10,9 @@ export const indexAddress = (owner: string, index: number): string => `${owner}[
 export const partAddress = (owner: string, part: Part, index: number): string =>
   `${owner}/$${part}[${index}]`;
 
+/** Names an assertion, which has no label, in the graph and in a run's tree. No event has this address. */
+export const checkId = (owner: string, index: number): string => `${owner}/$check[${index}]`;
+
 /** What the addresses inside this one start with. A label or a delegate's name follows it. */
 export const prefixInside = (address: string): string => `${address}/`;
 

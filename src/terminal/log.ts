@@ -35,6 +35,8 @@ function troubleOf(event: RunEvent, entry: Entry, now: number): string | undefin
 
 function newsOf(event: RunEvent, entry: Entry, now: number): string | undefined {
   if (event.type === "node.end" || event.type === "route") return lineOf(entry, now);
+  if (entry.kind === "assert" && entry.status === "rejected")
+    return lineOf(entry, now, entry.label);
   if (event.type === "map.start" && isLargeMap(entry)) return lineOf(entry, now);
   const { parent } = entry;
   const opensSession = event.type === "call.start" && parent?.children.length === 1;

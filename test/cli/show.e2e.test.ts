@@ -38,9 +38,11 @@ test("show tells what ran, with the model that answered, the tools given and the
     └─ ✓ writer  agent  2 reviews  real-model  tools: none  220 tokens  $0.0200
        ├─ ✓ turn 0  real-model  110 tokens  $0.0100
        ├─ ↺ review 0  rejected
-       │    Not a draft, please.
+       │  │ Not a draft, please.
+       │  └─ ↺ writer != 'draft'  assert  rejected
        ├─ ✓ turn 1  real-model  110 tokens  $0.0100
        └─ ✓ review 1
+          └─ ✓ writer != 'draft'  assert
     3 agent sessions, 1 judge request, 2 reviews, 2 tool calls, 770 tokens, $0.0700
     "
   `);

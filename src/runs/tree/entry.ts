@@ -6,6 +6,7 @@ import type { Node } from "../../language/definition.js";
 import type { EventOf, NodeStatus, ReplySource } from "../../protocol/events.js";
 import type { ReplyDetails } from "../../protocol/host.js";
 import type { Spent } from "../../protocol/usage.js";
+import type { Verdict } from "./verdicts.js";
 
 export type EntryKind =
   | Node["node"]
@@ -49,6 +50,8 @@ export interface Entry {
   subject?: Json;
   /** A judge's figure beside the one that was needed, such as `80%, needed 90%: rejected`. */
   verdict?: string;
+  /** By question id, on a judge among the checks and on a batch of a sift. */
+  verdicts?: Map<string, Verdict>;
   source?: ReplySource;
   /** Who answered its question, or that nobody did in time. */
   answer?: { by?: string; expired?: true };

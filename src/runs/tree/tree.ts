@@ -2,13 +2,15 @@
 
 import type { JsonObject } from "../../base/json.js";
 import { EVAL_TOOL, TASK_TOOL } from "../../language/agents.js";
-import type { Definition, Node } from "../../language/definition.js";
+import type { Check, Definition, Node } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
-import { allNodes, innerNodes } from "../../language/nodes.js";
-import { indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
+import { allNodes, checksOf, innerNodes, isAssertion } from "../../language/nodes.js";
+import type { Questions } from "../../language/questions.js";
+import { checkId, indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
 import type { Call } from "../../protocol/calls.js";
 import { asksModel, usageOf } from "../../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../../protocol/events.js";
+import type { JudgeReply } from "../../protocol/host.js";
 import type { TokenUsage } from "../../protocol/usage.js";
 import { addSpent, nothingSpent } from "../../protocol/usage.js";
 import {
@@ -19,6 +21,7 @@ import {
   lineage,
   replyDetailsOf,
 } from "./entry.js";
+import { describeVerdicts } from "./verdicts.js";
 
 /** Whether it holds other nodes without adding to their addresses. */
 const isTransparent = (node: Node["node"]): boolean => !traitsOf({ node }).prefixesAddresses;
@@ -59,12 +62,23 @@ export class RunTree {
   now = 0;
   /** The moment, in milliseconds since 1970, at which the entries' clock would have shown 0. */
   origin?: number;
+  /** The workflow's nodes, by name. */
+  readonly nodes: Map<string, Node>;
+  readonly #checks: Set<Check>;
+  /** The calls under way whose answers are held to a threshold. */
+  readonly #deciding = new Map<Entry, { node: Node; questions: Questions }>();
   readonly #holders?: Map<string, string>;
   /** A resume does not journal an ending again if it is the same as the one before. */
   readonly #endings = new Map<Entry, EntryStatus>();
 
-  /** Without the definition, whatever lies within a `parallel` is put directly below it. */
+  /**
+   * Without the definition, whatever lies within a `parallel` is put directly below it, and there are
+   * no assertions or verdicts.
+   */
   constructor(definition?: Definition) {
+    const visits = definition ? allNodes(definition) : [];
+    this.nodes = new Map(visits.map(({ name, node }) => [name, node]));
+    this.#checks = new Set(visits.flatMap(({ node }) => checksOf(node)));
     this.#holders = definition && holdersIn(definition);
     this.root = this.#create("", "run", definition?.name ?? "");
   }
@@ -96,6 +110,10 @@ export class RunTree {
     }
   }
 
+  isCheck({ node = "", kind }: Entry): boolean {
+    return kind === "assert" || this.#checks.has(this.nodes.get(node) as Node);
+  }
+
   /** For a reader that gets no `call.delta` events, but asks for the text so far. */
   showLiveText(address: string, text: string): void {
     const entry = this.entries.get(address);
@@ -123,11 +141,12 @@ export class RunTree {
         return this.#reopen(this.#node(event));
       case "node.skip":
         return this.#end(this.#node(event), "skipped");
-      case "node.end":
-        return this.#end(this.#node(event), event.status, {
-          error: event.error,
-          caught: event.caught,
-        });
+      case "node.end": {
+        const entry = this.#node(event);
+        const rejects = [...(entry.verdicts?.values() ?? [])].some(({ passed }) => !passed);
+        const status = rejects && event.status === "complete" ? "rejected" : event.status;
+        return this.#end(entry, status, { error: event.error, caught: event.caught });
+      }
       case "route": {
         const { chosen, taken, fallback, confidence } = event;
         return Object.assign(this.#at(address), { route: { chosen, taken, fallback, confidence } });
@@ -147,8 +166,9 @@ export class RunTree {
           ? this.#end(this.#round(event), "complete")
           : this.#end(this.#round(event), "rejected", { reasons: event.reasons });
       case "review.start":
-      case "check":
         return this.#round(event);
+      case "check":
+        return this.#assertion(event) ?? this.#round(event);
       case "tool.handled": {
         const { name, args, error: message } = event;
         const error = message === undefined ? undefined : { code: "tool_error", message, address };
@@ -164,6 +184,10 @@ export class RunTree {
     const entry = this.#reopen(this.#at(address));
     if (entry.node === undefined) this.#endings.delete(entry);
     for (const it of withOwner(entry)) describeCall(it, call, model);
+    const node = this.nodes.get(call.node);
+    if (node && call.kind === "judge" && (entry.kind === "batch" || this.isCheck(entry))) {
+      this.#deciding.set(entry, { node, questions: call.request.questions });
+    }
     return entry;
   }
 
@@ -180,6 +204,12 @@ export class RunTree {
       if (event.status === "failed") it.rejected = event.rejected;
       else if (it.rejected !== undefined) it.rejected = undefined;
       if (model && !it.models?.includes(model)) it.models = [...(it.models ?? []), model];
+    }
+    const deciding = this.#deciding.get(entry);
+    if (deciding && event.status === "complete") {
+      const { node, questions } = deciding;
+      Object.assign(entry, describeVerdicts(node, questions, event.reply as JudgeReply));
+      this.#deciding.delete(entry);
     }
     if (entry.node !== undefined) return entry;
     const error = event.status === "failed" ? event.error : undefined;
@@ -223,6 +253,18 @@ export class RunTree {
     return this.#at(
       isReview ? partAddress(address, "review", round) : indexAddress(address, round),
     );
+  }
+
+  /** Undefined if the check is a node, which has an entry already. */
+  #assertion(event: EventOf<"check">): Entry | undefined {
+    const { node, index, passed } = event;
+    const owner = this.nodes.get(node);
+    const check = owner && checksOf(owner)[index];
+    if (!check || !isAssertion(check)) return undefined;
+    const round = this.#round(event);
+    const address = checkId(round.address, index);
+    const entry = this.entries.get(address) ?? this.#create(address, "assert", check.assert, round);
+    return this.#end(entry, passed ? "complete" : "rejected", { node: checkId(node, index) });
   }
 
   /** Only nodes announce themselves. What any other entry is, its address tells. */

@@ -3,6 +3,7 @@ import { type Answer, type Answers, readAnswers } from "../../language/answers.j
 import { DEFAULTS, type Node } from "../../language/definition.js";
 import type { Questions } from "../../language/questions.js";
 import type { JudgeReply } from "../../protocol/host.js";
+import type { Entry } from "./entry.js";
 
 export interface Verdict {
   passed: boolean;
@@ -33,7 +34,7 @@ function compare(answer: Answer, needed: number, success: string): Verdict | und
 }
 
 /** By question id, for the answers that decide something. `node` is a sift, or a judge that is a check. */
-export function verdictsOn(node: Node, answers: Answers): Map<string, Verdict> {
+function verdictsOn(node: Node, answers: Answers): Map<string, Verdict> {
   const verdicts = new Map<string, Verdict>();
   for (const [id, answer] of Object.entries(answers)) {
     let verdict: Verdict | undefined;
@@ -45,4 +46,21 @@ export function verdictsOn(node: Node, answers: Answers): Map<string, Verdict> {
     if (verdict) verdicts.set(id, verdict);
   }
   return verdicts;
+}
+
+/** What the entry of such a node's call shows of the reply. */
+export function describeVerdicts(
+  node: Node,
+  questions: Questions,
+  reply: JudgeReply,
+): Pick<Entry, "verdict" | "verdicts"> {
+  const verdicts = verdictsOn(node, answersIn(questions, reply) ?? {});
+  const all = [...verdicts.values()];
+  if (all.length === 0) return {};
+  const failed = all.filter(({ passed }) => !passed);
+  const verdict =
+    node.node === "sift"
+      ? `${all.length - failed.length} of ${all.length} kept`
+      : (failed.length > 0 ? failed : all).map(({ text }) => text).join("; ");
+  return { verdict, verdicts };
 }

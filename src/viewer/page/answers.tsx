@@ -5,9 +5,9 @@ import { type Answer, answerValue, confidenceOf } from "../../language/answers.j
 import type { Question } from "../../language/questions.js";
 import type { JudgeCall } from "../../protocol/calls.js";
 import type { JudgeReply } from "../../protocol/host.js";
+import { answersIn, type Verdict } from "../../runs/tree/verdicts.js";
 import { Mark, useMore } from "./parts.js";
 import { Value } from "./value.js";
-import { answersIn, type Verdict } from "./verdicts.js";
 
 interface Option {
   name: string;
@@ -80,7 +80,7 @@ interface Props {
   call: JudgeCall;
   reply: JudgeReply;
   /** By question id. */
-  verdicts: Map<string, Verdict>;
+  verdicts?: Map<string, Verdict>;
 }
 
 export function JudgeAnswers({ call, reply, verdicts }: Props): JSX.Element {
@@ -101,7 +101,7 @@ export function JudgeAnswers({ call, reply, verdicts }: Props): JSX.Element {
           id={id}
           question={question}
           answer={getOwn(answers, id) as Answer}
-          verdict={verdicts.get(id)}
+          verdict={verdicts?.get(id)}
           item={itemOf(id)}
         />
       ))}

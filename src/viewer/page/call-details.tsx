@@ -95,7 +95,7 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
       {/* A judge's answers come with their questions, so they can stand first. */}
       {reply && call.kind === "judge" && (
         <Section title="Answers">
-          <JudgeAnswers call={call} reply={reply as JudgeReply} verdicts={run.verdictsOf(entry)} />
+          <JudgeAnswers call={call} reply={reply as JudgeReply} verdicts={entry.verdicts} />
         </Section>
       )}
       <Values values={requestOf(call)} />

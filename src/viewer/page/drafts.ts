@@ -10,7 +10,7 @@ export const isReviewed = ({ kind, parent }: Entry): boolean =>
 /** Adds what the nodes below `holder` wrote. Items, child workflows and checks keep theirs to themselves. */
 function collectWrites(run: LoadedRun, holder: Entry, writes: JsonObject): JsonObject {
   for (const entry of holder.children) {
-    if (run.isCheck(entry) || entry.kind === "item" || (isReviewed(entry) && entry.reasons))
+    if (run.tree.isCheck(entry) || entry.kind === "item" || (isReviewed(entry) && entry.reasons))
       continue;
     if (entry.kind !== "workflow") collectWrites(run, entry, writes);
     for (const { path, value } of run.eventsOf(entry, "node.end").at(-1)?.patch ?? []) {

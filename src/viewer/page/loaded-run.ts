@@ -1,20 +1,15 @@
-// A run in the browser: its tree, and the events behind each entry. The page's tree has more than the
-// terminal's: a row for each assertion, the verdicts of judges, and what items and delegates work on.
+// A run in the browser: its tree, the events behind each entry, and what items and delegates work on.
 
 import { type Json, member } from "../../base/json.js";
-import { checkId, delegateId, factsOf } from "../../graph/path.js";
+import { delegateId, factsOf } from "../../graph/path.js";
 import { Decoder } from "../../journal/pieces.js";
-import type { Check, Node } from "../../language/definition.js";
-import { allNodes, checksOf, isAssertion } from "../../language/nodes.js";
-import { lastStep, prefixInside } from "../../protocol/addresses.js";
+import type { Node } from "../../language/definition.js";
+import { lastStep } from "../../protocol/addresses.js";
 import type { EventOf, RunEvent } from "../../protocol/events.js";
-import type { JudgeReply } from "../../protocol/host.js";
-import { nothingSpent } from "../../protocol/usage.js";
 import { type Entry, lineage } from "../../runs/tree/entry.js";
 import { RunTree } from "../../runs/tree/tree.js";
 import type { Opening, PackedRun, RunData } from "../run-data.js";
 import { Subjects } from "./subjects.js";
-import { answersIn, type Verdict, verdictsOn } from "./verdicts.js";
 
 export function unpack({ text, pieces }: PackedRun): RunData {
   return new Decoder((hash) => pieces[hash] as string).decode(text) as unknown as RunData;
@@ -46,7 +41,6 @@ export class LoadedRun {
   version = 0;
   cursor = 0;
   readonly #events = new Map<Entry, RunEvent[]>();
-  readonly #checks: Set<Check>;
   readonly #items = new Map<Entry, Json[] | undefined>();
   readonly #known = new Set<Entry>();
 
@@ -54,8 +48,7 @@ export class LoadedRun {
     this.opening = first.opening as Opening;
     const { definition } = this.opening;
     this.tree = new RunTree(definition);
-    this.nodes = new Map(allNodes(definition).map(({ name, node }) => [name, node]));
-    this.#checks = new Set([...this.nodes.values()].flatMap(checksOf));
+    this.nodes = this.tree.nodes;
     this.add(first);
   }
 
@@ -76,20 +69,6 @@ export class LoadedRun {
     return events.filter((event): event is EventOf<Type> => types.includes(event.type as Type));
   }
 
-  isCheck({ node = "", kind }: Entry): boolean {
-    return kind === "assert" || this.#checks.has(this.nodes.get(node) as Node);
-  }
-
-  /** By question id, if the entry is a judge among the checks or a batch of a sift. */
-  verdictsOf(entry: Entry): Map<string, Verdict> {
-    const call = this.eventsOf(entry, "call.start").at(-1)?.call;
-    const end = this.eventsOf(entry, "call.end").at(-1);
-    const node = this.nodes.get(call?.node ?? "");
-    const decides = node && (entry.kind === "batch" || this.isCheck(entry));
-    if (!decides || call?.kind !== "judge" || end?.status !== "complete") return new Map();
-    return verdictsOn(node, answersIn(call.request.questions, end.reply as JudgeReply) ?? {});
-  }
-
   #addEvent(event: RunEvent): void {
     const entry = this.tree.add(event);
     append(this.#events, entry, event);
@@ -99,8 +78,6 @@ export class LoadedRun {
       this.#addEntry(at, event);
     }
     if (event.type === "map.start") this.#items.set(entry, event.items);
-    if (event.type === "check") this.#addCheck(entry, event);
-    if (event.type === "call.end" && entry.kind === "batch") this.#countKept(entry);
     if (event.type === "review" && !event.accepted && !event.returned) {
       const check = entry.children.at(-1);
       if (check?.status === "rejected") check.reasons = event.reasons;
@@ -119,33 +96,5 @@ export class LoadedRun {
       subject = member(event.call.request.state, "task");
     }
     if (subject !== undefined) this.subjects.add(entry, subject);
-  }
-
-  #addCheck(round: Entry, event: EventOf<"check">): void {
-    const { node, index, passed } = event;
-    const check = checksOf(this.nodes.get(node) as Node)[index] as Check;
-    const status = passed ? "complete" : "rejected";
-    if (isAssertion(check)) {
-      const { now } = this.tree;
-      const entry: Entry = {
-        ...{ address: checkId(round.address, index), node: checkId(node, index) },
-        ...{ kind: "assert", label: check.assert, status, start: now, end: now },
-        ...{ spent: nothingSpent(), parent: round, children: [] },
-      };
-      round.children.push(entry);
-      this.#addEntry(entry, event);
-      return;
-    }
-    const judge = this.tree.entries.get(prefixInside(round.address) + check.label);
-    const verdicts = judge ? [...this.verdictsOf(judge).values()] : [];
-    const deciding = verdicts.filter((verdict) => verdict.passed === passed);
-    if (!judge || deciding.length === 0) return;
-    Object.assign(judge, { status, verdict: deciding.map(({ text }) => text).join("; ") });
-  }
-
-  #countKept(batch: Entry): void {
-    const verdicts = [...this.verdictsOf(batch).values()];
-    const kept = verdicts.filter(({ passed }) => passed).length;
-    if (verdicts.length > 0) batch.verdict = `${kept} of ${verdicts.length} kept`;
   }
 }

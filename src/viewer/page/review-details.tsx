@@ -89,7 +89,7 @@ function Difference({
 
 /** For a round of review, or one of its checks. */
 export function Drafts({ run, entry }: { run: LoadedRun; entry: Entry }): JSX.Element | null {
-  const round = lineage(entry)[run.isCheck(entry) ? 1 : 0];
+  const round = lineage(entry)[run.tree.isCheck(entry) ? 1 : 0];
   if (!round?.parent || !isReviewed(round)) return null;
   const rounds = round.parent.children.filter(isReviewed);
   const index = rounds.indexOf(round);
