@@ -2,7 +2,7 @@ import { DocketError } from "../base/errors.js";
 import { copy, type Json } from "../base/json.js";
 import { type Journal, journalOf, type Store } from "../journal/store.js";
 import type { Writer } from "../journal/writer.js";
-import type { Definition } from "../language/definition.js";
+import type { Definition, Node } from "../language/definition.js";
 import type { EventOf } from "../protocol/events.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { goesOnNow } from "./deadlines.js";
@@ -42,11 +42,18 @@ function stillReusable(journal: Journal, reuse: string, past: Past): ReusableRep
 
 /** The workflow without the steps that are over, whose tools the host need no longer have. */
 function stepsLeft(definition: Definition, { nodeEnds }: Past): Definition {
-  const lastOver = definition.steps.findLastIndex(({ label }) => {
-    const end = nodeEnds.get(label);
-    return end?.status === "complete" || end?.caught;
-  });
-  return { ...definition, steps: definition.steps.slice(lastOver + 1) };
+  function nodesLeft(block: Node[]): Node[] {
+    const lastOver = block.findLastIndex(({ label }) => {
+      const end = nodeEnds.get(label);
+      return end?.status === "complete" || end?.caught;
+    });
+    // Only in these kinds does each inner node run once, with its label as its address.
+    return block.slice(lastOver + 1).map((node) => {
+      if (node.node === "parallel") return { ...node, branches: node.branches.map(nodesLeft) };
+      return node.node === "group" ? { ...node, body: nodesLeft(node.body) } : node;
+    });
+  }
+  return { ...definition, steps: nodesLeft(definition.steps) };
 }
 
 /** Everything that can refuse the resume comes before the first write. */

@@ -1,5 +1,5 @@
 import { cpSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { openStore, resume as resumeRun } from "../../src/index.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
@@ -54,6 +54,36 @@ test("a tool may go once the steps that had it are over", async () => {
   delete host.tools.pay;
   expect((await resume({ answers })).status).toBe("complete");
   await expect(resume({ answers }, "needs")).rejects.toMatchObject({ code: "missing_tool" });
+});
+
+test("a tool may go while another branch waits", async () => {
+  const { run, resume, host } = setUp({ sum: 1 });
+  const group = { node: "group", label: "g", body: [payer("b"), askNode("q")] };
+  await run({ node: "parallel", label: "p", branches: [payer("a"), group] });
+  delete host.tools.pay;
+  expect((await resume({ answers })).status).toBe("complete");
+});
+
+test.each([
+  ["gains the tool that was refused", ["old", "wanted"], {}],
+  ["gains another tool", ["old", "other"], {}],
+  ["loses the tool that was called", ["other"], {}],
+  ["loses a tool whose call was approved", ["other"], { approve: ["mcp__s__old"] }],
+])("finished turns replay after a server %s", async (_, names, fields) => {
+  const toolsOf = (names) =>
+    Object.fromEntries(names.map((name) => [`mcp__s__${name}`, { run: vi.fn(() => name) }]));
+  const toolCalls = ["mcp__s__old", "mcp__s__wanted"].map((name) => ({ name, args: {} }));
+  const agent = ({ history }) =>
+    history.length > 0 ? { value: JSON.stringify(history[0].results) } : { toolCalls };
+  const { run, resume, host } = journaled({ agent, tools: toolsOf(["old"]) });
+  let first = await run([agentNode("a", { tools: ["mcp__s__*"], ...fields }), askNode("q")]);
+  if (fields.approve)
+    first = await resume({ answers: { [first.questions[0].address]: { approved: true } } });
+  expect(first.state.a).toMatch(/"old".*not available/);
+  host.tools = toolsOf(names);
+  const { output, error } = await resume({ answers });
+  expect(error ?? output).toEqual({ ...first.state, q: true });
+  for (const tool of Object.values(host.tools)) expect(tool.run).not.toHaveBeenCalled();
 });
 
 test("a run of format 1 resumes although its tool now looks different", async () => {

@@ -99,7 +99,7 @@ export class Toolbox {
 
   async #runIfApproved(call: ToolCall, address: string): Promise<TaskResult> {
     const { frame, role, context } = this;
-    const tool = this.definitions.find(({ name }) => name === call.name) as ToolDefinition;
+    const tool = this.definitions.find(({ name }) => name === call.name) ?? { name: call.name };
     const verdict = await askApproval({ tool, args: call.args, address }, role, frame, context);
     if (!verdict?.approved) return this.#handled(call, { error: refusalOf(verdict) }, address);
     const { args = call.args } = verdict;
@@ -117,7 +117,14 @@ export class Toolbox {
   }
 
   #problemWith({ name, args }: ToolCall, address: string): string | undefined {
+    const checkAt = (address: string) =>
+      this.context.port.earlierCheck?.({ address, caught: true });
+    // Only calls that passed are ever put to a person.
+    if (this.#needsApproval(name) && checkAt(approvalAddress(address))) return undefined;
     const definition = this.definitions.find((tool) => tool.name === name);
+    // A deploy may have changed a tool's parameters, or which tools a pattern stands for.
+    const earlier = (isHostTool(name) || !definition) && checkAt(address);
+    if (earlier) return earlier.problem;
     if (!definition) {
       const available =
         listOf(
@@ -128,14 +135,7 @@ export class Toolbox {
     }
     if (!isObject(args))
       return `The arguments must be a valid JSON object, but were ${quote(args)}.`;
-    const checkAt = (address: string) =>
-      this.context.port.earlierCheck?.({ address, caught: true });
-    // Only arguments that passed are ever put to a person.
-    if (this.#needsApproval(name) && checkAt(approvalAddress(address))) return undefined;
-    const earlier = isHostTool(name) && checkAt(address);
-    return earlier
-      ? earlier.problem
-      : misfit(definition.parameters, args, `The call of ${quote(name)}`);
+    return misfit(definition.parameters, args, `The call of ${quote(name)}`);
   }
 
   #evaluate(args: Json, address: string): Promise<TaskResult> {
