@@ -81,6 +81,9 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
   return {
     judge: overrides.judge?.bind(overrides) ?? models.judge,
     agent: overrides.agent?.bind(overrides) ?? models.agent,
+    checkFile(kind, model, file) {
+      (overrides[kind] ? overrides : models).checkFile?.(kind, model, file);
+    },
     resolveModel(kind, model) {
       if (!overrides[kind]) return models.resolveModel(kind, model);
       return overrides.resolveModel ? overrides.resolveModel(kind, model) : model;

@@ -4,6 +4,7 @@
 import { getOwn, isObject, type Json, type JsonObject } from "../base/json.js";
 import type { Definition } from "../language/definition.js";
 import { allNodes } from "../language/nodes.js";
+import { isFileSchema, mentionsFileSchema } from "../schema/file.js";
 import type { SchemaReference } from "../schema/references.js";
 import { followReference, type Subschema } from "./schema-shape.js";
 
@@ -55,7 +56,8 @@ function createWriter() {
     if (!isObject(target.schema)) return typeOf(target, definition);
     const known = names.get(target.schema);
     if (known) return known;
-    const name = freshName(wanted);
+    // "File" would hide the standard class, which a program needs beside it.
+    const name = freshName(isFileSchema(target.schema) ? "FileReference" : wanted);
     names.set(target.schema, name);
     declarations.push(
       `${comment(target.schema)}export type ${name} = ${typeOf(target, definition)};`,
@@ -124,21 +126,33 @@ function createWriter() {
       : typeOf(target, definition);
   }
 
-  return { referTo, declarations };
+  return { referTo, declarations, freshName };
 }
 
-const toolsType = (names: string): string => `{
+const toolsType = (names: string, result: string): string => `{
   [Name in ${names}]: {
-    run(args: any, context: any): ToolResults[Name] | Promise<ToolResults[Name]>;
+    run(args: any, context: any): ${result} | Promise<${result}>;
   };
 }`;
 
 /** A host may have a `now` of its own, but needs none. */
-const WITH_BUILT_IN = `${toolsType('Exclude<keyof ToolResults, "now">')} & Partial<${toolsType('"now"')}>`;
+const withBuiltIn = (result: string): string =>
+  `${toolsType('Exclude<keyof ToolResults, "now">', result)} & Partial<${toolsType('"now"', result)}>`;
+
+const givenType = (
+  name: string,
+): string => `/** As a program gives it, with a \`File\` object allowed wherever there is a file. */
+export type ${name}<T> = Json extends T
+  ? T
+  : T extends { $file: string }
+    ? T | Blob
+    : T extends object
+      ? { [Key in keyof T]: ${name}<T[Key]> }
+      : T;`;
 
 /** A module of types that imports nothing. */
 export function toTypeScript(root: Definition): string {
-  const { referTo, declarations } = createWriter();
+  const { referTo, declarations, freshName } = createWriter();
   for (const name of Object.keys(root.schemas)) referTo(name, root);
   const input = root.input === undefined ? ANY_OBJECT : referTo(root.input, root);
   const output = root.output === undefined ? "Json" : referTo(root.output, root);
@@ -156,13 +170,17 @@ export function toTypeScript(root: Definition): string {
     }
   }
   const results = [...tools].map(([name, types]) => `${propertyName(name)}: ${unionOf(types)};`);
+  const given = mentionsFileSchema(root) ? freshName("WithFiles") : undefined;
+  const asGiven = (type: string): string => (given ? `${given}<${type}>` : type);
+  const result = asGiven("ToolResults[Name]");
   const table = (members: string[]) =>
     members.length > 0 ? block(members) : "{ [key in never]: never }";
   return `${[
     "// Written by `docket types`. Change the workflow and run that again, instead of editing this.",
     `export type Json = null | boolean | number | string | Json[] | ${ANY_OBJECT};`,
     ...declarations,
-    `/** With \`load<Input, Output>(file)\`, what \`run\` takes. */\nexport type Input = ${input};`,
+    ...(given ? [givenType(given)] : []),
+    `/** With \`load<Input, Output>(file)\`, what \`run\` takes. */\nexport type Input = ${asGiven(input)};`,
     `/** The \`output\` of a run that completes. */\nexport type Output = ${output};`,
     `/** The value that each agent node must be given, by label. */\nexport type AgentResults = ${table(agents)};`,
     ...(scripts.length > 0
@@ -172,6 +190,6 @@ export function toTypeScript(root: Definition): string {
       : []),
     `/** What the tool nodes must get from each tool, by its name. */\nexport type ToolResults = ${table(results)};`,
     `/** The tools that a host must have for the tool nodes. */
-export type Tools = ${tools.has("now") ? WITH_BUILT_IN : toolsType("keyof ToolResults")};`,
+export type Tools = ${tools.has("now") ? withBuiltIn(result) : toolsType("keyof ToolResults", result)};`,
   ].join("\n\n")}\n`;
 }

@@ -106,6 +106,12 @@ function assignFiles(input: JsonObject, assignments: string[], root: JsonSchema)
   }
 }
 
+/** The answers, with a file for each `ADDRESS=PATH` or `ADDRESS.KEY=PATH`. One that repeats gives a list. */
+export function withFileAnswers(answers: JsonObject, assignments: string[] = []): JsonObject {
+  assignFiles(answers, assignments, true);
+  return answers;
+}
+
 /** `base` is the input when no file is given. The result may hold `File` objects. */
 export async function readInput(
   flags: InputFlags,

@@ -1,4 +1,5 @@
 // `run` and `resume` with --temporal. Import it only after `prepareTemporal`.
+
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
 import type { Workflow } from "../language/workflow.js";
@@ -13,6 +14,7 @@ import { DEFAULT_TASK_QUEUE } from "../temporal/protocol.js";
 import { attend, type DriveFlags } from "./drive.js";
 import { nextSteps, shellWord } from "./next-steps.js";
 import { EXIT, inform, reportError } from "./output.js";
+import type { TemporalFlags } from "./temporal.js";
 
 type Options = ResumeOptions & FollowOptions;
 
@@ -24,7 +26,7 @@ function onNoWorker(taskQueue: string): void {
 }
 
 function drive(
-  flags: DriveFlags,
+  flags: DriveFlags & TemporalFlags,
   begin: (options: Options) => Promise<RunResult>,
   workflow?: Workflow,
 ): Promise<void> {
@@ -33,6 +35,7 @@ function drive(
     const following = (options: Options): Options => ({
       ...options,
       client,
+      files: flags.files,
       onNoWorker,
       watch(event) {
         if (event.type === "run.start") calls = [];

@@ -7,6 +7,7 @@ import { DocketError } from "../base/errors.js";
 export interface TemporalFlags {
   temporal?: boolean;
   taskQueue?: string;
+  files?: string;
 }
 
 const require = createRequire(import.meta.url);
@@ -23,7 +24,7 @@ export function prepareTemporal(): void {
   }
   // A worker reads `.env` for its host, and the other commands must find the same server.
   for (const [name, value] of Object.entries(readEnvironment(["."]))) {
-    if (name.startsWith("TEMPORAL_")) process.env[name] = value;
+    if (name.startsWith("TEMPORAL_") || name === "DOCKET_ENCRYPTION_KEY") process.env[name] = value;
   }
 }
 
@@ -43,5 +44,7 @@ export function checkTemporalFlags(flags: TemporalFlags, fixed: string[] = []): 
     refuse(fixed, "has no effect here: a run keeps the models that it started with.");
   } else if (flags.taskQueue !== undefined) {
     throw new DocketError("invalid_usage", "--task-queue needs --temporal.");
+  } else {
+    refuse(["files"], "needs --temporal. To give the run a file, use --file KEY=PATH.");
   }
 }

@@ -8,6 +8,7 @@ import { hostResponder } from "../runtime/host-responder.js";
 import type { Responder } from "../runtime/responder.js";
 import { type RunOptions, runWith } from "../runtime/run.js";
 import type { OwnOptions } from "../runtime/walk.js";
+import { CaseFiles } from "./cases/case-files.js";
 import { type CaseSource, readCases } from "./cases/cases.js";
 import { readBaseline } from "./comparison.js";
 import { findJudge } from "./lift.js";
@@ -63,8 +64,9 @@ export async function planEvaluation(
   checkOptions(options);
   const { repeat = 1, minAccuracy, targetAccuracy, against } = options;
   const judge = findJudge(definition, label);
-  const cases = await readCases(definition, judge, source, options);
-  return { judge, cases, repeat, minAccuracy, targetAccuracy, against };
+  const files = new CaseFiles();
+  const cases = await readCases(definition, judge, source, options, files);
+  return { judge, cases, files, repeat, minAccuracy, targetAccuracy, against };
 }
 
 /** As `evaluate`, from a plan and with something other than a host to answer the calls. */
@@ -79,7 +81,8 @@ export async function evaluateWith(
     against === undefined ? undefined : readBaseline(journalOf(options.store), against, plan);
   const { workflow, input, evaluation } = toRun(original, plan, options.concurrency);
   const sheet = new MarkSheet(plan);
-  const result = await runWith(responder, workflow, input, {
+  const given = plan.files ? await plan.files.handOver(input) : input;
+  const result = await runWith(responder, workflow, given, {
     ...options,
     settings: { ...options.settings, evaluation },
     watch(event: RunEvent) {

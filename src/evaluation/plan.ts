@@ -5,6 +5,7 @@ import type { JsonObject } from "../base/json.js";
 import type { MapNode } from "../language/definition.js";
 import type { Workflow } from "../language/workflow.js";
 import type { RunHeader } from "../protocol/run-record.js";
+import type { CaseFiles } from "./cases/case-files.js";
 import type { Case } from "./cases/cases.js";
 import { alone, type Judge, type Judging } from "./lift.js";
 import { readingFrom } from "./reads.js";
@@ -20,6 +21,8 @@ export interface Goals {
 export interface Plan extends Goals {
   judge: Judge;
   cases: Case[];
+  /** Absent once the run has them. */
+  files?: CaseFiles;
 }
 
 /** A stored format, at `settings.evaluation`. The cases' states are the run's input. */
@@ -33,7 +36,7 @@ export const CASE = "$case";
 
 export function toRun(
   workflow: Workflow<unknown, unknown>,
-  { judge, cases, ...goals }: Plan,
+  { judge, cases, files, ...goals }: Plan,
   concurrency?: number,
 ): { workflow: Workflow; input: JsonObject; evaluation: JsonObject } {
   const map: MapNode = {

@@ -29,8 +29,8 @@ export function referenceOf(bytes: Uint8Array, name: string): FileReference {
 export interface Origin {
   /** What paths are relative to. */
   folder: string;
-  /** Where they are written, for messages. */
-  place: string;
+  /** Where they are written, if messages should say so. */
+  place?: string;
 }
 
 type Read = (path: string) => unknown;
@@ -40,8 +40,8 @@ function readFrom({ folder, place }: Origin, read: Read, written: string, at: Pa
     return read(pathIn(folder, written));
   } catch (error) {
     if (!(error instanceof DocketError)) throw error;
-    const key = at.length > 0 ? `, at ${quote(at.join("."))}` : "";
-    throw new DocketError(error.code, `${place}${key}: ${error.message}`);
+    const where = [place, at.length > 0 && quote(at.join("."))].filter(Boolean).join(", at ");
+    throw new DocketError(error.code, where ? `${where}: ${error.message}` : error.message);
   }
 }
 

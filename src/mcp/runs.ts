@@ -1,4 +1,5 @@
 // The server's runs: starting one, answering one, and what the client is told of either.
+
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { OpenHost } from "../adapters/host.js";
 import { DocketError } from "../base/errors.js";
@@ -16,6 +17,7 @@ import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import { newRunId, runWith } from "../runtime/run.js";
 import { mapSchema, selfContained } from "../schema/references.js";
+import { checkNamedFiles } from "./files.js";
 import type { Offer, Request } from "./offer.js";
 
 export interface Runner {
@@ -91,6 +93,7 @@ export function startRun(
 ): Promise<Reply> {
   const { journal: store, models } = runner;
   const { definition } = workflow;
+  checkNamedFiles(store, [input, definition]);
   const runId = newRunId();
   const own: Record<string, number | undefined> = { ...definition.budget };
   const budget = mapValues({ ...runner.budget }, (limit, field) =>
@@ -138,6 +141,7 @@ export function answerOffer(runner: Runner): Offer {
       // The journal is shared with the command line, whose runs are not the client's to read or decide.
       if (!settings?.mcp)
         throw new DocketError("unknown_run", `The run ${quote(runId)} was not started over MCP.`);
+      checkNamedFiles(store, answers);
       // An approval guards against what a model does, and the client is a model too.
       const approval = Object.keys(answers ?? {}).find(isApprovalAddress);
       if (approval !== undefined) {

@@ -20,6 +20,8 @@ export interface Host {
    * first call, which is the place to report an unknown provider or a missing key.
    */
   resolveModel?(kind: "agent" | "judge", model: string | undefined): string | undefined;
+  /** Throws a `CallError` if that model is known not to take the file, so that a run can be refused in time. */
+  checkFile?(kind: "agent" | "judge", model: string | undefined, file: FileReference): void;
 }
 
 /** Models that replace every node's own for one run. */

@@ -8,6 +8,7 @@ import { asksModel } from "../protocol/calls.js";
 import type { AgentRequest, Host, JudgeRequest, ToolContext } from "../protocol/host.js";
 import { checkHeld, holdsFileObjects, readFile, storeFileObjects } from "./files.js";
 import { toolNames, toolOf } from "./host-tools.js";
+import { checkInputFiles } from "./input-files.js";
 import { readScriptJson } from "./replies.js";
 import { checkHost } from "./requirements.js";
 import type { Attempt, Responder, RunFiles } from "./responder.js";
@@ -71,13 +72,22 @@ function contextFor({ address }: Call, attempt: Attempt, files?: RunFiles): Tool
 }
 
 /** The tool has done its work by now, so a file that cannot be kept is no reason to run it again. */
-async function storeReturnedFiles(reply: object, files: RunFiles): Promise<unknown> {
+async function storeReturnedFiles(reply: object, files: RunFiles | undefined): Promise<unknown> {
   try {
+    if (!files) throw new Error("It holds a file, and this worker has no --files DIR.");
     return await storeFileObjects(reply, files);
   } catch (error) {
     const message = `The tool's result cannot be kept: ${messageOf(error)}`;
     throw new CallError("invalid_reply", message, { retryable: false });
   }
+}
+
+/** A worker with no folder of files can still say what it leaves out. */
+function shownWith(text: string, attached: File[], files: RunFiles | undefined): unknown {
+  if (attached.length === 0) return text;
+  if (files) return { text, files: attached };
+  const notes = attached.map(({ name }) => `[A file that cannot be shown here: ${name}]`);
+  return [text, ...notes].join("\n");
 }
 
 async function runTool(
@@ -91,12 +101,12 @@ async function runTool(
   let shown: unknown;
   if (call.address !== call.nodeAddress) {
     context.showModel = (text, attached = []) => {
-      if (typeof text === "string") shown = attached.length > 0 ? { text, files: attached } : text;
+      if (typeof text === "string") shown = shownWith(text, attached, files);
     };
   }
   const value = await toolOf(host, tool)?.run(copy(args), context);
   const reply = { value: value ?? null, ...(shown !== undefined && { shown }) };
-  return files && holdsFileObjects(reply) ? storeReturnedFiles(reply, files) : reply;
+  return holdsFileObjects(reply) ? storeReturnedFiles(reply, files) : reply;
 }
 
 async function runScript(
@@ -116,7 +126,10 @@ async function runScript(
 
 export function hostResponder(host: Host): Responder {
   return {
-    check: (definition, models) => checkHost(host, definition, models),
+    check(definition, models, input) {
+      checkHost(host, definition, models);
+      if (input) checkInputFiles(host, definition, models, input);
+    },
     tool: (name) => toolOf(host, name),
     toolNames: () => toolNames(host),
     modelOf(call) {

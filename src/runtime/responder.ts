@@ -1,3 +1,4 @@
+import type { JsonObject } from "../base/json.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled } from "../engine/stops.js";
@@ -31,7 +32,7 @@ export interface RunFiles {
 /** Whatever answers a run's calls: a host, or a scenario's scripted replies. */
 export interface Responder {
   /** Throws a `DocketError` if some node, on any branch, needs what is not here. */
-  check(definition: Definition, models: Models): void;
+  check(definition: Definition, models: Models, input?: JsonObject): void;
   tool(name: string): Omit<Tool, "run"> | undefined;
   toolNames(): string[];
   /** The model that the call would go to, if that is known. */

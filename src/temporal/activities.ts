@@ -1,5 +1,6 @@
 // What a worker does for workflow code. Every ending is returned as data, so Temporal itself tries
 // an activity again only when its worker is lost.
+
 import { Context } from "@temporalio/activity";
 import { DocketError, messageOf } from "../base/errors.js";
 import { getOwn } from "../base/json.js";
@@ -14,10 +15,16 @@ import type { Host, ReplyDetails, Tool } from "../protocol/host.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import { passedLimit, type ScriptProgress, type ScriptSession } from "../protocol/sandbox.js";
 import { performCall } from "../runtime/attempts.js";
+import { withFiles } from "../runtime/files.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import { toolNames, toolOf } from "../runtime/host-tools.js";
 import { checkHost, requirementsOf } from "../runtime/requirements.js";
-import { CancelledCall, type Responder, UnknownOutcome } from "../runtime/responder.js";
+import {
+  CancelledCall,
+  type Responder,
+  type RunFiles,
+  UnknownOutcome,
+} from "../runtime/responder.js";
 import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { createScript } from "../scenarios/script.js";
@@ -34,6 +41,7 @@ import type {
   ScriptJob,
 } from "./protocol.js";
 import { createCallReader } from "./sessions.js";
+import { checkFolder, sharedFiles } from "./shared-files.js";
 
 const HEARTBEAT_MS = 500;
 const MOST_SESSIONS = 32;
@@ -79,11 +87,16 @@ function checkServes(host: Host, call: Call): void {
   );
 }
 
-function responderFor(host: Host, { call, repeatable, scripted }: CallJob): Responder {
+function responderFor(
+  host: Host,
+  { call, repeatable, scripted }: CallJob,
+  files?: RunFiles,
+): Responder {
   if (scripted) return createScript(scripted.script, new Map(scripted.taken));
   checkServes(host, call);
   // What the run recorded of a tool holds, even if this worker's host has changed its mind.
-  return { ...hostResponder(host), tool: () => ({ repeatable }) };
+  const responder = { ...hostResponder(host), tool: () => ({ repeatable }) };
+  return files ? withFiles(responder, files) : responder;
 }
 
 function attemptError({ code, message, options }: CallError): AttemptError {
@@ -107,12 +120,12 @@ function activityCancellation(): Cancellation {
   return cancellation;
 }
 
-async function perform(host: Host, job: CallJob, call: Call): Promise<CallReport> {
+async function perform(host: Host, job: CallJob, call: Call, folder?: string): Promise<CallReport> {
   const cancellation = activityCancellation();
   const retries: CallReport["retries"] = [];
   try {
     const reply = await performCall(call, {
-      responder: responderFor(host, job),
+      responder: responderFor(host, job, sharedFiles(folder, job.runId)),
       runId: job.runId,
       cancellation,
       outside: cancellation,
@@ -205,13 +218,15 @@ function createScriptRunner(): (
   };
 }
 
-export function createActivities(host: Host): Activities {
+/** `folder` holds the files that clients and workers share. */
+export function createActivities(host: Host, folder?: string): Activities {
   const runScript = createScriptRunner();
   const readCall = createCallReader();
   return {
     async checkHost(header) {
       try {
         checkHost(host, header.definition, header.models);
+        checkFolder(header, sharedFiles(folder, header.runId));
         return catalogueOf(host, header);
       } catch (error) {
         const code = error instanceof DocketError ? error.code : "missing_adapter";
@@ -219,7 +234,8 @@ export function createActivities(host: Host): Activities {
         return { refused: { code, message } };
       }
     },
-    performCall: (job) => withHeartbeat(async () => perform(host, job, await readCall(job))),
+    performCall: (job) =>
+      withHeartbeat(async () => perform(host, job, await readCall(job), folder)),
     runCode: (request, patienceMs) =>
       inSandbox("What the code returned", patienceMs, (stop) => runCode(request, stop)),
     runScript: (job, patienceMs) =>

@@ -1,4 +1,5 @@
 // Starting and resuming runs on Temporal. A run's id is the id of its Temporal workflow.
+
 import {
   ApplicationFailure,
   type Client,
@@ -32,12 +33,15 @@ import {
   RUN_WORKFLOW,
   type RunStart,
 } from "./protocol.js";
+import { checkFolder, holdNamedFiles, sharedFiles, shareFiles } from "./shared-files.js";
 
 interface ClientOptions extends Omit<FollowOptions, "watch"> {
   /** Default: a connection from Temporal's standard environment, for this call alone. */
   client?: Client;
   /** Replaces the limits in force, field by field. `Infinity` lifts one. */
   budget?: Budget;
+  /** The folder of files that is shared with the workers. A run with files needs it. */
+  files?: string;
 }
 
 export interface RunOptions extends ClientOptions {
@@ -66,7 +70,13 @@ export async function runWith(
   const { runId = newRunId(), taskQueue = DEFAULT_TASK_QUEUE, models = {}, script } = options;
   const { definition, file, name } = workflow;
   checkRunId(runId);
-  const input = readInput(workflow, given);
+  const files = sharedFiles(options.files, runId);
+  const input = readInput(workflow, await shareFiles(given, files));
+  // A scenario reads no file.
+  if (!script) {
+    await holdNamedFiles(input, files);
+    checkFolder({ definition, input }, files);
+  }
   const header = {
     runId,
     startedAt: Date.now(),
@@ -130,9 +140,11 @@ export async function requestResume(
   options: ResumeOptions,
 ): Promise<{ runId: string; cursor?: Cursor }> {
   const { signal = new AbortController().signal, onNoWorker } = options;
-  const request = requestOf(options);
-  checkFits("What the resume brings", request);
   const { workflowId: runId, taskQueue } = await findRun(client, name);
+  const files = sharedFiles(options.files, runId);
+  const request = requestOf({ ...options, answers: await shareFiles(options.answers, files) });
+  checkFits("What the resume brings", request);
+  await holdNamedFiles(request.answers, files);
   const handle = client.workflow.getHandle(runId);
   const patience = setTimeout(() => onNoWorker?.(taskQueue), PATIENCE_MS);
   try {

@@ -11,6 +11,8 @@ export interface WorkerOptions {
   taskQueue?: string;
   /** The most calls that this worker makes at once. Default: 100. */
   concurrency?: number;
+  /** The folder of files that is shared with the clients. Runs with files need it. */
+  files?: string;
   /** Stops the worker. Its calls get half a minute to finish, and then go to another. */
   signal?: AbortSignal;
   /** Called when the worker starts to take work. */
@@ -33,7 +35,7 @@ export async function runWorker(options: WorkerOptions = {}): Promise<void> {
       namespace,
       taskQueue,
       workflowBundle: await workflowBundle(),
-      activities: createActivities(host),
+      activities: createActivities(host, options.files),
       sinks: { docket: { log: { fn() {} } } },
       maxConcurrentActivityTaskExecutions: concurrency,
       // A cancellation reaches a call only in the answer to a heartbeat.

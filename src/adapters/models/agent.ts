@@ -6,7 +6,7 @@ import { redact } from "../../base/secrets.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { AgentReply, AgentRequest, ToolCall } from "../../protocol/host.js";
 import { validatorOf } from "../../schema/validation.js";
-import { blameFiles, readAttachments } from "./attachments.js";
+import { blameFiles, readAttachments, readerOf } from "./attachments.js";
 import {
   type Chat,
   type ChatModel,
@@ -22,7 +22,7 @@ import { createDeltas } from "./deltas.js";
 import { dialectOf } from "./dialect.js";
 import { completeTurn } from "./empty-turn.js";
 import { excerpt } from "./failures.js";
-import { readerOf, takesFilesInResults } from "./file-parts.js";
+import { takesFilesInResults } from "./file-parts.js";
 import { findJson, isUnparsedToolCall, parseJson } from "./reply-text.js";
 import { toolSchema } from "./tool-schema.js";
 import { withinContext } from "./trim-history.js";

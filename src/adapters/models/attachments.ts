@@ -18,7 +18,11 @@ export type Attachment = { file: FileReference } & ({ text: string } | { bytes: 
 /** By `keyOf`. */
 export type Attachments = Map<string, Attachment>;
 
-export const IMAGES_AND_PDF = [...IMAGE_TYPES, PDF];
+export function readerOf(model: { name: string; type?: string; isOllama?: boolean }): Reader {
+  const { name, type, isOllama } = model;
+  if (type === "system-one") return { name, mediaTypes: [] };
+  return { name, mediaTypes: isOllama ? IMAGE_TYPES : [...IMAGE_TYPES, PDF] };
+}
 
 export const keyOf = ({ $file, name }: FileReference): string => `${$file} ${name}`;
 

@@ -8,11 +8,10 @@ import type { Answer } from "../../language/answers.js";
 import { computeConfidence } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
-import { blameFiles, readAttachments } from "./attachments.js";
+import { blameFiles, readAttachments, readerOf } from "./attachments.js";
 import { type Chat, type ChatModel, type ChatSettings, chatWith, complete } from "./chat.js";
 import { userMessage } from "./conversation.js";
 import { excerpt } from "./failures.js";
-import { readerOf } from "./file-parts.js";
 import {
   type Asked,
   judgePrompt,

@@ -1,9 +1,11 @@
 // The judge and the agent that a config describes: each request goes to the model that it names.
+
 import { DocketError } from "../../base/errors.js";
 import type { Environment } from "../../base/secrets.js";
 import { createSlots } from "../../base/semaphore.js";
 import type { Config } from "../../generated/config.js";
 import type { Host, Models } from "../../protocol/host.js";
+import { checkTakes, readerOf } from "./attachments.js";
 import { ConfiguredModel } from "./configured-model.js";
 import { withFallback } from "./fallback.js";
 import { type Endpoint, findEndpoints } from "./providers.js";
@@ -63,6 +65,10 @@ export function configuredModels(
       modelsFor(kind, model)
         .map(({ endpoint }) => endpoint.name)
         .join(", "),
+    checkFile(kind, model, file) {
+      const [{ endpoint }] = modelsFor(kind, model) as [ConfiguredModel];
+      checkTakes(readerOf(endpoint), file);
+    },
     async agent(request) {
       const models = modelsFor("agent", request.model);
       return inSlot(request.signal, () =>

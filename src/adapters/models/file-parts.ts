@@ -1,17 +1,13 @@
 // Where attachments go in a chat model's messages.
-import { IMAGE_TYPES, PDF } from "../../base/media-types.js";
-import { type Attachment, captionOf, IMAGES_AND_PDF, type Reader } from "./attachments.js";
-import type { Chat, ChatModel, Message } from "./chat.js";
+import { PDF } from "../../base/media-types.js";
+import { type Attachment, captionOf } from "./attachments.js";
+import type { ChatModel, Message } from "./chat.js";
 import { dialectOf } from "./dialect.js";
 
 type UserPart = Extract<Message, { role: "user" }>["content"][number];
 type ToolPart = Extract<Message, { role: "tool" }>["content"][number];
 export type ResultOutput = Extract<ToolPart, { type: "tool-result" }>["output"];
 type ResultPart = Extract<ResultOutput, { type: "content" }>["value"][number];
-
-export function readerOf({ name, isOllama }: Pick<Chat, "name" | "isOllama">): Reader {
-  return { name, mediaTypes: isOllama ? IMAGE_TYPES : IMAGES_AND_PDF };
-}
 
 /** Elsewhere a tool's result is only text, and its files follow in a user's message. */
 export function takesFilesInResults(model: ChatModel): boolean {

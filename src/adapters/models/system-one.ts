@@ -9,7 +9,7 @@ import { redact } from "../../base/secrets.js";
 import { readAnswers } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
-import { keyOf, readAttachments } from "./attachments.js";
+import { keyOf, readAttachments, readerOf } from "./attachments.js";
 import { excerpt, httpFailure } from "./failures.js";
 import type { Endpoint } from "./providers.js";
 import type { Fetch } from "./transport.js";
@@ -62,8 +62,8 @@ function withoutConfidence(answer: Json): Json {
 }
 
 /** The protocol has no attachments, so a text file's content goes in the state, beside its name. */
-async function withTexts({ name }: Endpoint, request: JudgeRequest): Promise<JudgeRequest> {
-  const attachments = await readAttachments({ name, mediaTypes: [] }, request.state, request);
+async function withTexts(endpoint: Endpoint, request: JudgeRequest): Promise<JudgeRequest> {
+  const attachments = await readAttachments(readerOf(endpoint), request.state, request);
   function fill(value: Json): Json {
     if (Array.isArray(value)) return value.map(fill);
     if (!isObject(value)) return value;

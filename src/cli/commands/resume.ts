@@ -11,7 +11,7 @@ import { resumeWith } from "../../runtime/resume.js";
 import { addDriveFlags, type DriveFlags, drive } from "../drive.js";
 import { withJournal } from "../home.js";
 import { modelsOf } from "../host.js";
-import { collect, splitAssignment } from "../input.js";
+import { collect, splitAssignment, withFileAnswers } from "../input.js";
 import { reportResult } from "../result.js";
 import { resumeDue } from "../resume-due.js";
 import { returnToRun } from "../stored-run.js";
@@ -19,6 +19,7 @@ import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temp
 
 interface Flags extends DriveFlags, TemporalFlags {
   answer?: string[];
+  file?: string[];
   retry?: string[];
   due?: boolean;
 }
@@ -58,7 +59,7 @@ function checkModels(flags: Flags, stored: Models): void {
 async function resume(journal: Journal, runId: string, flags: Flags): Promise<void> {
   const decided = {
     store: journal,
-    answers: readAnswers(flags.answer),
+    answers: withFileAnswers(readAnswers(flags.answer), flags.file),
     retry: flags.retry,
     by: flags.by,
   };
@@ -79,7 +80,7 @@ async function resume(journal: Journal, runId: string, flags: Flags): Promise<vo
   );
 }
 
-const ONE_RUN_FLAGS = ["answer", "retry", "by", "budget", "step", "model", "judge"];
+const ONE_RUN_FLAGS = ["answer", "file", "retry", "by", "budget", "step", "model", "judge"];
 
 function checkDueFlags(name: string | undefined, flags: Flags): void {
   const refuse = (message: string): never => {
@@ -98,12 +99,17 @@ function dispatch(name: string | undefined, flags: Flags): Promise<void> {
     return withJournal((journal) => resumeDue(journal, flags));
   }
   if (flags.temporal) return attach(name, flags);
+  checkTemporalFlags(flags);
   return withJournal((journal) => resume(journal, journal.find(name), flags));
 }
 
 async function attach(name: string, flags: Flags): Promise<void> {
   checkTemporalFlags(flags, ["model", "judge"]);
-  const decisions = { answers: readAnswers(flags.answer), retry: flags.retry, by: flags.by };
+  const decisions = {
+    answers: withFileAnswers(readAnswers(flags.answer), flags.file),
+    retry: flags.retry,
+    by: flags.by,
+  };
   prepareTemporal();
   const { resumeOnTemporal } = await import("../temporal-drive.js");
   await resumeOnTemporal(name, decisions, flags);
@@ -116,8 +122,17 @@ export function register(program: Command): void {
     .argument("[run]", "its id, the start of its id, or last")
     .option("--due", "resume every run whose wait is over or whose question has expired")
     .option("--answer <address=json>", "answer a question (repeatable)", collect)
+    .option(
+      "--file <address=path>",
+      "answer with a file; address.key sets one key (repeatable)",
+      collect,
+    )
     .option("--by <name>", "who gives the answers, for the journal")
     .option("--retry <address>", "run again a tool whose outcome is unknown (repeatable)", collect)
-    .option("--temporal", "the run is on Temporal");
+    .option("--temporal", "the run is on Temporal")
+    .option(
+      "--files <folder>",
+      "with --temporal, the folder of files that is shared with the workers",
+    );
   addDriveFlags(command).action(dispatch);
 }

@@ -65,6 +65,10 @@ export function register(program: Command): void {
     .option("--tag <tag>", "a text to find the run by (repeatable)", collect)
     .option("--reuse <run>", "take an earlier run's replies wherever the request is the same")
     .option("--temporal", "run it on Temporal, where `docket worker` makes the calls")
-    .option("--task-queue <name>", "the workers' task queue (default: docket)");
+    .option("--task-queue <name>", "the workers' task queue (default: docket)")
+    .option(
+      "--files <folder>",
+      "with --temporal, the folder of files that is shared with the workers",
+    );
   addDriveFlags(command).action(run);
 }

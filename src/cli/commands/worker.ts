@@ -11,6 +11,7 @@ import { prepareTemporal } from "../temporal.js";
 interface Flags extends HostFlags {
   taskQueue: string;
   concurrency?: number;
+  files?: string;
 }
 
 function readConcurrency(written: string): number {
@@ -22,7 +23,7 @@ function readConcurrency(written: string): number {
 }
 
 async function work(flags: Flags): Promise<void> {
-  const { taskQueue, concurrency } = flags;
+  const { taskQueue, concurrency, files } = flags;
   prepareTemporal();
   const { runWorker } = await import("../../temporal/worker.js");
   const host = await openHost(flags, {
@@ -32,7 +33,7 @@ async function work(flags: Flags): Promise<void> {
   signal.addEventListener("abort", () => inform("Stopping once the calls in flight have ended."));
   const onReady = (): void => inform(`Ready for runs on the task queue ${quote(taskQueue)}.`);
   try {
-    await runWorker({ host, taskQueue, concurrency, signal, onReady });
+    await runWorker({ host, taskQueue, concurrency, files, signal, onReady });
   } finally {
     await host.close();
   }
@@ -43,6 +44,7 @@ export function register(program: Command): void {
     .command("worker")
     .description("make the calls of runs on Temporal")
     .option("--task-queue <name>", "the task queue to serve", DEFAULT_TASK_QUEUE)
+    .option("--files <folder>", "the folder of files that is shared with the clients")
     .option(
       "--concurrency <calls>",
       "the most calls to make at once (default: 100)",

@@ -1,21 +1,15 @@
 // Cases from a file or a program, all checked before any of them is paid for.
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Failure } from "../../base/errors.js";
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  member,
-  NotJson,
-  setOwn,
-  toJson,
-} from "../../base/json.js";
+import { isObject, type Json, type JsonObject, member, NotJson, setOwn } from "../../base/json.js";
 import { kindOf, plural, quote } from "../../base/wording.js";
 import { State } from "../../engine/state.js";
 import type { Definition } from "../../language/definition.js";
 import { compileProjection } from "../../language/template.js";
 import type { Judge } from "../lift.js";
 import { keysRead } from "../reads.js";
+import { CaseFiles } from "./case-files.js";
 import { compileExpected, type Expected, questionsOf } from "./expected.js";
 import { listedRows, readRows } from "./files.js";
 import { type Labelling, labelsOf } from "./labels.js";
@@ -70,6 +64,7 @@ function compileCase(
   judge: Judge,
   column: string,
   labels: Labelling["labels"],
+  withFiles: (state: JsonObject) => JsonObject,
 ): (row: Row) => Case {
   const stateOf = compileCaseState(root, judge);
   const expectedOf = compileExpected(judge);
@@ -98,7 +93,7 @@ function compileCase(
 
   return (row) => {
     const [fields, given] = split(row);
-    const state = stateOf(fields, row.cells === true);
+    const state = withFiles(stateOf(fields, row.cells === true));
     show(State.of(state));
     const recorded = member(row.fields, "$source") !== undefined;
     const expected = given === undefined ? [{}] : expectedOf(given, state, { labels, recorded });
@@ -112,6 +107,7 @@ async function rowsOf(
   source: CaseSource,
   column: string,
   answers: string[],
+  files: CaseFiles,
 ): Promise<[string, Row[]]> {
   if (typeof source === "string" || source instanceof URL) {
     const file = source instanceof URL ? fileURLToPath(source) : source;
@@ -125,7 +121,7 @@ async function rowsOf(
     ];
   }
   try {
-    return ["The list", listedRows(toJson(source), "The cases")];
+    return ["The list", listedRows(await files.take(source), "The cases")];
   } catch (error) {
     if (error instanceof NotJson) refuseCases(`The cases are not JSON: ${error.message}.`);
     throw error;
@@ -146,6 +142,7 @@ export async function readCases(
     expected: column = defaultColumn(keysRead(judge.node)),
     labels,
   }: { expected?: string } & Pick<Labelling, "labels">,
+  files = new CaseFiles(),
 ): Promise<Case[]> {
   const leaked = keysRead(judge.node)?.find((key) => questionIn(key, column) !== undefined);
   if (leaked !== undefined) {
@@ -157,8 +154,11 @@ export async function readCases(
     ...Object.values(questionsOf(judge)).flatMap(labelsOf),
     ...Object.keys(labels ?? {}),
   ];
-  const [origin, rows] = await rowsOf(source, column, answers);
-  const readCase = compileCase(root, judge, column, labels);
+  const [origin, rows] = await rowsOf(source, column, answers, files);
+  // Text in a program's cases is never a path.
+  const withFiles = (state: JsonObject): JsonObject =>
+    Array.isArray(source) ? state : files.resolve(state, judge.definition, dirname(origin));
+  const readCase = compileCase(root, judge, column, labels, withFiles);
   const problems: string[] = [];
   const cases = rows.flatMap((row) => {
     try {

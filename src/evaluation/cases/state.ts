@@ -56,6 +56,13 @@ function readCell(name: string, cell: string, { shape, optional }: Column): Json
   );
 }
 
+/** Text where the state can only hold a file is its path, here marked to be read later. */
+function asPath(written: Json, { shape }: Column): Json | undefined {
+  const isFile = keysOf(shape).includes("$file") && !shape.some(({ kind }) => kind === "string");
+  const path = isFile && typeof written === "string" ? written.trim() : "";
+  return path === "" || path.startsWith("{") ? undefined : { $file: path };
+}
+
 function setPath(object: JsonObject, [key = "", ...rest]: string[], value: Json): void {
   if (rest.length === 0) {
     setOwn(object, key, value);
@@ -120,7 +127,8 @@ export function compileCaseState(
       const exact = column.path.join(".");
       if (!isRead(column.path[0] as string) || (name !== exact && Object.hasOwn(fields, exact)))
         continue;
-      const value = cells ? readCell(name, written as string, column) : written;
+      const value =
+        asPath(written, column) ?? (cells ? readCell(name, written as string, column) : written);
       if (value !== undefined) setPath(state, column.path, value);
     }
     return Object.fromEntries(Object.entries(withDefaults(state)).filter(([key]) => isRead(key)));

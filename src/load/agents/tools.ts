@@ -9,6 +9,8 @@ import type { Field, Fields, Report } from "./front-matter.js";
 
 const READING = ["read", "grep", "find", "ls"];
 const WRITING = ["write", "edit"];
+/** What goes when an agent may change no file. */
+const CHANGING = [...WRITING, "write-file"];
 
 /** Names that stand for ours, in lower case. */
 const COUNTERPARTS = new Map<string, string[]>([
@@ -92,7 +94,7 @@ function withheld(permission: Json): string[] {
 }
 
 function permitted(tools: string[], permission: Json): string[] {
-  const covered = (name: string): string[] => (name === "edit" ? WRITING : [fromOpenCode(name)]);
+  const covered = (name: string): string[] => (name === "edit" ? CHANGING : [fromOpenCode(name)]);
   const denied = withheld(permission);
   const named = isObject(permission) ? Object.keys(permission) : [];
   // A tool that is allowed by name is an exception to a pattern.
@@ -162,7 +164,7 @@ export function agentTools(
   const { tools, disallowedTools, permission, permissionMode } = fields;
   const denied = [
     ...(disallowedTools ? entriesOf(disallowedTools) : []),
-    ...(permissionMode?.value === "plan" ? WRITING : []),
+    ...(permissionMode?.value === "plan" ? CHANGING : []),
   ];
   const granted = denied.reduce(without, [...new Set(tools ? listed(tools) : READING)]);
   const left = permission ? permitted(granted, permission.value) : granted;

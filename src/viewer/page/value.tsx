@@ -1,5 +1,7 @@
 // JSON for reading: text keeps its lines, and whatever is long or deep waits to be asked for.
+
 import type { JSX } from "preact";
+import { type FileReference, isFileReference } from "../../base/file-reference.js";
 import type { Json } from "../../base/json.js";
 import { headOf } from "../../base/printable.js";
 import { plural } from "../../base/wording.js";
@@ -39,7 +41,26 @@ function Members({ members, depth }: { members: [string, Json][]; depth: number 
   );
 }
 
+function sizeText(bytes: number): string {
+  if (bytes < 1024) return plural(bytes, "byte");
+  return bytes < 1024 ** 2
+    ? `${Math.round(bytes / 1024)} KB`
+    : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
+}
+
+function FileValue({ file }: { file: FileReference }): JSX.Element {
+  return (
+    <span class="file" title={`SHA-256 ${file.$file}`}>
+      <strong>{file.name}</strong>{" "}
+      <span class="key">
+        {file.mediaType}, {sizeText(file.size)}
+      </span>
+    </span>
+  );
+}
+
 function Nested({ value, depth }: { value: Json; depth: number }): JSX.Element {
+  if (isFileReference(value) && Object.keys(value).length === 4) return <FileValue file={value} />;
   if (typeof value === "string" && value !== "") return <Text text={value} />;
   const members = typeof value === "object" && value !== null ? Object.entries(value) : [];
   if (members.length === 0) return <code class="literal">{JSON.stringify(value)}</code>;

@@ -1,0 +1,110 @@
+// The folder of files that Temporal's clients and workers share, so that no history holds any bytes.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { DocketError, messageOf } from "../base/errors.js";
+import { filesIn } from "../base/file-reference.js";
+import { quote } from "../base/wording.js";
+import { type Cipher, createCipher, NO_CIPHER, readKey } from "../journal/cipher.js";
+import { FileFolder, hashFile } from "../journal/file-folder.js";
+import type { Definition } from "../language/definition.js";
+import { holdsFileObjects } from "../runtime/files.js";
+import { handedHashes, storeHandedFiles } from "../runtime/handed-files.js";
+import type { RunFiles } from "../runtime/responder.js";
+import { mentionsFileSchema } from "../schema/file.js";
+
+/** One run's view of the folder. An empty file under `runs/<run>/` says that the run holds a file. */
+export class SharedFiles implements RunFiles {
+  readonly #cipher: Cipher;
+  readonly #folder: FileFolder;
+  readonly #holds: string;
+
+  constructor(directory: string, runId: string) {
+    const key = readKey(undefined);
+    this.#cipher = key ? createCipher(key, "docket shared files") : NO_CIPHER;
+    this.#folder = new FileFolder(resolve(directory), this.#cipher);
+    const run = createHash("sha256").update(runId).digest("hex");
+    this.#holds = join(this.#folder.directory, "runs", run);
+  }
+
+  /** Whether the folder has it, for any run. */
+  isStored(hash: string): boolean {
+    return this.#folder.has(this.#cipher.blind(hash));
+  }
+
+  hasFile(hash: string): boolean {
+    return existsSync(join(this.#holds, this.#cipher.blind(hash)));
+  }
+
+  async putFile(bytes: Uint8Array): Promise<string> {
+    const hash = await hashFile(bytes);
+    await this.#writing(() => this.#folder.write(this.#cipher.blind(hash), bytes));
+    await this.hold(hash);
+    return hash;
+  }
+
+  hold(hash: string): Promise<void> {
+    return this.#writing(async () => {
+      await mkdir(this.#holds, { recursive: true, mode: 0o700 });
+      await writeFile(join(this.#holds, this.#cipher.blind(hash)), "", { flush: true });
+    });
+  }
+
+  async readFile(hash: string): Promise<Uint8Array> {
+    const bytes = await this.#folder.read(this.#cipher.blind(hash));
+    if (bytes) return bytes;
+    const message = `The file with the hash ${hash} is missing from ${this.#folder.directory}, or is altered.`;
+    throw new DocketError("unknown_file", message);
+  }
+
+  #writing(write: () => Promise<void>): Promise<void> {
+    return write().catch((error) => {
+      const message = `Cannot write to ${this.#folder.directory}: ${messageOf(error)}.`;
+      throw new DocketError("unwritable_file", message);
+    });
+  }
+}
+
+export function sharedFiles(directory: string | undefined, runId: string): SharedFiles | undefined {
+  return directory === undefined ? undefined : new SharedFiles(directory, runId);
+}
+
+function needsFolder(subject: string): DocketError {
+  const message = `${subject} has files, and on Temporal those need a folder that clients and workers share. Give each of them --files DIR, or the option "files".`;
+  return new DocketError("missing_files_folder", message);
+}
+
+/** An input or answers as they go to Temporal. The run then holds their files. */
+export async function shareFiles<Given>(
+  given: Given,
+  files: SharedFiles | undefined,
+): Promise<Given> {
+  if (!holdsFileObjects(given)) return given;
+  if (!files) throw needsFolder("What the run is given");
+  return storeHandedFiles(given, files);
+}
+
+/** Has the run hold the files that a JSON value names. */
+export async function holdNamedFiles(
+  value: unknown,
+  files: SharedFiles | undefined,
+): Promise<void> {
+  if (filesIn(value).length === 0) return;
+  if (!files) throw needsFolder("What the run is given");
+  for (const hash of handedHashes(value, (hash) => files.isStored(hash))) await files.hold(hash);
+}
+
+/** Refuses a run whose files this client or worker could not reach. */
+export function checkFolder(
+  { definition, input }: { definition: Definition; input: unknown },
+  files: SharedFiles | undefined,
+): void {
+  const handed = filesIn(input);
+  if (!files && (handed.length > 0 || mentionsFileSchema(definition)))
+    throw needsFolder(quote(definition.name));
+  const missing = handed.find(({ $file }) => !files?.hasFile($file));
+  if (!missing) return;
+  const message = `The file ${quote(missing.name)} is not in the folder of --files. Clients and workers need the same folder, and the same encryption key.`;
+  throw new DocketError("unknown_file", message);
+}
