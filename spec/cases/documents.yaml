@@ -134,3 +134,10 @@
     output: { type: number, minimum: 0, exclusiveMinimum: true }
   input: { n: 0 }
   expect: { error: { code: invalid_output, address: "" } }
+
+- name: instructions may be a list of parts
+  workflow:
+    steps: { node: agent, label: writer, instructions: [Be brief., Greet the reader.], state: {} }
+  replies:
+    writer: { value: Hello. }
+  expect: { output: { writer: Hello. } }

@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { type Diagnostic, WorkflowError } from "../base/diagnostic.js";
 import { getOwn, type JsonSchema, mapValues } from "../base/json.js";
 import { nearMiss } from "../base/wording.js";
-import type { KnownHost, KnownTools } from "../check/known-host.js";
+import type { KnownHost, KnownTool, KnownTools } from "../check/known-host.js";
 import type { Config } from "../generated/config.js";
-import type { Host } from "../protocol/host.js";
+import type { Host, Tool } from "../protocol/host.js";
 import { BUILT_IN_TOOLS } from "../runtime/host-tools.js";
 import { FILE_SCHEMA } from "../schema/file.js";
 import { readConfig } from "./config.js";
@@ -87,12 +87,10 @@ export function knownHostOf(workflowFile: string, search: ConfigSearch = {}): Kn
 
 /** All of a host, once it is open. `own` is the module whose parts replace the config's. */
 export function completeHost({ host, config }: KnownSetup, open: Host, own: Host): KnownHost {
-  const opened = mapValues(open.tools ?? {}, ({ parameters, result }: McpTool, name) => {
+  const opened = mapValues(open.tools ?? {}, (tool: Tool | McpTool, name): KnownTool => {
+    const { parameters } = tool;
     if (getOwn(own.tools, name)) return { parameters };
-    // An open host has a `now` only if a command or a server has taken that name.
-    const known = getOwn(host.tools, name);
-    const isReplaced = !known || (known.builtIn && Object.hasOwn(BUILT_IN_TOOLS, name));
-    return isReplaced ? { parameters, result } : known;
+    return "result" in tool ? { parameters, result: tool.result } : { ...getOwn(host.tools, name) };
   });
   return {
     tools: { ...host.tools, ...opened },

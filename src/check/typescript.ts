@@ -2,18 +2,20 @@
 // an interface nor `unknown` can be passed where a host must return JSON.
 
 import { getOwn, isObject, type Json, type JsonObject } from "../base/json.js";
-import type { Definition } from "../language/definition.js";
+import type { Definition, Node } from "../language/definition.js";
 import { allNodes } from "../language/nodes.js";
 import { isFileSchema, mentionsFileSchema } from "../schema/file.js";
 import type { SchemaReference } from "../schema/references.js";
+import { checkDocument } from "./document.js";
+import { valuesShape } from "./flow/judged-shapes.js";
+import type { Observer } from "./flow/reads.js";
+import { SILENT } from "./reporter.js";
 import { followReference, type Subschema } from "./schema-shape.js";
+import { type Shape, UNKNOWN } from "./shape.js";
+import { ANY_OBJECT, block, grouped, propertyName, typeOfShape, unionOf } from "./shape-types.js";
 
-const ANY_OBJECT = "{ [key: string]: Json }";
 const RESERVED = ["Json", "Input", "Output", "AgentResults", "ToolResults", "Tools", "Promise"];
 
-const indent = (text: string) => text.replaceAll("\n", "\n  ");
-const propertyName = (name: string) =>
-  /^[A-Za-z_$][\w$]*$/.test(name) ? name : JSON.stringify(name);
 const listed = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 function comment(schema: Json | undefined): string {
@@ -22,17 +24,6 @@ function comment(schema: Json | undefined): string {
     ? `/** ${text.trim().replace(/\s+/g, " ").replaceAll("*/", "*\\/")} */\n`
     : "";
 }
-
-function block(members: string[]): string {
-  return members.length === 0
-    ? "{ [key: string]: never }"
-    : `{${indent(`\n${members.join("\n")}`)}\n}`;
-}
-
-/** Text that stays one type inside another. */
-const grouped = (type: string) => (/ [|&] /.test(type) ? `(${type})` : type);
-
-const unionOf = (types: string[]) => [...new Set(types)].join(" | ") || "never";
 
 function createWriter() {
   const taken = new Set(RESERVED);
@@ -150,6 +141,22 @@ export type ${name}<T> = Json extends T
       ? { [Key in keyof T]: ${name}<T[Key]> }
       : T;`;
 
+/** What the checker knows of each tool node's arguments, and of each judge's plain answers. */
+function checkedShapes(root: Definition): Map<Node, Shape> {
+  const shapes = new Map<Node, Shape>();
+  const observer: Observer = {
+    toolArguments: (node, args) => shapes.set(node, args),
+    leave(node, flow) {
+      if (node.node === "judge") shapes.set(node, valuesShape(flow.questionsOf(node.out)));
+    },
+  };
+  checkDocument(root, SILENT, { observer });
+  return shapes;
+}
+
+const table = (members: string[]): string =>
+  members.length > 0 ? block(members) : "{ [key in never]: never }";
+
 /** A module of types that imports nothing. */
 export function toTypeScript(root: Definition): string {
   const { referTo, declarations, freshName } = createWriter();
@@ -173,8 +180,24 @@ export function toTypeScript(root: Definition): string {
   const given = mentionsFileSchema(root) ? freshName("WithFiles") : undefined;
   const asGiven = (type: string): string => (given ? `${given}<${type}>` : type);
   const result = asGiven("ToolResults[Name]");
-  const table = (members: string[]) =>
-    members.length > 0 ? block(members) : "{ [key in never]: never }";
+  // These come last, so that they take no name from a schema above.
+  const shapes = checkedShapes(root);
+  const answers: string[] = [];
+  const judges: string[] = [];
+  const calls = new Map<string, string[]>();
+  for (const { node, name, definition } of allNodes(root)) {
+    const checked = (): string => typeOfShape(shapes.get(node) ?? UNKNOWN);
+    if (node.node === "ask")
+      answers.push(`${propertyName(name)}: ${referTo(node.out, definition)};`);
+    else if (node.node === "judge") judges.push(`${propertyName(name)}: ${checked()};`);
+    else if (node.node === "tool")
+      calls.set(node.tool, [...(calls.get(node.tool) ?? []), checked()]);
+  }
+  const args = [...calls].map(([name, types]) => `${propertyName(name)}: ${unionOf(types)};`);
+  const tableIfAny = (name: string, about: string, members: string[]): string[] =>
+    members.length > 0
+      ? [`/** ${about} */\nexport type ${freshName(name)} = ${block(members)};`]
+      : [];
   return `${[
     "// Written by `docket types`. Change the workflow and run that again, instead of editing this.",
     `export type Json = null | boolean | number | string | Json[] | ${ANY_OBJECT};`,
@@ -183,11 +206,10 @@ export function toTypeScript(root: Definition): string {
     `/** With \`load<Input, Output>(file)\`, what \`run\` takes. */\nexport type Input = ${asGiven(input)};`,
     `/** The \`output\` of a run that completes. */\nexport type Output = ${output};`,
     `/** The value that each agent node must be given, by label. */\nexport type AgentResults = ${table(agents)};`,
-    ...(scripts.length > 0
-      ? [
-          `/** What each script node must print, by label. */\nexport type ScriptResults = ${table(scripts)};`,
-        ]
-      : []),
+    ...tableIfAny("ScriptResults", "What each script node must print, by label.", scripts),
+    ...tableIfAny("Answers", "The answer to each ask node, by label.", answers),
+    ...tableIfAny("JudgeResults", "The plain answers to each judge node, by label.", judges),
+    ...tableIfAny("ToolArguments", "What the tool nodes pass to each tool, by its name.", args),
     `/** What the tool nodes must get from each tool, by its name. */\nexport type ToolResults = ${table(results)};`,
     `/** The tools that a host must have for the tool nodes. */
 export type Tools = ${tools.has("now") ? withBuiltIn(result) : toolsType("keyof ToolResults", result)};`,

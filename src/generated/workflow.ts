@@ -72,6 +72,15 @@ export type Duration = string;
  */
 export type Text = string | {file: string};
 /**
+ * Text, { file: path }, or a list of those, which are joined by blank lines.
+ *
+ * @minItems 1
+ *
+ * This interface was referenced by `WorkflowDocument`'s JSON-Schema
+ * via the `definition` "Instructions".
+ */
+export type Instructions = string | {file: string} | (string | {file: string})[];
+/**
  * A list of nodes run in order, or one node.
  *
  * This interface was referenced by `WorkflowDocument`'s JSON-Schema
@@ -111,7 +120,7 @@ export type Node =
   | WaitNode
   | EndNode;
 /**
- * The function, such as s => ({ total: s.a + s.b }). It has no clock, randomness or I/O.
+ * Text, or { file: path } to read it when the workflow loads.
  */
 export type Text1 = string | {file: string};
 /**
@@ -124,16 +133,20 @@ export type SchemaReference3 = string | import("../base/json.js").JsonObject;
 export type SchemaReference4 = string | import("../base/json.js").JsonObject;
 /**
  * What the agent is to do. Never a template. Follows the Markdown agent's own instructions.
+ *
+ * @minItems 1
  */
-export type Text2 = string | {file: string};
+export type Instructions1 = string | {file: string} | (string | {file: string})[];
 /**
  * The schema of the value. Without it the value is text.
  */
 export type SchemaReference5 = string | import("../base/json.js").JsonObject;
 /**
  * The question that the judge answers by choosing a branch.
+ *
+ * @minItems 1
  */
-export type Text3 = string | {file: string};
+export type Instructions2 = string | {file: string} | (string | {file: string})[];
 /**
  * The schema of the answer.
  */
@@ -144,16 +157,18 @@ export type SchemaReference6 = string | import("../base/json.js").JsonObject;
 export type SchemaReference7 = string | import("../base/json.js").JsonObject;
 /**
  * The question that the judge answers by choosing.
+ *
+ * @minItems 1
  */
-export type Text4 = string | {file: string};
+export type Instructions3 = string | {file: string} | (string | {file: string})[];
 /**
  * The questions, as for a judge.
  */
 export type SchemaReference8 = string | import("../base/json.js").JsonObject;
 /**
- * The program. Never a template.
+ * Text, or { file: path } to read it when the workflow loads.
  */
-export type Text5 = string | {file: string};
+export type Text2 = string | {file: string};
 /**
  * The schema of the JSON that the program prints. Without it the value is its output as text.
  */
@@ -498,7 +513,7 @@ export interface AgentNode {
    * Everything that the model sees: a template, or a list of keys such as [draft, notes?].
    */
   state: import("../base/json.js").Json;
-  instructions?: Text2;
+  instructions?: Instructions1;
   /**
    * The name of a Markdown agent loaded by the top-level agents.
    */
@@ -620,7 +635,7 @@ export interface RouterNode {
    * Everything that the model sees: a template, or a list of keys such as [draft, notes?].
    */
   state?: import("../base/json.js").Json;
-  instructions?: Text3;
+  instructions?: Instructions2;
   /**
    * Diverts the run when the judge's confidence is low.
    */
@@ -1160,7 +1175,7 @@ export interface PickNode {
    * A template that words one item as an option.
    */
   describe: import("../base/json.js").Json;
-  instructions: Text4;
+  instructions: Instructions3;
   /**
    * Everything that the model sees: a template, or a list of keys such as [draft, notes?].
    */
@@ -1331,7 +1346,7 @@ export interface ScriptNode {
    * The interpreter's name, from the config's interpreters.
    */
   with: string;
-  source: Text5;
+  source: Text2;
   /**
    * What the program gets as JSON on standard input: a template, or a list of keys.
    */

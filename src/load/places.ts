@@ -43,8 +43,30 @@ export function createPlaces(): Places {
   };
 }
 
+export type TextSource = Source & { value: string };
+
+/** Texts with one blank line between them, each of which keeps its own places. */
+export function joinTexts(parts: TextSource[]): TextSource {
+  const texts = parts.map(({ value }, index) =>
+    index < parts.length - 1 ? `${value.trimEnd()}\n\n` : value,
+  );
+  return {
+    file: (parts[0] as TextSource).file,
+    value: texts.join(""),
+    locate(path, within) {
+      let [index, offset] = [0, within?.offset];
+      while (offset !== undefined && index < parts.length - 1) {
+        const { length } = texts[index] as string;
+        if (offset < length) break;
+        [index, offset] = [index + 1, offset - length];
+      }
+      return (parts[index] as TextSource).locate(path, { ...within, offset });
+    },
+  };
+}
+
 /** A file of plain text, such as instructions or code. Line endings do not change a workflow. */
-export function textSource(written: string, file: string): Source & { value: string } {
+export function textSource(written: string, file: string): TextSource {
   const value = written.replace(/\r\n?/g, "\n");
   const lines = value.split("\n");
 

@@ -1,7 +1,7 @@
 // A written document to a definition: reads the files that it names, inlines its children, and
 // remembers where every part came from.
 
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import {
   type Diagnostic,
   diagnose,
@@ -9,7 +9,6 @@ import {
   type Place,
   type Position,
 } from "../base/diagnostic.js";
-import { DocketError } from "../base/errors.js";
 import type { JsonSchema } from "../base/json.js";
 import { isObject, mapValues, type Path } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
@@ -21,8 +20,10 @@ import { NODE_KINDS } from "../language/kinds.js";
 import type { Located } from "../language/workflow.js";
 import { withFileSchema } from "../schema/file.js";
 import { readAgents } from "./agents/files.js";
-import { createPlaces, textSource } from "./places.js";
+import { namedFiles } from "./named-files.js";
+import { createPlaces, joinTexts, type TextSource, textSource } from "./places.js";
 import { repair, type WrittenInvalidNode } from "./repair.js";
+import { importSchemas } from "./shared-schemas.js";
 import { type ParsedSource, parseSource, type Source } from "./source.js";
 import { checkStructure } from "./structure.js";
 
@@ -47,16 +48,23 @@ export function resolveDocument(
 ): { located?: Located; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   const places = createPlaces();
+  const files = namedFiles(options.readFile, diagnostics);
   /** By file, so that one which is named many times is parsed once. */
   const children = new Map<string, Source | undefined>();
   let nodeCount = 0;
   let depth = 0;
-  let included = 0;
   let isWhole = true;
 
   function accept(parsed: ParsedSource): Source | undefined {
     for (const diagnostic of parsed.diagnostics) diagnostics.push(diagnostic);
     return parsed.source;
+  }
+
+  function readSchemas(name: string, place: Place): Source | undefined {
+    const read = files.read(name, place);
+    const source = read && accept(parseSource(read.text, read.file));
+    if (!source) isWhole = false;
+    return source;
   }
 
   /** In our format and with a valid structure, if it can be made so. */
@@ -80,46 +88,27 @@ export function resolveDocument(
       diagnostics.push(diagnose("error", code, message, source.locate(at)));
     }
 
-    function pathTo(name: string, at: Path): string | undefined {
-      if (!options.readFile) {
-        return report(
-          "file-reference",
-          `${quote(name)} cannot be read, as this workflow is not loaded from a file. Write it inline.`,
-          at,
-        );
-      }
-      // Paths written on Windows work everywhere.
-      const portable = name.replaceAll("\\", "/");
-      return isAbsolute(portable) ? portable : join(dirname(source.file), portable);
+    const readBeside = (name: string, at: Path) => files.read(name, source.locate(at));
+
+    function textAt(written: Written.Text, at: Path): TextSource | undefined {
+      if (typeof written === "string")
+        return { file: source.file, value: written, locate: (_, part) => source.locate(at, part) };
+      const read = readBeside(written.file, [...at, "file"]);
+      return read && textSource(read.text, read.file);
     }
 
-    function readBeside(name: string, at: Path): { file: string; text: string } | undefined {
-      const file = pathTo(name, at);
-      if (file === undefined || !options.readFile || included > LIMITS.includedBytes)
-        return undefined;
-      try {
-        const text = options.readFile(file);
-        included += text.length;
-        if (included <= LIMITS.includedBytes) return { file, text };
-        isWhole = false;
-        const message = `The files that a workflow names may hold ${LIMITS.includedBytes / 1024 / 1024} MB, each counted as often as it is named.`;
-        return report("too-large", message, at);
-      } catch (error) {
-        if (!(error instanceof DocketError)) throw error;
-        return report("unreadable-file", error.message, at);
-      }
-    }
-
-    /** Replaces `{ file }` in a node's field with the file's text. Says whether it could be read. */
+    /** Replaces `{ file }` or a list in a node's field with the text. Says whether it could be read. */
     function inlineText(node: Node, field: "code" | "instructions" | "source", at: Path): boolean {
-      const fields = node as unknown as Record<string, Written.Text | undefined>;
+      const fields = node as unknown as Record<string, Written.Instructions | undefined>;
       const written = fields[field];
       if (typeof written !== "object") return true;
-      const read = readBeside(written.file, [...at, field, "file"]);
-      const text = textSource(read?.text ?? "", read?.file ?? source.file);
+      const parts = Array.isArray(written)
+        ? written.map((part, index) => textAt(part, [...at, field, index]))
+        : [textAt(written, [...at, field])];
+      const text = joinTexts(parts.map((part) => part ?? textSource("", source.file)));
       fields[field] = text.value;
       places.redirect(node, [field], text);
-      return read !== undefined;
+      return !parts.includes(undefined);
     }
 
     function child(written: Written.WorkflowNode["workflow"], at: Path): Definition | undefined {
@@ -272,16 +261,23 @@ export function resolveDocument(
       definition.schemas = mapValues(written.schemas ?? {}, (schema, name) => {
         if (!isObject(schema) || typeof schema.file !== "string" || Object.keys(schema).length > 1)
           return schema;
-        const read = readBeside(schema.file, [...at, "schemas", name, "file"]);
-        const schemaSource = read && accept(parseSource(read.text, read.file));
+        const schemaSource = readSchemas(
+          schema.file,
+          source.locate([...at, "schemas", name, "file"]),
+        );
         if (schemaSource) places.redirect(definition, ["schemas", name], schemaSource);
-        else isWhole = false;
         return (schemaSource ? schemaSource.value : true) as JsonSchema;
+      });
+      importSchemas(definition, {
+        places,
+        read: readSchemas,
+        report: (it) => diagnostics.push(it),
       });
       definition.schemas = withFileSchema(definition.schemas, written);
       const named = [written.agents ?? []].flat().flatMap((name, index) => {
-        const path = pathTo(name, [...at, "agents", index]);
-        return path === undefined ? [] : [{ path, place: source.locate([...at, "agents", index]) }];
+        const place = source.locate([...at, "agents", index]);
+        const path = files.pathTo(name, place);
+        return path === undefined ? [] : [{ path, place }];
       });
       const read = readAgents(named, options.readFile);
       accept(read);
@@ -295,6 +291,7 @@ export function resolveDocument(
   }
 
   const definition = resolveFile(toUsable(root), []);
-  if (!definition || !isWhole || nodeCount > LIMITS.nodes) return { diagnostics };
+  if (!definition || !isWhole || files.areTooLarge() || nodeCount > LIMITS.nodes)
+    return { diagnostics };
   return { located: { definition, locate: places.locate, originOf: places.originOf }, diagnostics };
 }

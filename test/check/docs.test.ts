@@ -42,7 +42,13 @@ test("the page lists exactly the codes in the source", () => {
     ...readdirSync(join(ROOT, "src/check"), { recursive: true })
       .filter((name) => name.endsWith(".ts"))
       .map((name) => `check/${name}`),
-    ...["load/resolve.ts", "load/source.ts", "load/yaml/value.ts", "schema/violations.ts"],
+    ...[
+      "load/resolve.ts",
+      "load/named-files.ts",
+      "load/source.ts",
+      "load/yaml/value.ts",
+      "schema/violations.ts",
+    ],
   ];
   const source = files.map((file) => readFileSync(join(ROOT, "src", file), "utf8")).join("");
   const inSource = source

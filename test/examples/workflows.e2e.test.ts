@@ -3,7 +3,14 @@ import { expect, test } from "vitest";
 import { docket } from "../support/cli.js";
 import { example } from "./example-run.js";
 
-const FOLDERS = ["chat", "deep-research", "patterns", "security-questionnaire", "ticket-to-patch"];
+const FOLDERS = [
+  "chat",
+  "deep-research",
+  "invoice-intake",
+  "patterns",
+  "security-questionnaire",
+  "ticket-to-patch",
+];
 
 const WORKFLOWS = FOLDERS.flatMap((folder) =>
   readdirSync(example(folder))

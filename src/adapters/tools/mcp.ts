@@ -137,14 +137,14 @@ function defineServer(name: string, written: McpServer, options: McpOptions): Se
 }
 
 /** `result` is the schema that the server declares for its results. Only the checker reads it. */
-export type McpTool = Tool & { result?: JsonObject };
+export type McpTool = Tool & { result: JsonObject | undefined };
 
 function toolOf(server: Server, listed: ListedTool): McpTool {
   const { name, description, annotations, inputSchema, outputSchema } = listed;
   return {
     ...(description && { description }),
     parameters: inputSchema as JsonObject,
-    ...(outputSchema && { result: outputSchema as JsonObject }),
+    result: outputSchema as JsonObject | undefined,
     repeatable: annotations?.readOnlyHint === true || annotations?.idempotentHint === true,
     run: (args: JsonObject | undefined, context) => server.call(name, args ?? {}, context),
   };
