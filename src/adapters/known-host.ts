@@ -1,6 +1,5 @@
 // What is known of the host that the command line would give a workflow. Nothing is started.
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { type Diagnostic, WorkflowError } from "../base/diagnostic.js";
 import { getOwn, type JsonSchema, mapValues } from "../base/json.js";
 import { nearMiss } from "../base/wording.js";
@@ -10,7 +9,7 @@ import type { Host, Tool } from "../protocol/host.js";
 import { BUILT_IN_TOOLS } from "../runtime/host-tools.js";
 import { FILE_SCHEMA } from "../schema/file.js";
 import { readConfig } from "./config.js";
-import { CONFIG_NAMES } from "./config-names.js";
+import { findConfig } from "./config-names.js";
 import { problemWithModel } from "./models/aliases.js";
 import { API_RESULT, apiTools } from "./tools/apis.js";
 import { COMMAND_RESULT, commandParameters } from "./tools/commands.js";
@@ -55,7 +54,7 @@ function describe(config: Config): KnownHost {
 export interface ConfigSearch {
   /** The config to use, instead of looking for one. */
   config?: string;
-  /** Where to look before the workflow's own folder. Default: the current folder. */
+  /** Where to look, in order. Default: the current folder, then the workflow's. */
   folders?: readonly string[];
   /** Gives a config, or throws a `WorkflowError`. */
   read?(file: string): Config;
@@ -70,12 +69,8 @@ export interface KnownSetup {
 }
 
 export function knownHostOf(workflowFile: string, search: ConfigSearch = {}): KnownSetup {
-  const { folders = ["."], read = readConfig } = search;
-  const configFile =
-    search.config ??
-    [...folders, dirname(workflowFile)]
-      .flatMap((folder) => CONFIG_NAMES.map((name) => join(folder, name)))
-      .find((file) => existsSync(file));
+  const { folders = [".", dirname(workflowFile)], read = readConfig } = search;
+  const configFile = search.config ?? findConfig(folders);
   try {
     const config = configFile === undefined ? {} : read(configFile);
     return { host: describe(config), config, configFile, diagnostics: [] };

@@ -1,9 +1,9 @@
 // The host of every command that makes calls, from its flags.
 import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
-import { CONFIG_NAMES } from "../adapters/config-names.js";
+import { findConfig } from "../adapters/config-names.js";
 import { readEnvironment } from "../adapters/dotenv.js";
 import { type OpenHost, openHost as openConfiguredHost } from "../adapters/host.js";
 import { DocketError, messageOf } from "../base/errors.js";
@@ -51,13 +51,6 @@ export async function importHost(file: string): Promise<Host> {
     );
   }
   return module.default;
-}
-
-/** The config file of the first folder that has one. */
-function findConfig(directories: readonly string[]): string | undefined {
-  return directories
-    .flatMap((directory) => CONFIG_NAMES.map((name) => join(directory, name)))
-    .find((file) => existsSync(file));
 }
 
 /** Whether a folder is there, or can be made there. */

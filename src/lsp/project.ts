@@ -73,7 +73,7 @@ export class Project {
   /** Analyses a workflow's file, or `document` as if it were in that file. */
   analyse(file: string, document: string | object = this.document(file).getText()): Analysis {
     const { host, diagnostics } = knownHostOf(file, {
-      folders: this.folders.filter((folder) => file.startsWith(folder + sep)),
+      folders: foldersAround(file),
       read: (config) => configIn(sourceOrThrow(this.parse(config))),
     });
     return analyse(document, {
@@ -121,6 +121,12 @@ export class Project {
     }
     return [...files].filter((path) => /\.(ya?ml|json)$/i.test(path));
   }
+}
+
+/** Nearest first. An editor cannot know the folder that a workflow is run from, but it is likely one of these. */
+function foldersAround(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAround(folder)];
 }
 
 function entriesOf(folder: string) {

@@ -125,3 +125,14 @@ test.each([
   });
   expect(editor.apply(fix.edit)).toEqual({ [name]: mended });
 });
+
+test("tools are checked against the nearest config, as it is typed", async () => {
+  const editor = await startEditor({
+    "docket.config.yaml": "commands: { lint: npm run lint }\n",
+    "flows/flow.yaml": `${HEAD}steps: { node: tool, label: c, tool: lint }\nresult: "{c.exitcode}"\n`,
+  });
+  await editor.type("flows/flow.yaml");
+  expect(Object.values(await codesOf(editor)).flat()).toEqual(["unknown-property"]);
+  await editor.type("docket.config.yaml", "commands: { lnit: npm run lint }\n");
+  expect(Object.values(await codesOf(editor)).flat()).toEqual(["unknown-tool"]);
+});

@@ -43,6 +43,7 @@ const TOOL_LIST = ListToolsResultSchema.extend({
         description: ToolSchema.shape.description.catch(undefined),
         annotations: ToolSchema.shape.annotations.catch(undefined),
         inputSchema: z.unknown().optional(),
+        outputSchema: ToolSchema.shape.outputSchema.catch(undefined),
       })
       .optional()
       .catch(undefined),

@@ -16,11 +16,18 @@ const PREFIX = "#/schemas/";
 
 export function indexSchemaNames(index: NameIndex, scope: KeyScope): void {
   const { definition, analysed } = scope;
-  const use = (text: string, site: Site, offset = 0) =>
-    index.occurrences.push({
-      name: scope.name("schema", text),
-      place: placeOfText(analysed, site, offset, text),
-    });
+  const origin = analysed.originOf(definition);
+  // Not through `locate`, which leads to the schema's own file if it has one.
+  const declarationOf = (text: string) =>
+    origin.locate([...origin.path, "schemas", text], { key: true, offset: 0, text });
+  // Loading adds `File`, and the schemas of other files, under names that are not written here.
+  const isAdded = (text: string) =>
+    Object.hasOwn(definition.schemas, text) && !declarationOf(text).sourceLine?.includes(text);
+  const use = (text: string, site: Site, offset = 0) => {
+    if (isAdded(text)) return;
+    const place = placeOfText(analysed, site, offset, text);
+    index.occurrences.push({ name: scope.name("schema", text), place });
+  };
 
   function addUses(schema: Json | undefined, site: Site): void {
     if (typeof schema === "string") use(schema, site);
@@ -31,10 +38,9 @@ export function indexSchemaNames(index: NameIndex, scope: KeyScope): void {
     });
   }
 
-  const origin = analysed.originOf(definition);
   for (const [text, schema] of Object.entries(definition.schemas)) {
-    // Not through `locate`, which leads to the schema's own file if it has one.
-    const place = origin.locate([...origin.path, "schemas", text], { key: true, offset: 0, text });
+    if (isAdded(text)) continue;
+    const place = declarationOf(text);
     index.occurrences.push({ name: scope.name("schema", text), place, declares: true });
     addUses(schema, at(definition, "schemas", text));
   }
