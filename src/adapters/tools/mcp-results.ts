@@ -3,7 +3,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { type Json, sameJson } from "../../base/json.js";
 import { IMAGE_TYPES } from "../../base/media-types.js";
-import { parseExactJson, withLongNumbersQuoted } from "../../base/numbers.js";
+import { parseExactJson } from "../../base/numbers.js";
 import { plural } from "../../base/wording.js";
 
 type Block = CallToolResult["content"][number];
@@ -11,20 +11,14 @@ type Block = CallToolResult["content"][number];
 /** Whether the text is only the structured content again, as most servers send it. */
 function repeatsStructure({ content, structuredContent }: CallToolResult): boolean {
   try {
-    return sameJson(JSON.parse(contentText(content)), structuredContent as Json);
+    return sameJson(parseExactJson(contentText(content)), structuredContent as Json);
   } catch {
     return false;
   }
 }
 
-export function resultValue(result: CallToolResult): Json {
-  const { content, structuredContent } = result;
-  if (structuredContent) {
-    // The SDK has rounded any long id by now, but the text still has its digits.
-    const text = contentText(content);
-    const isRounded = repeatsStructure(result) && withLongNumbersQuoted(text) !== text;
-    return isRounded ? parseExactJson(text) : (structuredContent as Json);
-  }
+export function resultValue({ content, structuredContent }: CallToolResult): Json {
+  if (structuredContent) return structuredContent as Json;
   return content.every(({ type }) => type === "text") ? contentText(content) : (content as Json);
 }
 
