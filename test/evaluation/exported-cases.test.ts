@@ -136,6 +136,7 @@ test.each([
   ['expected, text\nrefund, a\nother, "b, c"\n', "a"],
   ['"expected", "text"\n"refund", "a"\n"other", "b, c"\n', "a"],
   ["Cases\ntext  | expected\na     | refund\nb, c  | other\n", "a"],
+  ['text | expected\n"a" b | refund\nb, c | other\n', '"a" b'],
   ['expected,text\nrefund, a\nother,"b, c"\n', " a"],
 ])("spaces beside a separator are layout only if the header has them: %j", async (table, first) => {
   expect(await read("cases.csv", table)).toEqual([

@@ -31,13 +31,14 @@ function findHeader(
 }
 
 /** Spaces that the header has beside every separator are layout, as in `text, label` or `text | label`. */
-function paddingOf(text: string, delimiter: string, index: number): Options {
+function parseTable(text: string, delimiter: string, index: number): string[][] {
   const header = (parseRows(text, { ...TOP, delimiter })[index] ?? []).filter(isFilled);
-  if (header.length < 2 || delimiter === "\t") return {};
-  return {
-    ltrim: header.slice(1).every((cell) => cell.startsWith(" ")),
-    rtrim: header.slice(0, -1).every((cell) => cell.endsWith(" ")),
-  };
+  const hasAll = (cells: string[], space: RegExp): boolean =>
+    delimiter !== "\t" && cells.length > 0 && cells.every((cell) => space.test(cell));
+  const table = parseRows(text, { delimiter, ltrim: hasAll(header.slice(1), /^ /) });
+  // The parser's own `rtrim` refuses a cell that only starts with a quotation.
+  const isPadded = hasAll(header.slice(0, -1), / $/);
+  return isPadded ? table.map((cells) => cells.map((cell) => cell.trimEnd())) : table;
 }
 
 function refuseHeader(file: string, text: string, expected: string): never {
@@ -99,7 +100,7 @@ export function readTable(file: string, expected: ExpectedColumn): Row[] {
     findHeader(text, expected.matches) ?? refuseHeader(file, text, expected.name);
   let table: string[][];
   try {
-    table = parseRows(text, { delimiter, ...paddingOf(text, delimiter, index) });
+    table = parseTable(text, delimiter, index);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "A quote is never closed" : error.message;
