@@ -1,4 +1,5 @@
 // The commands that take an unfinished run further. None is offered unless it can help.
+import { resolve } from "node:path";
 import { formatTime } from "../base/time.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
@@ -10,6 +11,18 @@ export function shellWord(word: string): string {
   return /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+function resumeLine(runId: string, flags: string[]): string {
+  const words = runId.startsWith("-") ? [...flags, "--", runId] : [runId, ...flags];
+  return `docket resume ${words.map(shellWord).join(" ")}`;
+}
+
+/** For a page, whose reader may paste it into another terminal. */
+export function resumeCommand(runId: string, { temporal }: { temporal?: boolean }): string {
+  if (temporal) return resumeLine(runId, ["--temporal"]);
+  const home = process.env.DOCKET_HOME;
+  return (home ? `DOCKET_HOME=${shellWord(resolve(home))} ` : "") + resumeLine(runId, []);
+}
+
 export function nextSteps(
   result: Omit<RunResult, "state">,
   events: Iterable<RunEvent>,
@@ -17,12 +30,7 @@ export function nextSteps(
 ): string[] {
   const { runId, status, error, questions, wakeAt } = result;
 
-  function resume(...more: string[]): string {
-    const flags = [...repeat, ...more];
-    const words = runId.startsWith("-") ? [...flags, "--", runId] : [runId, ...flags];
-    return `  docket resume ${words.map(shellWord).join(" ")}`;
-  }
-
+  const resume = (...more: string[]): string => `  ${resumeLine(runId, [...repeat, ...more])}`;
   const answer = (address: string): string => resume("--answer", `${address}=JSON`);
   const settle = (address: string): string[] => [answer(address), resume("--retry", address)];
 

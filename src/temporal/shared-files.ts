@@ -1,8 +1,8 @@
 // The folder of files that Temporal's clients and workers share, so that no history holds any bytes.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { DocketError, messageOf } from "../base/errors.js";
 import { filesIn } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
@@ -16,14 +16,19 @@ import { mentionsFileSchema } from "../schema/file.js";
 
 /** One run's view of the folder. An empty file under `runs/<run>/` says that the run holds a file. */
 export class SharedFiles implements RunFiles {
+  readonly directory: string;
   readonly #cipher: Cipher;
   readonly #folder: FileFolder;
   readonly #holds: string;
 
-  constructor(directory: string, runId: string) {
+  constructor(
+    directory: string,
+    private readonly runId: string,
+  ) {
+    this.directory = resolve(directory);
     const key = readKey(undefined);
     this.#cipher = key ? createCipher(key, "docket shared files") : NO_CIPHER;
-    this.#folder = new FileFolder(resolve(directory), this.#cipher);
+    this.#folder = new FileFolder(this.directory, this.#cipher);
     const run = createHash("sha256").update(runId).digest("hex");
     this.#holds = join(this.#folder.directory, "runs", run);
   }
@@ -48,7 +53,16 @@ export class SharedFiles implements RunFiles {
     return this.#writing(async () => {
       await mkdir(this.#holds, { recursive: true, mode: 0o700 });
       await writeFile(join(this.#holds, this.#cipher.blind(hash)), "", { flush: true });
+      await mkdir(this.#holdersOf(hash), { recursive: true, mode: 0o700 });
+      await writeFile(join(this.#holdersOf(hash), basename(this.#holds)), this.runId);
     });
+  }
+
+  /** The ids of all the runs that hold a file, whichever run this is. */
+  fileHolders(hash: string): string[] {
+    const folder = this.#holdersOf(hash);
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    return names.map((name) => readFileSync(join(folder, name), "utf8"));
   }
 
   async readFile(hash: string): Promise<Uint8Array> {
@@ -56,6 +70,10 @@ export class SharedFiles implements RunFiles {
     if (bytes) return bytes;
     const message = `The file with the hash ${hash} is missing from ${this.#folder.directory}, or is altered.`;
     throw new DocketError("unknown_file", message);
+  }
+
+  #holdersOf(hash: string): string {
+    return join(this.directory, "holders", this.#cipher.blind(hash));
   }
 
   #writing(write: () => Promise<void>): Promise<void> {

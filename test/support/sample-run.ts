@@ -56,6 +56,7 @@ export const fanOut = (count) => [
 
 const HOST = `
 import { existsSync, writeFileSync } from "node:fs";
+const SENT = new URL("sent", import.meta.url);
 const details = { model: "real-model", usage: { inputTokens: 100, outputTokens: 10, costUsd: 0.01 } };
 const probabilities = { refund: 0.9, other: 0.1 };
 export default {
@@ -73,7 +74,7 @@ export default {
   tools: {
     lookup: { repeatable: true, run: () => "found" },
     // Its first call never answers.
-    send: { run: () => (existsSync("sent") ? "sent" : new Promise(() => writeFileSync("sent", ""))) },
+    send: { run: () => (existsSync(SENT) ? "sent" : new Promise(() => writeFileSync(SENT, ""))) },
   },
 };`;
 
