@@ -102,7 +102,7 @@ export class Frame {
     kind: Kind,
     request: CallOf<Kind>["request"],
     details?: Partial<CallOf<Kind>>,
-    { port, cancellation, caught } = this.context,
+    { port, cancellation, caught, slots } = this.context,
   ): Promise<Reply<CallOf<Kind>>> {
     const { address, node } = this;
     const call = {
@@ -118,7 +118,7 @@ export class Frame {
     if (timeout !== undefined) call.timeout = timeout;
     if (retry !== undefined) call.retry = retry;
     Object.assign(call, details);
-    return port.call(call, cancellation);
+    return port.call(call, cancellation, slots);
   }
 
   escalate(reason: string, kind: string | undefined, state = this.state): never {

@@ -14,6 +14,7 @@ import type {
 } from "../protocol/sandbox.js";
 import type { Cancellation } from "./cancellation.js";
 import type { Context } from "./frame.js";
+import type { Slots } from "./slots.js";
 import type { State } from "./state.js";
 
 /** A loop's pause after a round. `ms` is 0 without `every`: a chance to let other work run. */
@@ -61,9 +62,10 @@ export interface Scripts extends Omit<ScriptSession, "start"> {
 export interface Port {
   /**
    * Gives a reply of the right shape, which is never changed afterwards. Otherwise it throws a
-   * `Failure` with no address, `Waiting` or `Cancelled`.
+   * `Failure` with no address, `Waiting` or `Cancelled`. While a question waits for its answer, the
+   * port may lend out the slot that its branch has among `slots`.
    */
-  call<C extends Call>(call: C, cancellation: Cancellation): Promise<Reply<C>>;
+  call<C extends Call>(call: C, cancellation: Cancellation, slots?: Slots): Promise<Reply<C>>;
   /** Other work goes on while the code runs. Throws `Cancelled` as soon as it is cancelled. */
   runCode(request: CodeRequest, cancellation: Cancellation, site: Site): Promise<CodeResult>;
   openScript(state: Json): Scripts;

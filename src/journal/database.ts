@@ -1,8 +1,10 @@
 // One connection to a journal's SQLite file.
+import { dirname } from "node:path";
 import type Libsql from "libsql";
 import { mapValues } from "../base/json.js";
 import { type Cipher, NO_CIPHER } from "./cipher.js";
-import { BUSY_MS, storeError } from "./errors.js";
+import { BUSY_MS, storeClosed, storeError } from "./errors.js";
+import { GroupCommit } from "./group-commit.js";
 import { type Connection, connect, FileLock } from "./sqlite.js";
 
 /** Never a boolean: binding one aborts the process. */
@@ -19,7 +21,10 @@ export class Database {
 
   readonly #connection: Connection;
   readonly #statements = new Map<string, Libsql.Statement>();
+  readonly #group = new GroupCommit((work) => this.transaction(work));
   #writeLock: FileLock | undefined;
+  #inTransaction = false;
+  #closed = false;
 
   constructor(
     readonly file: string,
@@ -56,10 +61,17 @@ export class Database {
     return this.#rows(sql, parameters).map((row) => new Uint8Array(row.data as ArrayBuffer));
   }
 
-  /** Takes the write lock first, so that what `work` reads still holds when it writes. */
+  /** As `transaction`, a moment later and in one commit with whatever else is ready by then. */
+  transactionSoon<T>(work: () => T): Promise<T> {
+    return this.#group.add(work);
+  }
+
+  /** Takes the write lock first, so that what `work` reads still holds when it writes. It nests. */
   transaction<T>(work: () => T): T {
+    if (this.#inTransaction) return this.#nested(work);
     return this.exclusively(() => {
       this.exec("BEGIN IMMEDIATE");
+      this.#inTransaction = true;
       try {
         const result = work();
         this.exec("COMMIT");
@@ -67,6 +79,24 @@ export class Database {
       } catch (error) {
         // SQLite has already rolled back after some errors, such as a full disk.
         if (this.#connection.inTransaction) this.exec("ROLLBACK");
+        throw error;
+      } finally {
+        this.#inTransaction = false;
+      }
+    });
+  }
+
+  #nested<T>(work: () => T): T {
+    return this.#guard(() => {
+      // Once SQLite has rolled the outer one back, a savepoint would commit by itself.
+      if (!this.#connection.inTransaction) throw new Error("an earlier write failed");
+      this.run("SAVEPOINT nested");
+      try {
+        const result = work();
+        this.run("RELEASE nested");
+        return result;
+      } catch (error) {
+        if (this.#connection.inTransaction) this.exec("ROLLBACK TO nested; RELEASE nested");
         throw error;
       }
     });
@@ -102,6 +132,7 @@ export class Database {
   }
 
   close(): void {
+    this.#group.finish();
     try {
       if (this.#writeLock) this.emptyLog();
     } catch {
@@ -110,6 +141,7 @@ export class Database {
     this.#writeLock?.close();
     this.#statements.clear();
     this.#connection.close();
+    this.#closed = true;
   }
 
   #rows(sql: string, parameters: Parameter[]): Record<string, unknown>[] {
@@ -126,6 +158,7 @@ export class Database {
   }
 
   #guard<T>(work: () => T): T {
+    if (this.#closed) throw storeClosed(dirname(this.file));
     try {
       return work();
     } catch (error) {

@@ -17,6 +17,10 @@ export function cannotUse(file: string, code: string, cause: string): DocketErro
   return new DocketError(code, `Cannot use the journal ${file}: ${cause}.`);
 }
 
+export function storeClosed(directory: string): DocketError {
+  return new DocketError("store_closed", `The store ${directory} is closed.`);
+}
+
 export function readOnly(file: string): DocketError {
   const cause = "it or its folder is read-only, or permission is denied";
   return cannotUse(file, "store_read_only", cause);

@@ -16,7 +16,7 @@ const ENCODED_ENDING = `
 const runsIn = (table: string): string => `
   SELECT key, id, workflow, started, NULL AS tags, claim AS owner,
     iif(json_valid(ending), ending ->> 'status', NULL) AS status, NULL AS wake,
-    iif(json_valid(ending), ${ENCODED_ENDING}, NULL) AS ending, state, file
+    iif(json_valid(ending), ${ENCODED_ENDING}, NULL) AS ending, state, file, NULL AS managed
   FROM ${table}`;
 
 /** The rows of `questions`, from those of `runs`. */
@@ -31,6 +31,7 @@ export function viewFormat1(database: Database): void {
     CREATE TEMP VIEW runs AS ${runsIn("main.runs")};
     CREATE TEMP VIEW questions AS ${QUESTIONS};
     CREATE TEMP VIEW removed AS SELECT NULL AS run, NULL AS id WHERE 0;
+    CREATE TEMP VIEW mailbox AS SELECT NULL AS key, NULL AS run, NULL AS address, NULL AS body WHERE 0;
     CREATE TEMP VIEW files AS SELECT NULL AS hash, NULL AS expires WHERE 0;
     CREATE TEMP VIEW holds AS SELECT NULL AS run, NULL AS hash WHERE 0`);
 }

@@ -23,11 +23,14 @@ export const TABLES = `
     wake INTEGER,        -- when a waiting run is due
     ending TEXT,         -- content: the questions and the error
     state TEXT,          -- content: the state at its latest end
-    file TEXT            -- content: the workflow's path
+    file TEXT,           -- content: the workflow's path
+    managed INTEGER      -- 1 once a run service has run it, which makes it any service's to recover
   );
   -- Serves every mix of filters without reading the rows, which are many times larger.
   CREATE INDEX IF NOT EXISTS runs_listed ON runs (key, status, workflow, started, tags);
   CREATE INDEX IF NOT EXISTS runs_due ON runs (wake) WHERE wake IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS runs_managed_due ON runs (wake) WHERE wake IS NOT NULL AND managed;
+  CREATE INDEX IF NOT EXISTS runs_unended ON runs (key) WHERE status IS NULL AND managed;
 
   -- A row is one commit. Row 0 holds the run's header, and each later one a list of events.
   CREATE TABLE IF NOT EXISTS batches (
@@ -55,6 +58,15 @@ export const TABLES = `
     UNIQUE (run, address)
   );
   CREATE INDEX IF NOT EXISTS questions_by_workflow ON questions (workflow);
+
+  -- Answers, retries and terminations that are stored, and that their run has yet to take up.
+  CREATE TABLE IF NOT EXISTS mailbox (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL,
+    address TEXT NOT NULL, -- blinded
+    body TEXT NOT NULL,    -- content
+    UNIQUE (run, address)
+  );
 
   -- Files, whose bytes are in a folder beside the journal, and the runs that hold them.
   CREATE TABLE IF NOT EXISTS files (

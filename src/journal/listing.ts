@@ -21,14 +21,16 @@ export interface RunSummary {
   updatedAt: number;
   /** When a waiting run is due to go on by itself. */
   wakeAt?: number;
-  /** `interrupted`: its process went away before the run could end. */
-  status: Status | "running" | "interrupted";
+  /** `interrupted`: its process went away before the run could end. `terminated`: ended for good. */
+  status: Status | "running" | "interrupted" | "terminated";
   usage: Usage;
   questions?: OpenQuestion[];
   error?: ErrorInfo;
 }
 
 export type RunStatus = RunSummary["status"];
+
+export type RunStanding = Pick<RunSummary, "status" | "wakeAt"> & { isManaged: boolean };
 
 export const RUN_STATUSES = Object.keys({
   running: true,
@@ -38,6 +40,7 @@ export const RUN_STATUSES = Object.keys({
   escalated: true,
   failed: true,
   cancelled: true,
+  terminated: true,
 } satisfies Record<RunStatus, true>) as RunStatus[];
 
 export interface RunFilter {
@@ -53,6 +56,12 @@ export interface RunFilter {
 }
 
 export type RunQuery = RunFilter & Paging;
+
+export interface DueQuery {
+  /** Only runs that a service has run. */
+  managed?: boolean;
+  limit?: number;
+}
 
 export interface RunPage {
   runs: RunSummary[];
@@ -76,7 +85,8 @@ export interface RunRow {
   tags: string | null;
   started: number;
   owner: string;
-  status: Status | null;
+  status: Status | "terminated" | null;
+  managed: number | null;
   wake: number | null;
   ending: string | null;
   /** This and the next two are those of its last batch. */
@@ -89,7 +99,7 @@ const WITH_LAST_BATCH = `
   runs CROSS JOIN batches ON run = key AND number = (SELECT max(number) FROM batches WHERE run = key)`;
 
 const ROWS = `
-  SELECT key, started, wake, number, time,
+  SELECT key, started, wake, managed, number, time,
     ${texts("id", "workflow", "file", "tags", "owner", "status", "ending", "usage")}
   FROM ${WITH_LAST_BATCH}`;
 
@@ -142,15 +152,34 @@ export class Listing {
   }
 
   /** The ids of the waiting runs whose time has come, the longest overdue first. */
-  due(now: number): string[] {
-    const sql = `SELECT ${texts("id")} FROM runs WHERE wake <= ? ORDER BY wake`;
-    return this.database.all<{ id: string }>(sql, now).map(({ id }) => id);
+  due(now: number, { managed, limit = -1 }: DueQuery): string[] {
+    const only = managed ? "AND managed" : "";
+    const sql = `SELECT ${texts("id")} FROM runs WHERE wake <= ? ${only} ORDER BY wake LIMIT ?`;
+    return this.database.all<{ id: string }>(sql, now, limit).map(({ id }) => id);
   }
 
-  summarize(found: RunRow): RunSummary {
+  /** The ids of the interrupted runs that a service has run, oldest first. */
+  orphans(): string[] {
+    const sql = `SELECT ${texts("id")} FROM runs
+      WHERE status IS NULL AND managed AND owner NOT ${IN_LIST} ORDER BY key`;
+    const rows = this.database.all<{ id: string }>(sql, JSON.stringify(this.claims.held()));
+    return rows.map(({ id }) => id);
+  }
+
+  standing(found: RunRow): RunStanding {
+    const { row, status } = this.#withStatus(found);
+    return { status, wakeAt: row.wake ?? undefined, isManaged: row.managed === 1 };
+  }
+
+  #withStatus(found: RunRow): { row: RunRow; status: RunStatus } {
     const running = found.status === null && this.claims.isHeld(found.owner);
     // A run that ended just now has let go of its claim since the row was read.
     const row = (found.status === null && !running && this.row(found.id)) || found;
+    return { row, status: row.status ?? (running ? "running" : "interrupted") };
+  }
+
+  summarize(found: RunRow): RunSummary {
+    const { row, status } = this.#withStatus(found);
     const content = new ContentReader(this.database);
     return {
       runId: row.id,
@@ -160,7 +189,7 @@ export class Listing {
       startedAt: row.started,
       updatedAt: row.time,
       ...(row.wake !== null && { wakeAt: row.wake }),
-      status: row.status ?? (running ? "running" : "interrupted"),
+      status,
       usage: this.#usage(row),
       ...(row.ending !== null && content.value<object>(row.ending)),
     };

@@ -6,11 +6,13 @@ import { Database } from "./database.js";
 import { mayBeFull, readOnly, storeError } from "./errors.js";
 import { cipherOf, createTables, FORMAT, formatOf } from "./format.js";
 import { upgradeFormat1, viewFormat1 } from "./format-1.js";
+import { MailDelivery } from "./mailbox.js";
 import { createPrivately } from "./sqlite.js";
 
 export interface Opened {
   database: Database;
-  writable: boolean;
+  /** Absent if the connection is only for reading. */
+  delivery?: MailDelivery;
   /** False once the file has changed in a way that this connection would miss. */
   isCurrent(): boolean;
 }
@@ -62,7 +64,7 @@ export function openToWrite(file: string, key: Uint8Array | undefined, claims: C
     const format = formatOf(database);
     database.cipher = cipherOf(database, format, key);
     if (format === 1) upgradeFormat1(database, claims);
-    return { database, writable: true, isCurrent: () => true };
+    return { database, delivery: new MailDelivery(database), isCurrent: () => true };
   });
 }
 
@@ -119,5 +121,5 @@ function prepareToRead(
   if (format === 1) viewFormat1(database);
   const isCurrent = (): boolean =>
     isUnchanged() && (format === FORMAT || database.value("PRAGMA user_version") === format);
-  return { database, writable: false, isCurrent };
+  return { database, isCurrent };
 }

@@ -40,6 +40,17 @@ export function listQuestions(database: Database, query: QuestionQuery): Questio
   return { questions, ...next };
 }
 
+/** The question that is open at one address of a run. */
+export function questionAt(
+  database: Database,
+  run: number,
+  address: string,
+): OpenQuestion | undefined {
+  const sql = `SELECT ${texts("body")} FROM questions WHERE run = ? AND address = ?`;
+  const body = database.value<string>(sql, run, database.cipher.blind(address));
+  return body === undefined ? undefined : new ContentReader(database).value<OpenQuestion>(body);
+}
+
 /** Keeps one run's rows in step with its events. */
 export class QuestionWriter {
   readonly #open = new Set<string>();
@@ -70,14 +81,14 @@ export class QuestionWriter {
 
   follow(event: RunEvent): void {
     if (event.type === "run.end") {
-      const { questions = [] } = event;
+      const questions = (!event.terminated && event.questions) || [];
       const asked = new Set(questions.map(({ address }) => address));
       this.#closeWhere((address) => !asked.has(address));
       for (const question of questions) this.open(question);
     } else if (event.type === "call.start") {
-      this.#close(event.address);
+      this.close(event.address);
     } else if (event.type === "call.end") {
-      if (event.status !== "waiting") this.#close(event.address);
+      if (event.status !== "waiting") this.close(event.address);
     } else if (event.type === "node.end" || event.type === "item.end") {
       if (event.status === "waiting" || (event.status === "complete" && !event.error)) return;
       // The run has left these behind, as when another branch failed.
@@ -106,11 +117,11 @@ export class QuestionWriter {
     this.#changes.clear();
   }
 
-  #close(address: string): void {
+  close(address: string): void {
     if (this.#open.delete(address)) this.#changes.set(address, null);
   }
 
   #closeWhere(isClosed: (address: string) => boolean): void {
-    for (const address of this.#open) if (isClosed(address)) this.#close(address);
+    for (const address of this.#open) if (isClosed(address)) this.close(address);
   }
 }

@@ -51,11 +51,11 @@ export class Reader {
     return (this.#decode(this.#batches(last, 1)[0], last) as RunEvent[]).at(-1);
   }
 
-  /** The state in which the run ended. */
-  state(): JsonObject {
+  /** The state in which the run ended. Undefined from each start until its end. */
+  state(): JsonObject | undefined {
     const sql = `SELECT ${texts("state")} FROM runs WHERE key = ?`;
-    const [{ state }] = this.database.all(sql, this.run) as [{ state: string }];
-    return this.#content.value<JsonObject>(state);
+    const [{ state }] = this.database.all(sql, this.run) as [{ state: string | null }];
+    return state === null ? undefined : this.#content.value<JsonObject>(state);
   }
 
   #batches(first: number, count: number): Batch[] {

@@ -102,6 +102,7 @@ export class Removal {
     const { database } = this;
     const limit = Math.ceil(size / 8);
     const bytes = size * BYTES_PER_SIZE;
+    database.run("DELETE FROM mailbox WHERE run = ?", run);
     const questions = database.run(
       "DELETE FROM questions WHERE key IN (SELECT key FROM questions WHERE run = ? LIMIT ?)",
       run,

@@ -8,19 +8,23 @@ import { readKey } from "./cipher.js";
 import { type Claim, Claims, processOf } from "./claims.js";
 import type { Database } from "./database.js";
 import { keepReserve, releaseReserve } from "./disk-space.js";
-import { mayBeFull, noRoomToUpgrade } from "./errors.js";
+import { mayBeFull, noRoomToUpgrade, storeClosed } from "./errors.js";
 import { Files, unknownFile } from "./files.js";
 import { FORMAT, formatOf } from "./format.js";
 import {
+  type DueQuery,
   Listing,
   type RunFilter,
   type RunPage,
   type RunQuery,
   type RunRow,
+  type RunStanding,
   type RunSummary,
   type RunTotals,
 } from "./listing.js";
+import type { MailDelivery } from "./mailbox.js";
 import { type Opened, openToRead, openToWrite } from "./open.js";
+import { type PostingDesk, postingDesk } from "./posting.js";
 import { listQuestions, type QuestionPage, type QuestionQuery } from "./questions.js";
 import { Reader } from "./reader.js";
 import { needsPurge, Removal, unlistedIds } from "./removal.js";
@@ -74,6 +78,10 @@ export class Journal {
     return this;
   }
 
+  get isOpen(): boolean {
+    return !this.#closed;
+  }
+
   /** Every run, newest first. */
   list(): RunSummary[] {
     return this.page({}).runs;
@@ -98,8 +106,30 @@ export class Journal {
   }
 
   /** The ids of the waiting runs whose `wakeAt` has come, the longest overdue first. */
-  due(now = Date.now()): string[] {
-    return this.#listing()?.due(now) ?? [];
+  due(now = Date.now(), query: DueQuery = {}): string[] {
+    return this.#listing()?.due(now, query) ?? [];
+  }
+
+  /** The ids of the interrupted runs that a service has run, oldest first. */
+  orphans(): string[] {
+    return this.#listing()?.orphans() ?? [];
+  }
+
+  /** Cheaper than `summary`, which decodes the run's questions. */
+  standing(runId: string): RunStanding {
+    const row = this.#row(runId);
+    return (this.#listing() as Listing).standing(row);
+  }
+
+  /** Lets `decide` look at a run and post to it, with no other write in between. */
+  async post<T>(runId: string, decide: (desk: PostingDesk) => T): Promise<T> {
+    this.#row(runId);
+    const database = this.#writing();
+    const decided = await database.transactionSoon(() =>
+      decide(postingDesk(database, this.#row(runId).key)),
+    );
+    this.#opened?.delivery?.deliver();
+    return decided;
   }
 
   /** The open questions of all runs, those that are running too, oldest first. */
@@ -150,8 +180,26 @@ export class Journal {
 
   /** Starts a run, claimed by the caller until the writer is closed. It holds the header's `files`. */
   create(header: RunHeader, ...events: RunEvent[]): Writer {
+    return this.#create(header, events, false);
+  }
+
+  /** As `create` for a run service, which starts many: they share commits, and `managed` is `Writer.manage`. */
+  async createSoon(header: RunHeader, start: RunEvent, managed: boolean): Promise<Writer> {
+    let writer: Writer | undefined;
+    try {
+      return await this.#writing().transactionSoon(() => {
+        writer = this.#create(header, [start], managed);
+        return writer;
+      });
+    } catch (error) {
+      writer?.close();
+      throw error;
+    }
+  }
+
+  #create(header: RunHeader, events: RunEvent[], managed: boolean): Writer {
     const { runId, definition, file, startedAt, tags = [] } = header;
-    return this.#claiming((database, claim) => {
+    return this.#claiming((database, claim, delivery) => {
       if (this.has(runId)) {
         throw new DocketError(
           "run_exists",
@@ -167,7 +215,8 @@ export class Journal {
         claim.name,
         file === undefined ? null : database.cipher.encryptText(file),
       ) as number;
-      const writer = new Writer(database, key, 0, claim);
+      const writer = new Writer(database, key, 0, claim, delivery);
+      if (managed) writer.manage();
       writer.begin(header, events);
       return writer;
     });
@@ -175,11 +224,11 @@ export class Journal {
 
   /** Takes over a run that nobody is running, until the writer is closed. */
   claim(runId: string): Writer {
-    return this.#claiming((database, claim) => {
+    return this.#claiming((database, claim, delivery) => {
       const { key, number, owner } = this.#unclaimed(runId);
       this.#claims.discard(owner);
       database.run("UPDATE runs SET owner = ? WHERE key = ?", claim.name, key);
-      return new Writer(database, key, number + 1, claim);
+      return new Writer(database, key, number + 1, claim, delivery);
     });
   }
 
@@ -263,7 +312,7 @@ export class Journal {
 
   #writing(): Database {
     this.#checkOpen();
-    if (!this.#opened?.writable) this.#opened = openToWrite(this.#file, this.#key, this.#claims);
+    if (!this.#opened?.delivery) this.#opened = openToWrite(this.#file, this.#key, this.#claims);
     return this.#opened.database;
   }
 
@@ -279,8 +328,7 @@ export class Journal {
   }
 
   #checkOpen(): void {
-    if (!this.#closed) return;
-    throw new DocketError("store_closed", `The store ${this.directory} is closed.`);
+    if (this.#closed) throw storeClosed(this.directory);
   }
 
   #listing(): Listing | undefined {
@@ -311,7 +359,7 @@ export class Journal {
     );
   }
 
-  #claiming(start: (database: Database, claim: Claim) => Writer): Writer {
+  #claiming(start: (database: Database, claim: Claim, delivery: MailDelivery) => Writer): Writer {
     const database = this.#writing();
     if (this.#claims.count === 0) keepReserve(this.#file);
     let claim: Claim | undefined;
@@ -325,7 +373,7 @@ export class Journal {
             if (this.#closed) this.close();
           },
         };
-        return start(database, claim);
+        return start(database, claim, this.#opened?.delivery as MailDelivery);
       });
     } catch (error) {
       claim?.release();

@@ -13,6 +13,7 @@ import type { Database } from "./database.js";
 import { checkRoom } from "./disk-space.js";
 import { storeError } from "./errors.js";
 import { Files, unknownFile } from "./files.js";
+import { Mailbox, type MailDelivery, type Message } from "./mailbox.js";
 import { Encoder } from "./pieces.js";
 import { QuestionWriter } from "./questions.js";
 
@@ -33,6 +34,8 @@ export class Writer {
   /** Asked at each commit, so that a run which is under way or was killed lists what it has used. */
   usage: () => Usage = noUsage;
 
+  readonly mailbox: Mailbox;
+
   readonly #encoder = new Encoder((hash, body) => this.#pieces.push([hash, body]));
   #pieces: [hash: string, body: string][] = [];
   #events: string[] = [];
@@ -42,6 +45,8 @@ export class Writer {
   /** Set if this batch starts or ends the run. */
   #ending: EndColumns | undefined;
   #state: string | null = null;
+  #isManaged = false;
+  #unsubscribe: (() => void) | undefined;
   #flushing: Promise<void> | undefined;
   #linger: NodeJS.Timeout | undefined;
   /** Nothing is written after a failure, so the journal never has a gap. */
@@ -52,7 +57,9 @@ export class Writer {
     private readonly run: number,
     private number: number,
     private readonly claim: Claim,
+    private readonly delivery: MailDelivery,
   ) {
+    this.mailbox = new Mailbox(database, run);
     this.#files = new Files(database);
     this.#questions = new QuestionWriter(database, run, (value) => this.#encoder.encode(value));
   }
@@ -101,6 +108,25 @@ export class Writer {
     this.#commitSoon();
   }
 
+  /** Takes a question off the list, as a retry of its call has been ordered. */
+  withdraw(address: string): void {
+    this.#questions.close(address);
+  }
+
+  /** Hands over the run's messages, those that wait already and later ones, until it is closed. */
+  onMessage(receive: (message: Message) => void): void {
+    try {
+      this.#unsubscribe = this.delivery.subscribe(this.run, receive);
+    } catch (error) {
+      this.#failure ??= storeError(this.database.file, error);
+    }
+  }
+
+  /** From the next commit on, any run service may recover the run. */
+  manage(): void {
+    this.#isManaged = true;
+  }
+
   /** Stores a file that this run then holds, and gives its SHA-256 once it is on disk. */
   putFile(bytes: Uint8Array): Promise<string> {
     return this.#files.put(bytes, this.run);
@@ -123,53 +149,65 @@ export class Writer {
 
   /** Resolves once everything appended so far is on disk. */
   flush(): Promise<void> {
-    this.#flushing ??= new Promise((resolve, reject) => {
-      setImmediate(() => {
+    this.#flushing ??= this.database
+      .transactionSoon(() => {
         this.#flushing = undefined;
-        this.#commit();
-        if (this.#failure) reject(this.#failure);
-        else resolve();
+        if (this.#failure) throw this.#failure;
+        this.#writeBatch();
+      })
+      .catch((error) => {
+        this.#failure ??= storeError(this.database.file, error);
+        throw this.#failure;
       });
-    });
     return this.#flushing;
   }
 
   /** Gives up the claim. What was not flushed is dropped. */
   close(): void {
     clearTimeout(this.#linger);
+    this.#unsubscribe?.();
     this.#failure ??= new DocketError("store_closed", "The run's journal is closed.");
     this.claim.release();
   }
 
-  #end({ status, questions, error, usage, wakeAt }: EventOf<"run.end">): void {
+  #end({ status, terminated, questions, error, usage, wakeAt }: EventOf<"run.end">): void {
     // Each stop lists nearly the same questions as the one before.
     if (questions) this.#encoder.groupByName(questions, ({ address }) => address);
     const details = this.#encoder.encode({ questions, error });
-    this.#ending = { status, wake: wakeAt ?? null, details };
+    this.#ending = { status: terminated ? "terminated" : status, wake: wakeAt ?? null, details };
     this.usage = () => usage;
   }
 
   #commitSoon(): void {
     this.#linger ??= setTimeout(() => {
       this.#linger = undefined;
-      this.#commit();
+      if (this.#hasBatch()) this.flush().catch(() => {});
     }, LINGER_MS);
   }
 
+  #hasBatch(): boolean {
+    return !this.#failure && (this.#events.length > 0 || this.#questions.hasChanges);
+  }
+
   #commit(): void {
-    if (this.#failure || (this.#events.length === 0 && !this.#questions.hasChanges)) return;
-    const body = `[${this.#events.join()}]`;
-    this.#events = [];
-    this.#characters = 0;
     try {
-      // Writes to a deleted file succeed, and the run would seem to be resumable.
-      if (this.#ending?.status && !existsSync(this.database.file)) {
-        throw new Error("it has been deleted");
-      }
-      this.database.transaction(() => this.#insert(body));
+      if (this.#hasBatch()) this.database.transaction(() => this.#writeBatch());
     } catch (error) {
       this.#failure = storeError(this.database.file, error);
     }
+  }
+
+  /** Only within a transaction. */
+  #writeBatch(): void {
+    if (!this.#hasBatch()) return;
+    const body = `[${this.#events.join()}]`;
+    this.#events = [];
+    this.#characters = 0;
+    // Writes to a deleted file succeed, and the run would seem to be resumable.
+    if (this.#ending?.status && !existsSync(this.database.file)) {
+      throw new Error("it has been deleted");
+    }
+    this.#insert(body);
   }
 
   #insert(body: string): void {
@@ -184,8 +222,13 @@ export class Writer {
     }
     checkRoom(database.file, characters);
     this.#questions.write();
+    this.mailbox.write();
+    if (this.#isManaged) database.run("UPDATE runs SET managed = 1 WHERE key = ?", run);
+    this.#isManaged = false;
     if (this.#ending) {
-      const { status, wake, details } = this.#ending;
+      const { status, details } = this.#ending;
+      // A message that came too late for this walk makes the run due for the next.
+      const wake = status === "waiting" && !this.mailbox.isEmpty ? Date.now() : this.#ending.wake;
       database.run(
         "UPDATE runs SET status = ?, wake = ?, ending = ?, state = ? WHERE key = ?",
         status,

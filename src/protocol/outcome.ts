@@ -57,4 +57,9 @@ export type Outcome<Output = Json> =
   | EndedAs<"failed", "error", Output>
   | EndedAs<"cancelled", never, Output>;
 
-export type RunResult<Output = Json> = Outcome<Output> & { runId: string; usage: Usage };
+export type RunResult<Output = Json> = Outcome<Output> & {
+  runId: string;
+  usage: Usage;
+  /** Set on a cancelled run that was ended for good. */
+  terminated?: true;
+};

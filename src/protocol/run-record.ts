@@ -22,6 +22,8 @@ export interface RunHeader {
   files?: string[];
   /** The run whose replies this one reuses. */
   reuse?: string;
+  /** The labels of the nodes that reuse nothing. */
+  redo?: string[];
   /** What the starter wants back on resume, such as the command line's `--host`. Never keys. */
   settings?: JsonObject;
 }

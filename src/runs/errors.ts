@@ -2,6 +2,7 @@
 import { DocketError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import { quote } from "../base/wording.js";
+import type { Decisions } from "../runtime/questions.js";
 
 export interface GivenAnswer {
   address: string;
@@ -17,6 +18,11 @@ export class AlreadyAnswered extends DocketError {
     const by = answer.by === undefined ? "" : `, by ${quote(answer.by)}`;
     super("already_answered", `The question at ${quote(answer.address)} is already answered${by}.`);
   }
+}
+
+export function checkSomeDecision({ answers = {}, retry = [] }: Decisions): void {
+  if (Object.keys(answers).length + retry.length > 0) return;
+  throw new DocketError("invalid_answer", 'Give at least one of "answers" and "retry".');
 }
 
 export function questionClosed(address: string): DocketError {

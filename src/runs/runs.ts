@@ -40,6 +40,11 @@ export type RunStop =
   | RunResult
   | (Omit<Extract<RunResult, { status: "cancelled" }>, "status"> & { status: "terminated" });
 
+export function toRunStop(result: RunResult): RunStop {
+  const { terminated, ...stop } = result;
+  return (terminated ? { ...stop, status: "terminated" } : result) as RunStop;
+}
+
 /** `sequence` counts a run's stored events from 1. A `call.delta` is not stored, and has none. */
 export type FollowedEvent = RunEvent & { sequence?: number };
 

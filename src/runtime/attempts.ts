@@ -15,6 +15,7 @@ import {
   type AttemptOptions,
   CancelledCall,
   isRepeatable,
+  type Responder,
   UnknownOutcome,
 } from "./responder.js";
 import { sleep } from "./timers.js";
@@ -107,8 +108,8 @@ function attemptOnce(
   });
 }
 
-function toCallError(call: Call, thrown: unknown, toolUsage: ToolUsage): CallError {
-  const keys = keysIn(process.env);
+function toCallError(call: Call, thrown: unknown, toolUsage: ToolUsage, { environment = process.env }: Responder): CallError {
+  const keys = keysIn(environment);
   const message = redactMessage(messageOf(thrown), keys);
   const { code, options } =
     thrown instanceof CallError ? thrown : new CallError(CALL_TRAITS[call.kind].errorCode, message);
@@ -159,7 +160,7 @@ export async function performCall(call: Call, options: AttemptOptions): Promise<
           : new UnknownOutcome("The run was cancelled.", usage);
       }
       if (thrown instanceof FatalFailure) throw thrown;
-      const error = toCallError(call, thrown, toolUsage);
+      const error = toCallError(call, thrown, toolUsage, responder);
       if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
         throw new UnknownOutcome(error.message, error.options.usage);
       const isFree = repeatable && error.options.uncounted && uncounted < MOST_UNCOUNTED;

@@ -46,3 +46,11 @@ export function goesOnNow(
   const isDeadline = questions.some(({ dueAt }) => dueAt === wakeAt);
   return wakeAt - now <= (isDeadline ? 0 : LONGEST_SLEEP_MS);
 }
+
+/** Whether a stored run waits for nothing but somebody to resume it. */
+export function isDue(
+  { status, wakeAt = Infinity }: { status: string; wakeAt?: number },
+  now: number,
+): boolean {
+  return status === "waiting" && wakeAt <= now;
+}

@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.js";
 import { filesIn } from "../base/file-reference.js";
 import { copy, getOwn, type Json } from "../base/json.js";
 import { CallError } from "../protocol/call-error.js";
+import type { Environment } from "../base/secrets.js";
 import type { Call, HostToolCall } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { AgentRequest, Host, JudgeRequest, ToolContext } from "../protocol/host.js";
@@ -124,12 +125,13 @@ async function runScript(
   return { value: call.demands === undefined ? output : readScriptJson(call, output ?? "") };
 }
 
-export function hostResponder(host: Host): Responder {
+export function hostResponder(host: Host, environment?: Environment): Responder {
   return {
     check(definition, models, input) {
       checkHost(host, definition, models);
       if (input) checkInputFiles(host, definition, models, input);
     },
+    environment,
     tool: (name) => toolOf(host, name),
     toolNames: () => toolNames(host),
     modelOf(call) {

@@ -99,7 +99,7 @@ export class Past {
   #reviews = 0;
 
   constructor(events: Iterable<RunEvent> = []) {
-    for (const event of events) this.#add(event);
+    for (const event of events) this.add(event);
   }
 
   has(event: NodeEvent): boolean {
@@ -131,7 +131,7 @@ export class Past {
     for (const [usage, call] of this.#spent) meter.add(usage, call);
   }
 
-  #add(event: RunEvent): void {
+  add(event: RunEvent): void {
     switch (event.type) {
       case "run.start":
         this.budget = event.budget;

@@ -15,7 +15,7 @@ import { outcomeQuestion, waitForAnswer } from "./questions.js";
 import { readReply } from "./replies.js";
 import { CancelledCall, isRepeatable, type Responder, UnknownOutcome } from "./responder.js";
 import { type Trace, timed } from "./trace.js";
-import { finishWait, startWait } from "./waits.js";
+import { finishWait, sleepUnlessParked, startWait } from "./waits.js";
 
 export interface PortOptions {
   platform: Platform;
@@ -26,6 +26,8 @@ export interface PortOptions {
   trace: Trace;
   /** Cancels the whole run. */
   outside: Cancellation;
+  /** Lets calls in flight finish, and has the run stop as due before it would start another. */
+  parking?: Cancellation;
   /** Holds back each call to the host until it resolves. Calls are then made one at a time. */
   step?(call: Call): Promise<void>;
 }
@@ -35,8 +37,8 @@ type CallOutcome<Event = CallEvent> = Event extends { type: "call.end" }
   : never;
 
 export function createPort(options: PortOptions): Port {
-  const { platform, runId, responder, meter, models, trace, outside, step } = options;
-  const { performCall, runCode, openScript, sleep, yieldIfBusy, now } = platform;
+  const { platform, runId, responder, meter, models, trace, outside, parking, step } = options;
+  const { performCall, runCode, openScript, yieldIfBusy, now } = platform;
 
   function endOf({ address, kind }: Call, startedAt: number, outcome: CallOutcome): CallEvent {
     const answeredBy = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
@@ -98,6 +100,7 @@ export function createPort(options: PortOptions): Port {
     if (pause) await pause;
     cancellation.throwIfCancelled();
     trace.checkWritable();
+    if (parking?.cancelled && call.kind !== "ask") throw new Waiting([], Date.now());
     meter.reserve(call);
     const repeatable = call.kind === "tool" ? isRepeatable(call, responder) : undefined;
     const model = responder.modelOf(call);
@@ -126,7 +129,8 @@ export function createPort(options: PortOptions): Port {
     },
     openScript,
     async wait({ ms }, cancellation) {
-      await (ms === 0 || responder.scripted ? yieldIfBusy() : sleep(ms, cancellation));
+      if (ms === 0 || responder.scripted) await yieldIfBusy();
+      else await sleepUnlessParked(ms, Date.now(), cancellation, options);
     },
     async waitUntil(timer, context) {
       await yieldIfBusy();

@@ -22,6 +22,8 @@ export interface Decisions {
   by?: string;
 }
 
+type Posted = { address: string; answer?: EventOf<"call.end">; retry?: true };
+
 /** What an unanswered question stops its branch with, given the start of its call. */
 export function waitForAnswer(start: EventOf<"call.start">): Waiting {
   const { address, label, request, approves } = start.call as AskCall;
@@ -50,6 +52,24 @@ export function recordedQuestions({ ending }: Past): (call: Call) => OpenQuestio
   return (call) =>
     asked.get(call.address) ??
     outcomeQuestion(call as HostToolCall, "The run stopped while it was under way.");
+}
+
+export function runTerminated(runId: string): DocketError {
+  return new DocketError(
+    "run_terminated",
+    `The run ${quote(runId)} was terminated, and cannot go on.`,
+  );
+}
+
+/** The decisions that wait in a run's mailbox. Its answers are added to `past`. */
+export function readPosted(
+  mailbox: { read(): Posted[] },
+  past: Past,
+): { answers: EventOf<"call.end">[]; retry: string[] } {
+  const messages = mailbox.read();
+  const answers = messages.flatMap(({ answer }) => answer ?? []);
+  for (const answer of answers) past.add(answer);
+  return { answers, retry: messages.flatMap(({ address, retry }) => (retry ? address : [])) };
 }
 
 function refuse(message: string): never {
@@ -85,7 +105,7 @@ function notOpen(address: string, past: Past, open: string[]): never {
   );
 }
 
-function checkInTime(address: string, { calls }: Past, now: number): void {
+export function checkInTime(address: string, { calls }: Past, now: number): void {
   const past = calls.get(address);
   if (!past || !hasExpired(past, now)) return;
   const dueAt = formatTime(dueAtOf(past.start) as number);
@@ -115,16 +135,19 @@ function readAnswer(call: Call, given: unknown): Json {
   }
 }
 
-/** Checks every decision, and gives the answers as the ends of their calls. Changes nothing. */
-export function readDecisions(
-  past: Past,
-  { answers = {}, retry = [], by }: Decisions,
-): EventOf<"call.end">[] {
+/** Refuses what is not even the right kind of value. */
+export function checkDecisions({ answers = {}, retry = [], by }: Decisions): void {
   if (!isObject(answers))
     refuse(`"answers" must map addresses to values, but is ${quote(answers)}.`);
   if (!Array.isArray(retry)) refuse(`"retry" must be a list of addresses, but is ${quote(retry)}.`);
   if (by !== undefined && (typeof by !== "string" || by.trim() === ""))
     refuse(`"by" must name who answers, but is ${quote(by)}.`);
+}
+
+/** Checks every decision, and gives the answers as the ends of their calls. Changes nothing. */
+export function readDecisions(past: Past, decisions: Decisions): EventOf<"call.end">[] {
+  checkDecisions(decisions);
+  const { answers = {}, retry = [], by } = decisions;
   const now = Date.now();
   const open = openCalls(past);
   const callAt = (address: string): Call =>
@@ -139,17 +162,26 @@ export function readDecisions(
   }
   return Object.entries(answers).map(([address, given]) => {
     checkInTime(address, past, now);
-    const call = callAt(address);
-    return {
-      type: "call.end",
-      address,
-      kind: call.kind,
-      source: "person",
-      durationMs: 0,
-      status: "complete",
-      reply: { value: readAnswer(call, given) },
-      ...(by !== undefined && { by }),
-      time: now,
-    };
+    return answerEvent(callAt(address), given, by, now);
   });
+}
+
+/** The end of a call that a person has answered. Throws if the answer does not fit. */
+export function answerEvent(
+  call: Call,
+  given: unknown,
+  by: string | undefined,
+  now: number,
+): EventOf<"call.end"> {
+  return {
+    type: "call.end",
+    address: call.address,
+    kind: call.kind,
+    source: "person",
+    durationMs: 0,
+    status: "complete",
+    reply: { value: readAnswer(call, given) },
+    ...(by !== undefined && { by }),
+    time: now,
+  };
 }

@@ -24,6 +24,8 @@ export interface Memory {
   answers?: Map<string, EventOf<"call.end">>;
   /** The addresses of calls to be made again although they are not repeatable. */
   retry?: Set<string>;
+  /** Whether an answer waits in the run's mailbox, so that its question may not expire. */
+  isPosted?(address: string): boolean;
 }
 
 /** An agent's `tools` are the host's words, which a deploy may change under a finished call. */
@@ -41,7 +43,7 @@ function checkSame(call: Call, recorded: Call): void {
 
 export function withMemory(
   live: Port,
-  { past, reusable, answers, retry }: Memory,
+  { past, reusable, answers, retry, isPosted }: Memory,
   options: PortOptions,
 ): Port {
   const { platform, responder, meter, trace } = options;
@@ -110,7 +112,8 @@ export function withMemory(
     if (recorded) {
       for (let count = 0; count < recorded.attempts; count++) responder.scripted?.skip(call);
       const isOpen = standingOf(recorded) === "open" && !answers?.has(call.address);
-      if (isOpen && hasExpired(recorded, Date.now())) return expire(call, recorded);
+      if (isOpen && hasExpired(recorded, Date.now()) && !isPosted?.(call.address))
+        return expire(call, recorded);
       if (stands(recorded)) return replay(call, recorded);
     }
     const reused = reusable && asksModel(call) && (await reuse(call, cancellation));

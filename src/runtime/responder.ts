@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json.js";
+import type { Environment } from "../base/secrets.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled } from "../engine/stops.js";
@@ -39,6 +40,8 @@ export interface Responder {
   modelOf(call: Call): string | undefined;
   /** One attempt. The reply is not trusted. An `ask` gives undefined when it must wait for a person. */
   respond(call: Call, attempt: Attempt, files?: RunFiles): unknown;
+  /** Where the host got its keys, which no error may show. Default: the process's variables. */
+  environment?: Environment;
   /** Scripted replies come one call at a time, in document order, with no waits or timeouts. */
   scripted?: {
     /** Tells the script that the journal answered a call, so that its lists keep their place. */

@@ -1,9 +1,14 @@
 // The replies of an earlier run, for a new one to take wherever it would ask the same thing.
 
 import { createHash } from "node:crypto";
+import { DocketError } from "../base/errors.js";
+import { didYouMean, quote } from "../base/wording.js";
+import type { Definition, Node } from "../language/definition.js";
+import { innerNodes } from "../language/nodes.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { EventOf, RunEvent } from "../protocol/events.js";
+import type { RunHeader } from "../protocol/run-record.js";
 import { misfit } from "../schema/fit.js";
 
 const LONGEST_TEXT = 200;
@@ -36,11 +41,53 @@ function keyOf({ node, kind, request }: Call, model: string | undefined): string
   return fingerprint([node, kind, model, request]);
 }
 
+export function checkRedo(redo: string[], reuse: string | undefined, definition: Definition): void {
+  function refuse(message: string): never {
+    throw new DocketError("invalid_argument", message);
+  }
+
+  if (!Array.isArray(redo)) refuse(`"redo" must be a list of labels, but is ${quote(redo)}.`);
+  if (reuse === undefined) refuse("To redo a node, also name the run to reuse.");
+  const names = [...namesIn(definition.steps, "").keys()];
+  for (const label of redo) {
+    if (names.some((name) => isNamed(name, label))) continue;
+    refuse(`There is no node ${quote(label)} to redo.${didYouMean(String(label), names)}`);
+  }
+}
+
+/** A label means each node that has it. `child/find` means only the one in that child workflow. */
+const isNamed = (name: string, label: string): boolean => `/${name}`.endsWith(`/${label}`);
+
+/** By each node's name, as a call's `node` has it: that name, and those of the nodes inside. */
+function namesIn(nodes: readonly Node[], prefix: string): Map<string, string[]> {
+  const names = new Map<string, string[]>();
+  for (const node of nodes) {
+    const name = prefix + node.label;
+    const inner =
+      node.node === "workflow"
+        ? namesIn(node.workflow.steps, `${name}/`)
+        : namesIn(innerNodes(node), prefix);
+    names.set(name, [name, ...inner.keys()]);
+    for (const entry of inner) names.set(...entry);
+  }
+  return names;
+}
+
+/** The names of the nodes with these labels, and of all the nodes inside them. */
+function redoneIn({ definition, redo = [] }: Pick<RunHeader, "definition" | "redo">): Set<string> {
+  const named = [...namesIn(definition.steps, "")].filter(([name]) =>
+    redo.some((label) => isNamed(name, label)),
+  );
+  return new Set(named.flatMap(([, inside]) => inside));
+}
+
 export class ReusableReplies {
   /** By request, then by the address at which the earlier run got the reply. */
   readonly #replies = new Map<string, Map<string, Reply>>();
 
-  constructor(events: Iterable<RunEvent>) {
+  /** `header` is the new run's. */
+  constructor(events: Iterable<RunEvent>, header?: Pick<RunHeader, "definition" | "redo">) {
+    const redone = header?.redo && redoneIn(header);
     const started = new Map<string, EventOf<"call.start">>();
     for (const event of events) {
       if (event.type === "call.start") started.set(event.address, event);
@@ -48,6 +95,7 @@ export class ReusableReplies {
       const start = started.get(event.address);
       started.delete(event.address);
       if (!start || event.status !== "complete" || !asksModel(event)) continue;
+      if (redone?.has(start.call.node)) continue;
       const key = keyOf(start.call, start.model);
       this.#replies.set(key, (this.#replies.get(key) ?? new Map()).set(event.address, event.reply));
     }

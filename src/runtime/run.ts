@@ -20,7 +20,7 @@ import { Past } from "./past.js";
 import type { Memory } from "./replay.js";
 import type { Responder } from "./responder.js";
 import { resumeWhileDue } from "./resume.js";
-import { ReusableReplies } from "./reuse.js";
+import { checkRedo, ReusableReplies } from "./reuse.js";
 import { type OwnOptions, startOf, type WalkOptions, walk } from "./walk.js";
 
 export interface RunOptions extends WalkOptions {
@@ -31,6 +31,8 @@ export interface RunOptions extends WalkOptions {
   tags?: string[];
   /** The id of an earlier run in the store, whose replies serve wherever a request is the same. */
   reuse?: string;
+  /** With `reuse`: the labels of nodes whose calls are made anew, with those of the nodes inside. */
+  redo?: string[];
   /** Replace every node's own models. */
   models?: Models;
 }
@@ -65,9 +67,13 @@ export function readInput(workflow: Workflow<unknown, unknown>, given: unknown):
   }
 }
 
-function memoryOf(reuse: string, store: Store | undefined): Memory {
+function memoryOf(
+  reuse: string,
+  header: Pick<RunHeader, "definition" | "redo">,
+  store: Store | undefined,
+): Memory {
   const events = journalOf(store).reader(reuse).events();
-  return { past: new Past(), reusable: new ReusableReplies(events) };
+  return { past: new Past(), reusable: new ReusableReplies(events, header) };
 }
 
 /** As `run`, with something other than a host to answer the calls. */
@@ -80,10 +86,11 @@ export async function runWith(
   checkLoaded(workflow);
   checkSignal(options.signal);
   checkModels(options.models);
-  const { runId = newRunId(), store, reuse, settings, tags } = options;
+  const { runId = newRunId(), store, reuse, redo, settings, tags } = options;
   const { definition, file } = workflow;
   checkRunId(runId);
   if (tags !== undefined) checkTags(tags);
+  if (redo !== undefined) checkRedo(redo, reuse, definition);
   const files = store ? undefined : new MemoryFiles();
   const fileStore = files ?? journalOf(store);
   const stored = holdsFileObjects(given) ? await storeHandedFiles(given, fileStore) : given;
@@ -92,7 +99,7 @@ export async function runWith(
   const models = { ...options.models };
   const meter = new Meter(mergeBudget(definition.budget, options.budget));
   responder.check(definition, models);
-  const memory = reuse === undefined ? undefined : memoryOf(reuse, store);
+  const memory = reuse === undefined ? undefined : memoryOf(reuse, { definition, redo }, store);
 
   const header = {
     runId,
@@ -105,10 +112,16 @@ export async function runWith(
     tags,
     ...(hashes.length > 0 && { files: hashes }),
     reuse,
+    ...(redo && { redo }),
     settings,
   };
   const start = startOf(header, meter.budget, false);
-  const writer = store && journalOf(store).create(header, start);
+  const { managed } = options;
+  const journal = store && journalOf(store);
+  const writer =
+    managed === undefined
+      ? journal?.create(header, start)
+      : await journal?.createSoon(header, start, managed);
   if (writer) writer.usage = () => meter.usage;
   const result = await walk({ header, start, responder, meter, writer, memory, files }, options);
   return store ? resumeWhileDue(responder, result, { ...options, store }) : result;

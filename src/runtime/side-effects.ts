@@ -61,8 +61,10 @@ export class SideEffects {
     private readonly options: Pick<PortOptions, "responder" | "outside">,
     private readonly elsewhere?: Elsewhere,
   ) {
-    const call: Port["call"] = (call, cancellation) =>
-      this.#isSideEffect(call) ? this.#call(call, cancellation) : inner.call(call, cancellation);
+    const call: Port["call"] = (call, cancellation, slots) =>
+      this.#isSideEffect(call)
+        ? this.#call(call, cancellation)
+        : inner.call(call, cancellation, slots);
     this.port = { ...inner, call, abandon: (addresses) => this.#abandon(addresses) };
     if (memory) this.#recall(memory.past);
   }

@@ -5,16 +5,15 @@ import type { DocketError } from "../base/errors.js";
 import { copy } from "../base/json.js";
 import { Cancellation } from "../engine/cancellation.js";
 import { interpret } from "../engine/interpret.js";
-import type { Port } from "../engine/port.js";
-import { Waiting } from "../engine/stops.js";
 import type { Budget } from "../generated/workflow.js";
 import type { Writer } from "../journal/writer.js";
 import type { EventOf } from "../protocol/events.js";
 import type { Host } from "../protocol/host.js";
-import type { RunResult } from "../protocol/outcome.js";
+import { isFinished, type OpenQuestion, type RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import { sandboxVersionOf } from "../protocol/sandbox.js";
 import { MemoryFiles, withFiles } from "./files.js";
+import { Holding } from "./holding.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
 import { withRecordedCode } from "./recorded-code.js";
@@ -32,7 +31,12 @@ export interface WalkOptions extends Pick<Observers, "onEvent"> {
 }
 
 /** For Docket's own commands. None of it is promised to users. */
-export type OwnOptions = Pick<Observers, "watch"> & Pick<PortOptions, "step">;
+export interface OwnOptions
+  extends Pick<Observers, "watch">,
+    Pick<PortOptions, "step" | "parking"> {
+  /** Set by a run service: whether any service may recover the run. */
+  managed?: boolean;
+}
 
 export interface Walk {
   header: RunHeader;
@@ -53,12 +57,20 @@ export function startOf(header: RunHeader, budget: Budget, resumed: boolean): Wa
   return timed({ type: "run.start", address: "", runId, workflow, resumed, budget });
 }
 
+/** Nothing more can be answered, but the side effects whose outcome is unknown are not hidden. */
+export function terminated(
+  open: OpenQuestion[] = [],
+): Pick<RunResult, "status" | "terminated" | "questions"> {
+  const questions = open.filter(({ tool }) => tool !== undefined);
+  return { status: "cancelled", terminated: true, ...(questions.length > 0 && { questions }) };
+}
+
 function endOf({ state, ...ending }: RunResult): EventOf<"run.end"> {
   return timed({ type: "run.end", address: "", ...ending });
 }
 
 /** A run whose ending cannot be stored has failed: nobody could resume it or look it up. */
-async function keep(result: RunResult, writer: Writer): Promise<RunResult> {
+export async function keep(result: RunResult, writer: Writer): Promise<RunResult> {
   try {
     writer.append(endOf(result));
     writer.keepState(result.state);
@@ -74,24 +86,9 @@ async function keep(result: RunResult, writer: Writer): Promise<RunResult> {
   }
 }
 
-/** Has the journal list each question as soon as it is asked, while other branches go on. */
-function listingQuestions(port: Port, writer: Writer): Port {
-  const list = (thrown: unknown): void => {
-    if (thrown instanceof Waiting) for (const question of thrown.questions) writer.ask(question);
-  };
-  return {
-    ...port,
-    call(call, cancellation) {
-      const reply = port.call(call, cancellation);
-      reply.catch(list);
-      return reply;
-    },
-  };
-}
-
 export async function walk(
   { header, start, responder, meter, writer, memory, files }: Walk,
-  { signal, step, onEvent, watch }: WalkOptions & OwnOptions,
+  { signal, step, parking, onEvent, watch }: WalkOptions & OwnOptions,
 ): Promise<RunResult> {
   const { runId, definition, input, models } = header;
   const trace = new Trace({ onEvent, watch }, writer);
@@ -111,16 +108,30 @@ export async function walk(
     models,
     trace,
     outside,
+    parking,
     step,
   };
   const live = createPort(options);
   const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
-  const effects = new SideEffects(writer ? listingQuestions(port, writer) : port, memory, options);
+  const holding = writer && new Holding(port, writer, options, Boolean(memory?.answers?.size));
+  let isTerminated = false;
+  writer?.onMessage((message) => {
+    // The outcome of a side effect is settled only between two walks.
+    if ("answer" in message && message.answer.kind === "ask") holding?.receive(message.answer);
+    if (!("terminate" in message)) return;
+    isTerminated = true;
+    cancel();
+  });
+  const effects = new SideEffects(holding?.port ?? port, memory, options);
   const walked = await interpret(definition, input, effects.port, outside);
   const { state, ...outcome } = await effects.conclude(walked);
   signal?.removeEventListener("abort", cancel);
 
-  const reached = { runId, ...outcome, usage: meter.usage, state } as RunResult;
+  holding?.close();
+
+  const ending =
+    isTerminated && !isFinished(outcome.status) ? terminated(outcome.questions) : outcome;
+  const reached = { runId, ...ending, usage: meter.usage, state } as RunResult;
   const result = writer ? await keep(reached, writer) : reached;
   trace.show(endOf(result));
   // A copy, because literals in the result are shared with the workflow.

@@ -25,6 +25,7 @@ export const COLOURS: Record<EntryStatus, Style> = {
   escalated: "yellow",
   waiting: "yellow",
   cancelled: "dim",
+  terminated: "dim",
   interrupted: "red",
   skipped: "dim",
 };

@@ -66,7 +66,8 @@ test("a question that a failure left behind goes at once, and those of other ite
     label: "outer",
   });
   await vi.waitFor(() => {
-    expect(store.read("r").events.filter(({ type }) => type === "item.end")).toHaveLength(2);
+    const ended = store.read("r").events.filter(({ type }) => type === "item.end");
+    expect(ended).toMatchObject([{ index: 1, status: "failed" }]);
   }, 20_000);
   expect(addressesIn(store)).toEqual(["m[0]/q"]);
   letGo();

@@ -14,6 +14,7 @@ export const MARKS: Record<EntryStatus, string> = {
   escalated: "↑",
   waiting: "?",
   cancelled: "■",
+  terminated: "■",
   interrupted: "!",
   skipped: "–",
 };

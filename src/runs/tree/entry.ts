@@ -21,7 +21,7 @@ export type EntryKind =
   | "assert";
 
 /** `interrupted`: the process went away while it was running. */
-export type EntryStatus = NodeStatus | "running" | "skipped" | "interrupted";
+export type EntryStatus = NodeStatus | "running" | "skipped" | "interrupted" | "terminated";
 
 export interface Entry {
   address: string;

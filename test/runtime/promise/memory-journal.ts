@@ -22,7 +22,10 @@ export class MemoryJournal extends Journal {
         await setImmediate();
         for (const text of unflushed.splice(0)) events.push(JSON.parse(text));
       },
+      mailbox: { read: () => [], atLast() {}, expectNone() {} },
+      onMessage() {},
       ask() {},
+      withdraw() {},
       keepState() {},
       close() {},
     };
@@ -36,6 +39,10 @@ export class MemoryJournal extends Journal {
   reader(runId) {
     const { header, events } = this.#runs.get(runId);
     return { header: () => header, events: () => events };
+  }
+
+  standing(runId) {
+    return this.summary(runId);
   }
 
   summary(runId) {

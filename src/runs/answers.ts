@@ -1,0 +1,124 @@
+// Checking a person's decisions about a run that somebody else may be running, and posting them.
+import { DocketError } from "../base/errors.js";
+import { isObject, type Json, NotJson, sameJson, toJson } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import type { Message } from "../journal/mailbox.js";
+import type { PostingDesk } from "../journal/posting.js";
+import type { Journal } from "../journal/store.js";
+import type { AskCall } from "../protocol/calls.js";
+import type { EventOf } from "../protocol/events.js";
+import { isFinished, type OpenQuestion } from "../protocol/outcome.js";
+import { handedHashes } from "../runtime/handed-files.js";
+import { Past } from "../runtime/past.js";
+import {
+  answerEvent,
+  checkInTime,
+  type Decisions,
+  readDecisions,
+  readPosted,
+  runTerminated,
+} from "../runtime/questions.js";
+import { AlreadyAnswered, questionClosed } from "./errors.js";
+
+/**
+ * - `posted`: they are in the run's mailbox. `isRunning` says whether its owner will take them up.
+ * - `repeated`: every one of them had been given already.
+ * - `resume`: they fit, but only a resume can store them, as the run has failed or the like.
+ */
+export type Posting =
+  | { outcome: "posted"; isRunning: boolean }
+  | { outcome: "repeated" }
+  | { outcome: "resume"; decisions: Decisions };
+
+function isSame(given: unknown, value: Json): boolean {
+  try {
+    return sameJson(toJson(given), value);
+  } catch (error) {
+    if (error instanceof NotJson) return false;
+    throw error;
+  }
+}
+
+/** The answers that have not been given yet. Throws for one that comes after another, or too late. */
+export function newAnswers(past: Past, answers: Record<string, unknown>): Record<string, unknown> {
+  const isNew = ([address, given]: [string, unknown]): boolean => {
+    checkInTime(address, past, Date.now());
+    const end = past.calls.get(address)?.end;
+    if (end?.source !== "person" || end.status !== "complete" || !("value" in end.reply))
+      return true;
+    const { reply, by, time } = end;
+    const value = reply.value as Json;
+    if (isSame(given, value)) return false;
+    throw new AlreadyAnswered({ address, value, ...(by !== undefined && { by }), time });
+  };
+  return Object.fromEntries(Object.entries(answers).filter(isNew));
+}
+
+/** Whether the listed question says all that is needed to check this answer to it. */
+function isEnough(question: OpenQuestion | undefined, given: unknown, now: number): boolean {
+  if (!question || question.tool !== undefined || now >= (question.dueAt ?? Infinity)) return false;
+  return !(question.approval && isObject(given) && "args" in given);
+}
+
+/** The usual case, which costs the same however long the run is. Undefined if it is not that case. */
+function readListed(
+  desk: PostingDesk,
+  { answers = {}, retry = [], by }: Decisions,
+): EventOf<"call.end">[] | undefined {
+  const now = Date.now();
+  const listed = Object.entries(answers).map(([address, given]) => ({
+    question: desk.question(address) as OpenQuestion,
+    given,
+  }));
+  if (retry.length > 0 || !listed.every(({ question, given }) => isEnough(question, given, now)))
+    return undefined;
+  return listed.map(({ question: { address, out }, given }) =>
+    answerEvent({ kind: "ask", address, request: { out } } as AskCall, given, by, now),
+  );
+}
+
+/** Only within the transaction of `Journal.post`. It posts all the decisions or none. */
+export function postDecisions(
+  journal: Journal,
+  runId: string,
+  desk: PostingDesk,
+  given: Decisions,
+): Posting {
+  const { status } = journal.standing(runId);
+  if (status === "terminated" || desk.mailbox.at("")) throw runTerminated(runId);
+  const isRunning = status === "running";
+  const takesMail = isRunning || status === "waiting" || status === "interrupted";
+  function post(answers: EventOf<"call.end">[], retry: string[] = []): Posting {
+    const messages: Message[] = [
+      ...answers.map((answer) => ({ address: answer.address, answer })),
+      ...[...new Set(retry)].map((address) => ({ address, retry: true as const })),
+    ];
+    desk.holdFiles(handedHashes(answers, (hash) => journal.hasFile(hash)));
+    for (const message of messages) desk.mailbox.post(message);
+    return { outcome: "posted", isRunning };
+  }
+
+  const listed = takesMail && readListed(desk, given);
+  if (listed) return post(listed);
+
+  const past = new Past(journal.reader(runId).events());
+  const ordered = readPosted(desk.mailbox, past).retry;
+  const answers = newAnswers(past, given.answers ?? {});
+  const retry = (given.retry ?? []).filter((address) => !ordered.includes(address));
+  const addresses = [...Object.keys(answers), ...retry];
+  if (addresses.length === 0) return { outcome: "repeated" };
+  const unlisted = addresses.filter((address) => !desk.question(address));
+  const wasAsked = (address: string): boolean =>
+    Object.hasOwn(answers, address) && past.calls.get(address)?.end?.status === "waiting";
+  const left = unlisted.find(wasAsked);
+  if (left !== undefined && (isRunning || status === "waiting" || isFinished(status)))
+    throw questionClosed(left);
+  const decisions = { answers, retry, by: given.by };
+  const events = readDecisions(past, decisions);
+  if (takesMail && unlisted.length === 0) return post(events, retry);
+  if (!isRunning) return { outcome: "resume", decisions };
+  throw new DocketError(
+    "run_claimed",
+    `The run ${quote(runId)} is running, and asks nothing about ${quote(unlisted[0])} now.`,
+  );
+}

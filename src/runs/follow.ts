@@ -1,0 +1,74 @@
+// Following a run. The reader pulls from the journal at its own pace, so it can hold up nothing.
+import { setTimeout as sleep } from "node:timers/promises";
+import { DocketError } from "../base/errors.js";
+import { copy } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import type { RunStatus } from "../journal/listing.js";
+import type { Journal } from "../journal/store.js";
+import type { EventOf } from "../protocol/events.js";
+import type { LiveRuns } from "./live-runs.js";
+import type { FollowedEvent, FollowOptions } from "./runs.js";
+
+const POLL_MS = { live: 25, other: 200 };
+
+export function checkSequence(after: number): void {
+  if (Number.isSafeInteger(after) && after >= 0) return;
+  const message = `"after" must be the sequence of an event, but is ${quote(after)}.`;
+  throw new DocketError("invalid_argument", message);
+}
+
+/** Whether more events are to be expected without anybody resuming the run. */
+export function isUnderWay(status: RunStatus): boolean {
+  return status === "running" || status === "waiting" || status === "interrupted";
+}
+
+export async function* follow(
+  journal: Journal,
+  live: LiveRuns,
+  runId: string,
+  { after = 0, signal }: FollowOptions,
+  isClosed: () => boolean,
+): AsyncGenerator<FollowedEvent> {
+  checkSequence(after);
+  const reader = journal.reader(runId);
+  // By address. What the reader has not taken yet is joined into one, which bounds its memory.
+  const deltas = new Map<string, EventOf<"call.delta">>();
+  const stopWatching = live.watch(runId, (event) => {
+    if (event.type !== "call.delta") return;
+    const earlier = deltas.get(event.address);
+    const text = earlier?.attempt === event.attempt ? earlier.text + event.text : event.text;
+    deltas.set(event.address, { ...event, text });
+  });
+  function* takeDelta(address: string): Generator<FollowedEvent> {
+    const delta = deltas.get(address);
+    deltas.delete(address);
+    if (delta) yield delta;
+  }
+
+  // A delta is given only between the start and the end of its call.
+  const inFlight = new Set<string>();
+  let sequence = 0;
+  try {
+    while (!signal?.aborted) {
+      const isLast = isClosed() || !isUnderWay(journal.standing(runId).status);
+      if (!journal.isOpen) return;
+      for (const event of reader.events()) {
+        if (event.type === "call.start") inFlight.add(event.address);
+        if (++sequence > after) {
+          if (event.type === "call.end") yield* takeDelta(event.address);
+          yield { ...copy(event), sequence };
+        }
+        if (event.type === "call.end") inFlight.delete(event.address);
+        if (signal?.aborted) return;
+      }
+      if (isLast) return;
+      for (const address of [...deltas.keys()])
+        if (inFlight.has(address)) yield* takeDelta(address);
+      await sleep(live.get(runId) ? POLL_MS.live : POLL_MS.other, undefined, { signal }).catch(
+        () => {},
+      );
+    }
+  } finally {
+    stopWatching();
+  }
+}

@@ -1,0 +1,274 @@
+// The run service on a journal.
+import { setTimeout as sleep } from "node:timers/promises";
+import { DocketError, messageOf } from "../base/errors.js";
+import { copy, type JsonObject, sameJson } from "../base/json.js";
+import { quote } from "../base/wording.js";
+import type { RunPage, RunQuery } from "../journal/listing.js";
+import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
+import type { Journal } from "../journal/store.js";
+import type { Workflow } from "../language/workflow.js";
+import type { EventOf } from "../protocol/events.js";
+import { isFinished, type RunResult } from "../protocol/outcome.js";
+import { holdsFileObjects } from "../runtime/files.js";
+import { storeHandedFiles } from "../runtime/handed-files.js";
+import { checkLoaded } from "../runtime/options.js";
+import { checkDecisions, type Decisions } from "../runtime/questions.js";
+import { resumeWith, storedResult } from "../runtime/resume.js";
+import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
+import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
+import { postDecisions } from "./answers.js";
+import { checkSomeDecision, runConflict, serviceClosed } from "./errors.js";
+import { follow } from "./follow.js";
+import { type LiveRun, LiveRuns, type OpenResponder } from "./live-runs.js";
+import { Recovery, type RecoveryScope } from "./recovery.js";
+import {
+  type FollowedEvent,
+  type FollowOptions,
+  type RecordPage,
+  type RunDetails,
+  type RunStop,
+  type Runs,
+  type Started,
+  type StartOptions,
+  toRunStop,
+} from "./runs.js";
+import { terminate } from "./terminate.js";
+
+export interface LocalRunsOptions {
+  open: OpenResponder;
+  recovery: RecoveryScope;
+  maxLiveRuns?: number;
+  /** Stored with each run that is started: see `RunHeader`. */
+  settings?: JsonObject;
+  onError?(error: unknown, runId?: string): void;
+}
+
+/** For a caller that stays with its run until it stops, as a command does. `signal` cancels the run. */
+export type Attachment = Pick<WalkOptions, "signal" | "budget"> &
+  Pick<OwnOptions, "watch" | "step">;
+export type OwnStartOptions = StartOptions & Attachment & Pick<RunOptions, "reuse" | "redo">;
+
+const DEFAULT_MAX_LIVE_RUNS = 5_000;
+const POLL_MS = 50;
+
+const hasCode = (error: unknown, code: string): boolean =>
+  error instanceof DocketError && error.code === code;
+
+function warn(error: unknown, runId?: string): void {
+  const subject = runId === undefined ? "The run service" : `The run ${quote(runId)}`;
+  process.emitWarning(`${subject} cannot go on: ${messageOf(error)}`, "DocketWarning");
+}
+
+function attached(options: OwnOptions, { watch, ...given }: Attachment): OwnOptions & Attachment {
+  return {
+    ...given,
+    ...options,
+    watch(event) {
+      options.watch?.(event);
+      return watch?.(event);
+    },
+  };
+}
+
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener("abort", abort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+export class LocalRuns implements Runs {
+  readonly #live: LiveRuns;
+  readonly #recovery: Recovery;
+  readonly #managed: boolean;
+  #isClosed = false;
+
+  constructor(
+    readonly journal: Journal,
+    private readonly options: LocalRunsOptions,
+  ) {
+    const { open, recovery, maxLiveRuns = DEFAULT_MAX_LIVE_RUNS, onError = warn } = options;
+    this.#managed = recovery !== "none";
+    this.#live = new LiveRuns(open, maxLiveRuns, onError);
+    this.#recovery = new Recovery(journal, this.#live, recovery, onError);
+  }
+
+  async start(
+    workflow: Workflow<unknown, unknown>,
+    input: unknown = {},
+    { runId = newRunId(), tags, budget, models }: StartOptions = {},
+  ): Promise<Started> {
+    checkLoaded(workflow);
+    checkRunId(runId);
+    // Whether a start that is under way succeeds decides what this one is.
+    while (this.#live.get(runId) && !this.journal.has(runId))
+      await this.#live.get(runId)?.stored.catch(() => {});
+    try {
+      if (!this.journal.has(runId)) {
+        await this.#start(workflow, input, { runId, tags, budget, models }).stored;
+        return { runId, created: true };
+      }
+    } catch (error) {
+      if (!hasCode(error, "run_exists")) throw error;
+    }
+    const stored = this.journal.reader(runId).header();
+    if (stored.definition.name !== workflow.name) throw runConflict(runId);
+    if (!sameJson(stored.input, readInput(workflow, await this.#withStoredFiles(input))))
+      throw runConflict(runId);
+    return { runId, created: false };
+  }
+
+  /** Starts a new run, and gives its result when it stops. */
+  async runAttached(
+    workflow: Workflow<unknown, unknown>,
+    input: unknown,
+    options: OwnStartOptions,
+  ): Promise<RunResult> {
+    return this.#start(workflow, input, options).stopped as Promise<RunResult>;
+  }
+
+  async answer(runId: string, given: Decisions = {}): Promise<void> {
+    checkDecisions(given);
+    checkSomeDecision(given);
+    const decisions = { ...given, answers: await this.#withStoredFiles(given.answers) };
+    for (;;) {
+      if (this.#live.isClosed) throw serviceClosed();
+      const posting = await this.journal.post(runId, (desk) => {
+        const posted = postDecisions(this.journal, runId, desk, decisions);
+        if (posted.outcome === "posted" && !posted.isRunning && this.#managed) desk.manage();
+        return posted;
+      });
+      if (posting.outcome === "posted" && !posting.isRunning) this.#recovery.request(runId);
+      if (posting.outcome !== "resume") return;
+      try {
+        return await this.#resume(runId, posting.decisions).stored;
+      } catch (error) {
+        // Somebody else has just resumed it, so the decisions must be checked against that walk.
+        if (!hasCode(error, "run_claimed")) throw error;
+        await sleep(POLL_MS);
+      }
+    }
+  }
+
+  async resume(runId: string, { budget }: Pick<Attachment, "budget"> = {}): Promise<void> {
+    if (isFinished(this.journal.standing(runId).status)) return;
+    await this.#resume(runId, { budget }).stored;
+  }
+
+  /**
+   * Goes on with a run, and gives its result when it stops. If it is running already, here or in
+   * another process, the decisions are handed to it.
+   */
+  async resumeAttached(runId: string, options: Decisions & Attachment): Promise<RunResult> {
+    const { answers = {}, retry = [], by, budget = {}, signal } = options;
+    try {
+      return (await this.#resume(runId, options).stopped) as RunResult;
+    } catch (error) {
+      const isDecision = Object.keys(answers).length + retry.length > 0;
+      if (!hasCode(error, "run_claimed") || !isDecision || Object.keys(budget).length > 0)
+        throw error;
+    }
+    await this.answer(runId, { answers, retry, by });
+    return this.#nextStop(runId, signal);
+  }
+
+  async result(runId: string, { signal }: { signal?: AbortSignal } = {}): Promise<RunStop> {
+    return toRunStop(copy(await this.#nextStop(runId, signal)));
+  }
+
+  async get(runId: string): Promise<RunDetails> {
+    const { journal } = this;
+    const summary = journal.summary(runId);
+    const reader = journal.reader(runId);
+    const listed = journal.questions({ runId }).questions;
+    const open = listed.map(({ runId, workflow, ...question }) => question);
+    const ending = isFinished(summary.status) ? reader.lastEvent() : undefined;
+    const { output, escalation } = (ending ?? {}) as Partial<EventOf<"run.end">>;
+    return copy({
+      ...summary,
+      input: reader.header().input,
+      questions: open,
+      ...(output !== undefined && { output }),
+      ...(escalation && { escalation }),
+    });
+  }
+
+  async list(query: RunQuery = {}): Promise<RunPage> {
+    return this.journal.page(query);
+  }
+
+  async questions(query: QuestionQuery = {}): Promise<QuestionPage> {
+    return this.journal.questions(query);
+  }
+
+  follow(runId: string, options: FollowOptions = {}): AsyncIterable<FollowedEvent> {
+    return follow(this.journal, this.#live, runId, options, () => this.#isClosed);
+  }
+
+  async read(runId: string, cursor = 0): Promise<RecordPage> {
+    // The status first: one that says the run has ended must not get ahead of the events.
+    const { status } = this.journal.standing(runId);
+    const header = this.journal.reader(runId).header();
+    return { header, status, ...this.journal.eventsAfter(runId, cursor) };
+  }
+
+  terminate(runId: string): Promise<void> {
+    return terminate(this.journal, runId);
+  }
+
+  async close(): Promise<void> {
+    this.#recovery.stop();
+    await this.#live.park();
+    this.#isClosed = true;
+  }
+
+  async #withStoredFiles<Value>(value: Value): Promise<Value> {
+    return holdsFileObjects(value) ? storeHandedFiles(value, this.journal) : value;
+  }
+
+  #start(workflow: Workflow<unknown, unknown>, input: unknown, given: OwnStartOptions): LiveRun {
+    const { runId = newRunId(), models = {}, tags } = given;
+    const { definition, file } = workflow;
+    const { settings } = this.options;
+    const own = { runId, settings, store: this.journal, managed: this.#managed };
+    return this.#live.launch(
+      { runId, definition, file, models, tags, settings },
+      (responder, options) =>
+        runWith(responder, workflow, input, { ...attached(options, given), ...own }),
+    );
+  }
+
+  #resume(runId: string, given: Decisions & Attachment): LiveRun {
+    if (this.#live.get(runId))
+      throw new DocketError("run_claimed", `The run ${quote(runId)} is already running.`);
+    const own = { store: this.journal, managed: this.#managed };
+    return this.#live.launch(this.journal.reader(runId).header(), (responder, options) =>
+      resumeWith(responder, runId, { ...attached(options, given), ...own }),
+    );
+  }
+
+  async #nextStop(runId: string, signal: AbortSignal | undefined): Promise<RunResult> {
+    for (;;) {
+      signal?.throwIfAborted();
+      const wanted = !this.#live.get(runId) && this.#recovery.wants(runId);
+      const live = wanted ? this.#recovery.request(runId) : this.#live.get(runId);
+      const result = live && (await untilAborted(live.stopped, signal));
+      // An answer may have come while its host was closing.
+      if (result && (result.status !== "waiting" || !this.#recovery.wants(runId))) return result;
+      if (result) continue;
+      const { status } = this.journal.standing(runId);
+      if (status !== "running" && !this.#recovery.wants(runId)) {
+        if (status === "interrupted") {
+          const message = `The run ${quote(runId)} was interrupted, and nothing is running it. Resume it.`;
+          throw new DocketError("run_interrupted", message);
+        }
+        const stored = storedResult(this.journal.reader(runId));
+        if (stored) return stored;
+      }
+      if (this.#isClosed) throw serviceClosed();
+      await sleep(POLL_MS);
+    }
+  }
+}

@@ -1,0 +1,202 @@
+// A branch that must wait for an answer or a time is held where it is while other branches work, so
+// that it can go on without a replay. Once nothing else works, the held branches unwind and the run
+// stops as `waiting`. To the engine a held question is just a slow call.
+
+import { LONGEST_WAIT_MS } from "../base/duration.js";
+import { type DocketError, messageOf } from "../base/errors.js";
+import type { Cancellation } from "../engine/cancellation.js";
+import type { Port } from "../engine/port.js";
+import type { Slots } from "../engine/slots.js";
+import { FatalFailure, Waiting } from "../engine/stops.js";
+import type { Writer } from "../journal/writer.js";
+import type { Call, Reply } from "../protocol/calls.js";
+import type { EventOf } from "../protocol/events.js";
+import { expiryOf } from "./deadlines.js";
+import type { PortOptions } from "./port.js";
+
+/** Further branches unwind at once, and get their answers in the next walk. */
+const MOST_HELD = 10_000;
+/** A run that is being answered lingers when idle, for about as long as a replay would take. */
+const LINGER_MS_PER_HELD = 1;
+const LONGEST_LINGER_MS = 2_000;
+
+type Answer = EventOf<"call.end">;
+type Release = "answered" | "due" | "unwind";
+
+export class Holding {
+  /** The port to walk with. */
+  readonly port: Port;
+  /** The posted answers that no branch has taken yet, by address. */
+  readonly #answers = new Map<string, Answer>();
+  /** Ends the hold at each address. */
+  readonly #held = new Map<string, (release: Release) => void>();
+  /** By a node's address, as an agent's approvals share the one slot that it has to lend. */
+  readonly #loans = new Map<string, { end(): void; repaid: Promise<void> }>();
+  #busy = 0;
+  #cancelIdle: (() => void) | undefined;
+
+  /** `isAnswered`: whether this walk began with answers. */
+  constructor(
+    private readonly inner: Port,
+    private readonly writer: Writer,
+    private readonly options: Pick<PortOptions, "trace" | "parking">,
+    private isAnswered: boolean,
+  ) {
+    options.parking?.onCancel(() => this.#unwind());
+    this.port = {
+      ...inner,
+      call: ((...args) => this.#call(...args)) as Port["call"],
+      runCode: (...job) => this.#track(inner.runCode(...job)),
+      openScript: (state) => {
+        const script = inner.openScript(state);
+        return {
+          start: (...step) => this.#track(script.start(...step)),
+          settle: (...step) => this.#track(script.settle(...step)),
+          close: () => script.close(),
+        };
+      },
+      wait: (...wait) => this.#track(inner.wait(...wait)),
+      waitUntil: (...wait) => this.#waitUntil(...wait),
+    };
+  }
+
+  receive(answer: Answer): void {
+    this.#answers.set(answer.address, answer);
+    this.#held.get(answer.address)?.("answered");
+  }
+
+  /** Call it when the walk is over. */
+  close(): void {
+    this.#cancelIdle?.();
+  }
+
+  async #call(call: Call, cancellation: Cancellation, slots?: Slots): Promise<Reply> {
+    try {
+      return await this.#track(this.inner.call(call, cancellation));
+    } catch (thrown) {
+      if (!(thrown instanceof Waiting)) throw thrown;
+      for (const question of thrown.questions) this.writer.ask(question);
+      if (call.kind !== "ask" || !this.#mayHold()) throw thrown;
+      if (!this.#answers.has(call.address)) {
+        const release = await this.#hold(call, thrown.wakeAt, cancellation, slots);
+        if (release === "unwind") throw thrown;
+      }
+      return this.#track(this.#settle(call.address));
+    }
+  }
+
+  /** Journals the answer, or else the expiry. An answer that was posted in time always wins. */
+  async #settle(address: string): Promise<Reply> {
+    const answer = this.#answers.get(address) ?? this.#lastMinuteAnswer(address);
+    if (!answer) {
+      await this.options.trace.commit(expiryOf(address, Date.now()));
+      return { deadline: true };
+    }
+    this.isAnswered = true;
+    this.#answers.delete(address);
+    this.options.trace.emit(answer);
+    this.writer.mailbox.take(address);
+    return (answer as Answer & { status: "complete" }).reply;
+  }
+
+  #lastMinuteAnswer(address: string): Answer | undefined {
+    try {
+      const message = this.writer.mailbox.atLast(address);
+      return message && "answer" in message ? message.answer : undefined;
+    } catch (error) {
+      throw new FatalFailure((error as DocketError).code, messageOf(error));
+    }
+  }
+
+  async #waitUntil(...[timer, context]: Parameters<Port["waitUntil"]>): Promise<void> {
+    try {
+      await this.#track(this.inner.waitUntil(timer, context));
+    } catch (thrown) {
+      if (!(thrown instanceof Waiting) || !this.#mayHold()) throw thrown;
+      const place = { address: timer.address, nodeAddress: timer.address };
+      const release = await this.#hold(place, thrown.wakeAt, context.cancellation, context.slots);
+      if (release === "unwind") throw thrown;
+    }
+  }
+
+  #mayHold(): boolean {
+    return !this.inner.serial && !this.options.parking?.cancelled && this.#held.size < MOST_HELD;
+  }
+
+  async #hold(
+    { address, nodeAddress }: Pick<Call, "address" | "nodeAddress">,
+    dueAt: number | undefined,
+    cancellation: Cancellation,
+    slots: Slots | undefined,
+  ): Promise<Release> {
+    let timer: NodeJS.Timeout | undefined;
+    let stopListening = () => {};
+    const loan = slots && this.#lend(nodeAddress, slots);
+    const release = await new Promise<Release>((end) => {
+      this.#held.set(address, end);
+      stopListening = cancellation.onCancel(() => end("unwind"));
+      // One timer may be too short for it, or may fire a moment early.
+      function watchClock(time: number): void {
+        const left = time - Date.now();
+        if (left <= 0) end("due");
+        else timer = setTimeout(watchClock, Math.min(left, LONGEST_WAIT_MS), time);
+      }
+      if (dueAt !== undefined) watchClock(dueAt);
+      this.#checkIdle();
+    });
+    this.#held.delete(address);
+    clearTimeout(timer);
+    stopListening();
+    loan?.end();
+    await loan?.repaid;
+    this.#checkIdle();
+    return release;
+  }
+
+  #lend(nodeAddress: string, slots: Slots): { end(): void; repaid: Promise<void> } {
+    let loan = this.#loans.get(nodeAddress);
+    if (!loan) {
+      let end = () => {};
+      const lasting = new Promise<void>((resolve) => {
+        end = resolve;
+      });
+      const repaid = slots.lendDuring(lasting).then(() => void this.#loans.delete(nodeAddress));
+      loan = { end, repaid };
+      this.#loans.set(nodeAddress, loan);
+    }
+    return loan;
+  }
+
+  async #track<T>(work: Promise<T>): Promise<T> {
+    this.#busy++;
+    this.#cancelIdle?.();
+    this.#cancelIdle = undefined;
+    try {
+      return await work;
+    } finally {
+      this.#busy--;
+      this.#checkIdle();
+    }
+  }
+
+  /** Between two pieces of tracked work the engine uses only microtasks, which run before any timer. */
+  #checkIdle(): void {
+    if (this.#busy > 0 || this.#held.size === 0 || this.#cancelIdle) return;
+    const unwind = (): void => {
+      this.#cancelIdle = undefined;
+      this.#unwind();
+    };
+    if (this.isAnswered) {
+      const lingerMs = Math.min(this.#held.size * LINGER_MS_PER_HELD, LONGEST_LINGER_MS);
+      const timer = setTimeout(unwind, lingerMs);
+      this.#cancelIdle = () => clearTimeout(timer);
+    } else {
+      const immediate = setImmediate(unwind);
+      this.#cancelIdle = () => clearImmediate(immediate);
+    }
+  }
+
+  #unwind(): void {
+    for (const end of this.#held.values()) end("unwind");
+  }
+}

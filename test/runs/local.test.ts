@@ -1,0 +1,195 @@
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { CallError, openStore, resume, run } from "../../src/index.js";
+import { openRuns } from "../../src/runs/index.js";
+import { folder } from "../support/cli.js";
+import { agentNode } from "../support/workflows.js";
+import { ask, collect, describeService, gate, tool, until, workflowOf } from "./service.js";
+
+function storeIn(directory = folder()) {
+  const store = openStore(directory);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+async function open(host, { directory = folder(), ...options } = {}) {
+  const runs = await openRuns({ store: storeIn(directory), host, ...options });
+  onTestFinished(() => runs.close());
+  return runs;
+}
+
+const beside = (...branches) => workflowOf([{ node: "parallel", label: "both", branches }]);
+const walksOf = async (runs, runId) =>
+  (await runs.read(runId)).events.filter(({ type }) => type === "run.start").length;
+const asked = (runs, runId, count) =>
+  until(async () => expect((await runs.questions({ runId })).questions).toHaveLength(count));
+
+describe("the run service on a journal", () => describeService(open));
+
+describe("a live run", () => {
+  it("goes on from another store's answer without a replay, while a branch is working", async () => {
+    const [directory, slow, ship] = [folder(), gate(), { run: vi.fn(() => 1) }];
+    const workflow = await beside([ask("approve"), tool("ship")], [tool("slow")]);
+    const running = run(
+      workflow,
+      {},
+      { runId: "a", store: storeIn(directory), host: { tools: { slow, ship } } },
+    );
+    const other = await open({}, { directory });
+    await asked(other, "a", 1);
+    await other.answer("a", { answers: { approve: true } });
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    expect((await running).status).toBe("complete");
+    expect(await walksOf(other, "a")).toBe(1);
+  });
+
+  it("asks every item's question, and keeps to the map's concurrency as they are answered", async () => {
+    let [working, most] = [0, 0];
+    async function work() {
+      most = Math.max(most, ++working);
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      working--;
+    }
+    const slow = gate();
+    const runs = await open({ tools: { slow, work: { run: work } } });
+    const items = [0, 1, 2, 3, 4, 5];
+    const map = {
+      node: "map",
+      label: "each",
+      items,
+      concurrency: 2,
+      body: [ask("ok"), tool("work")],
+    };
+    const { runId } = await runs.start(await beside([map], [tool("slow")]));
+    await asked(runs, runId, 6);
+    await Promise.all(
+      items.map((i) => runs.answer(runId, { answers: { [`each[${i}]/ok`]: true } })),
+    );
+    slow.open();
+    expect((await runs.result(runId)).status).toBe("complete");
+    expect([most, await walksOf(runs, runId)]).toEqual([2, 1]);
+  });
+
+  it("lets a question expire while a branch is working", async () => {
+    const [slow, ship] = [gate(), { run: vi.fn(() => 1) }];
+    const runs = await open({ tools: { slow, ship } });
+    const question = ask("approve", { deadline: "20ms", default: false });
+    const { runId } = await runs.start(await beside([question, tool("ship")], [tool("slow")]));
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    expect((await runs.result(runId)).state.approve$expired).toBe(true);
+  });
+
+  it("retries an unknown outcome once, however often that is ordered meanwhile", async () => {
+    const slow = gate();
+    const charge = { run: vi.fn(() => Promise.reject(new CallError("outcome_unknown", "Lost."))) };
+    const runs = await open({ tools: { slow, charge } });
+    const { runId } = await runs.start(await beside([tool("charge")], [tool("slow")]));
+    await asked(runs, runId, 1);
+    for (const _ of [1, 2]) await runs.answer(runId, { retry: ["charge"] });
+    await expect(runs.answer(runId, { answers: { charge: 1 } })).rejects.toThrow("no longer open");
+    slow.open();
+    expect(await runs.result(runId)).toMatchObject({
+      status: "waiting",
+      questions: [{ tool: "charge" }],
+    });
+    expect(charge.run).toHaveBeenCalledTimes(2);
+    await runs.answer(runId, { answers: { charge: "paid" } });
+    expect((await runs.result(runId)).state.charge).toBe("paid");
+  });
+
+  it("streams an agent's text between the call's start and end, and waits for no reader", async () => {
+    const reply = gate();
+    async function agent({ onDelta }) {
+      await reply.run();
+      for (const text of ["He", "llo"]) onDelta({ text });
+      return { value: "Hello" };
+    }
+    const runs = await open({ agent });
+    const { runId } = await runs.start(await workflowOf([agentNode("greet")]));
+    const events = runs.follow(runId)[Symbol.asyncIterator]();
+    await events.next();
+    reply.open();
+    await runs.result(runId);
+    const calls = (await collect(events)).filter(({ type }) => type.startsWith("call."));
+    expect(calls).toMatchObject([{ type: "call.start" }, { text: "Hello" }, { type: "call.end" }]);
+    expect(calls[1].sequence).toBeUndefined();
+  });
+});
+
+describe("closing and recovering", () => {
+  it("lets a call in flight finish, starts no more, and leaves the rest to one later service", async () => {
+    const [directory, first, second] = [folder(), gate(), { run: vi.fn(() => 2) }];
+    const host = { tools: { first, second } };
+    const runs = await open(host, { directory });
+    const { runId } = await runs.start(await workflowOf([tool("first"), tool("second")]));
+    await until(() => expect(first.run).toHaveBeenCalled());
+    const closing = runs.close();
+    first.open();
+    await closing;
+    expect(await runs.get(runId)).toMatchObject({ status: "waiting", questions: [] });
+    expect(second.run).not.toHaveBeenCalled();
+
+    const later = await Promise.all([1, 2].map(() => open(host, { directory })));
+    for (const service of later) expect((await service.result(runId)).status).toBe("complete");
+    expect([first.run.mock.calls.length, second.run.mock.calls.length]).toEqual([1, 1]);
+  });
+
+  it("parks a run that sleeps, and keeps the time at which it wakes", async () => {
+    const runs = await open({});
+    const { runId } = await runs.start(
+      await workflowOf([{ node: "wait", label: "pause", for: "50s" }]),
+    );
+    await runs.close();
+    const { status, wakeAt, startedAt } = await runs.get(runId);
+    expect([status, wakeAt - startedAt >= 50_000]).toEqual(["waiting", true]);
+  });
+
+  it("keeps an answer that was given in time, although the run goes on only after the deadline", async () => {
+    const [directory, slow] = [folder(), gate()];
+    const runs = await open({ tools: { slow } }, { directory, maxLiveRuns: 1 });
+    const { runId } = await runs.start(await workflowOf([ask("approve", { deadline: "400ms" })]));
+    const { wakeAt } = await runs.result(runId);
+    await runs.start(await workflowOf([tool("slow")]));
+    await expect(runs.start(await workflowOf([tool("slow")]))).rejects.toMatchObject({
+      code: "too_many_runs",
+    });
+    await runs.answer(runId, { answers: { approve: true } });
+    await until(() => expect(Date.now()).toBeGreaterThan(wakeAt));
+    slow.open();
+    expect((await runs.result(runId)).state).toMatchObject({
+      approve: true,
+      approve$expired: false,
+    });
+  });
+
+  it("reports a run that its host cannot serve, and keeps the answer for a host that can", async () => {
+    const [directory, onError] = [folder(), vi.fn()];
+    const [store, host] = [storeIn(directory), { tools: { ship: { run: () => 1 } } }];
+    await run(await workflowOf([ask("approve"), tool("ship")]), {}, { runId: "a", store, host });
+    const runs = await open({}, { directory, onError });
+    await runs.answer("a", { answers: { approve: true } });
+    await expect(runs.result("a")).rejects.toMatchObject({ code: "missing_tool" });
+    expect(onError.mock.calls[0][1]).toBe("a");
+    await runs.close();
+    await expect(resume("a", { store, host, answers: { approve: false } })).rejects.toThrow(
+      "already",
+    );
+    expect((await resume("a", { store, host })).state.approve).toBe(true);
+  });
+});
+
+describe("redo", () => {
+  it("makes anew the calls of that node and those inside it, and reuses the rest", async () => {
+    const [store, agent] = [storeIn(), vi.fn(() => ({ value: "text" }))];
+    const map = { node: "map", label: "each", items: [1], body: agentNode("inner") };
+    const workflow = await workflowOf([agentNode("first"), map]);
+    const options = { store, host: { agent }, reuse: "a" };
+    await run(workflow, {}, { ...options, runId: "a", reuse: undefined });
+    await run(workflow, {}, { ...options, redo: ["each"] });
+    expect(agent.mock.calls.map(([{ label }]) => label)).toEqual(["first", "inner", "inner"]);
+    await expect(run(workflow, {}, { ...options, redo: ["frist"] })).rejects.toThrow(
+      'mean "first"',
+    );
+  });
+});
