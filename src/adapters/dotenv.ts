@@ -5,7 +5,10 @@ import { readText } from "../base/files.js";
 import type { Environment } from "../base/secrets.js";
 
 /** The process's variables, and under them those of each folder's `.env`, the first folder's on top. */
-export function readEnvironment(directories: readonly string[], own: Environment = process.env): Environment {
+export function readEnvironment(
+  directories: readonly string[],
+  own: Environment = process.env,
+): Environment {
   const files = directories
     .map((directory) => join(directory, ".env"))
     // Python's virtual environments are often a folder of this name.

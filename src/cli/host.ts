@@ -7,6 +7,7 @@ import { findConfig } from "../adapters/config-names.js";
 import { readEnvironment } from "../adapters/dotenv.js";
 import { type OpenHost, openHost as openConfiguredHost } from "../adapters/host.js";
 import { DocketError, messageOf } from "../base/errors.js";
+import type { Environment } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
 import type { Host, Models } from "../protocol/host.js";
@@ -24,6 +25,8 @@ export interface HostNeeds {
   definition?: Definition;
   /** The workspace when --workspace is not given: a folder of the run's own. */
   defaultWorkspace: string;
+  /** Where relative paths start, and the config and `.env` are looked for. Default: the current folder. */
+  directory?: string;
 }
 
 export function addHostFlags(command: Command): Command {
@@ -58,7 +61,7 @@ function canBeFolder(path: string): boolean {
   return existsSync(path) ? statSync(path).isDirectory() : canBeFolder(dirname(path));
 }
 
-function workspaceFrom({ workspace }: HostFlags, { defaultWorkspace }: HostNeeds): string {
+function workspaceFrom(workspace: string | undefined, { defaultWorkspace }: HostNeeds): string {
   if (workspace === undefined) return defaultWorkspace;
   if (workspace !== "" && canBeFolder(resolve(workspace))) return workspace;
   throw new DocketError(
@@ -67,31 +70,77 @@ function workspaceFrom({ workspace }: HostFlags, { defaultWorkspace }: HostNeeds
   );
 }
 
-/** Into the process's own environment, where a host module looks for its keys. */
-function loadDotenv(directories: readonly string[]): void {
+/** The variables that a `.env` has put into the process's own, of which no other run may inherit any. */
+const exported = new Set<string>();
+
+function environmentOf(directories: readonly string[], runFolder: string): Environment {
+  const own = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !exported.has(name)),
+  );
   // Commands that make no calls read no `.env`, and all must agree on where the journal is.
-  const { DOCKET_HOME, ...variables } = readEnvironment(directories);
-  if (variables.DOCKET_ENCRYPTION_KEY && !readEnvironment(["."]).DOCKET_ENCRYPTION_KEY) {
+  const { DOCKET_HOME, ...variables } = readEnvironment(directories, own);
+  if (
+    variables.DOCKET_ENCRYPTION_KEY &&
+    !readEnvironment([".", runFolder], own).DOCKET_ENCRYPTION_KEY
+  ) {
     throw new DocketError(
       "invalid_key",
       "DOCKET_ENCRYPTION_KEY would encrypt nothing in the .env beside the config. Set it in the environment, or in the current folder's .env.",
     );
   }
-  Object.assign(process.env, variables);
+  return { ...variables, ...(own.DOCKET_HOME !== undefined && { DOCKET_HOME: own.DOCKET_HOME }) };
 }
 
-/** The host must be closed on every way out. */
-export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<OpenHost> {
-  const { definition } = needs;
+function exportToProcess(environment: Environment): void {
+  for (const name of exported) delete process.env[name];
+  exported.clear();
+  for (const [name, value] of Object.entries(environment)) {
+    if (name in process.env) continue;
+    process.env[name] = value;
+    exported.add(name);
+  }
+}
+
+/**
+ * A run's host, which must be closed on every way out. The process is left as it is, unless there is
+ * a host module: that can find the keys of `.env` only in `process.env`.
+ */
+export async function openRunHost(
+  flags: HostFlags,
+  needs: HostNeeds,
+): Promise<{ host: OpenHost; environment: Environment }> {
+  const { definition, directory } = needs;
+  const locate = (path: string): string =>
+    directory === undefined ? path : resolve(directory, path);
   const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
-  const config = flags.config ?? findConfig([".", workflowFolder]);
-  loadDotenv([dirname(config ?? "."), "."]);
-  return openConfiguredHost({
+  const config =
+    flags.config === undefined
+      ? findConfig([".", workflowFolder].map(locate))
+      : locate(flags.config);
+  const folder = locate(".");
+  let environment = environmentOf(
+    [config === undefined ? folder : dirname(config), folder],
+    folder,
+  );
+  if (flags.host !== undefined) {
+    exportToProcess(environment);
+    // The module may set more variables as it loads.
+    environment = process.env;
+  }
+  const host = await openConfiguredHost({
     config,
-    env: process.env,
-    workspace: workspaceFrom(flags, needs),
+    env: environment,
+    workspace: workspaceFrom(flags.workspace && locate(flags.workspace), needs),
     models: modelsOf(flags),
-    overrides: flags.host === undefined ? undefined : await importHost(flags.host),
+    overrides: flags.host === undefined ? undefined : await importHost(locate(flags.host)),
     workflows: definition && [{ definition }],
   });
+  return { host, environment };
+}
+
+/** For a command with one host. `.env` goes into `process.env`, whose keys no message may show. */
+export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<OpenHost> {
+  const { host, environment } = await openRunHost(flags, needs);
+  if (environment !== process.env) exportToProcess(environment);
+  return host;
 }

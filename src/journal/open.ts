@@ -32,6 +32,13 @@ function canWrite(path: string): boolean {
   }
 }
 
+/** A connection goes on serving a file that has been deleted, and perhaps made anew. */
+function whileSameFile(file: string): () => boolean {
+  const inode = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
+  const opened = inode();
+  return () => inode() === opened;
+}
+
 function createFolder(directory: string): void {
   if (existsSync(directory) && statSync(directory).isDirectory()) return;
   mkdirSync(dirname(directory), { recursive: true });
@@ -64,7 +71,7 @@ export function openToWrite(file: string, key: Uint8Array | undefined, claims: C
     const format = formatOf(database);
     database.cipher = cipherOf(database, format, key);
     if (format === 1) upgradeFormat1(database, claims);
-    return { database, delivery: new MailDelivery(database), isCurrent: () => true };
+    return { database, delivery: new MailDelivery(database), isCurrent: whileSameFile(file) };
   });
 }
 
@@ -82,7 +89,9 @@ export function openToRead(file: string, key: Uint8Array | undefined): Opened | 
   const mayCreate = canWrite(file) && canWrite(dirname(file));
   if (!hasLog && !mayCreate) return openSnapshot(file, key);
   try {
-    return setUp(new Database(file), (database) => prepareToRead(database, key, () => true));
+    return setUp(new Database(file), (database) =>
+      prepareToRead(database, key, whileSameFile(file)),
+    );
   } catch (error) {
     if (mayBeFull(error) && !hasFrames(file)) return openSnapshot(file, key);
     throw error;

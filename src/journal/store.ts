@@ -312,7 +312,8 @@ export class Journal {
 
   #writing(): Database {
     this.#checkOpen();
-    if (!this.#opened?.delivery) this.#opened = openToWrite(this.#file, this.#key, this.#claims);
+    if (!this.#opened?.delivery || !this.#opened.isCurrent())
+      this.#opened = openToWrite(this.#file, this.#key, this.#claims);
     return this.#opened.database;
   }
 

@@ -8,10 +8,11 @@ import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
 import type { Journal } from "../journal/store.js";
 import type { Workflow } from "../language/workflow.js";
 import type { EventOf } from "../protocol/events.js";
+import type { Models } from "../protocol/host.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { holdsFileObjects } from "../runtime/files.js";
 import { storeHandedFiles } from "../runtime/handed-files.js";
-import { checkLoaded } from "../runtime/options.js";
+import { checkLoaded, checkModels } from "../runtime/options.js";
 import { checkDecisions, type Decisions } from "../runtime/questions.js";
 import { resumeWith, storedResult } from "../runtime/resume.js";
 import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
@@ -38,6 +39,8 @@ export interface LocalRunsOptions {
   open: OpenResponder;
   recovery: RecoveryScope;
   maxLiveRuns?: number;
+  /** For each run that is started, under its own. */
+  models?: Models;
   /** Stored with each run that is started: see `RunHeader`. */
   settings?: JsonObject;
   onError?(error: unknown, runId?: string): void;
@@ -229,10 +232,12 @@ export class LocalRuns implements Runs {
   }
 
   #start(workflow: Workflow<unknown, unknown>, input: unknown, given: OwnStartOptions): LiveRun {
-    const { runId = newRunId(), models = {}, tags } = given;
+    const { runId = newRunId(), tags } = given;
+    checkModels(given.models);
+    const models = { ...this.options.models, ...given.models };
     const { definition, file } = workflow;
     const { settings } = this.options;
-    const own = { runId, settings, store: this.journal, managed: this.#managed };
+    const own = { runId, models, settings, store: this.journal, managed: this.#managed };
     return this.#live.launch(
       { runId, definition, file, models, tags, settings },
       (responder, options) =>

@@ -108,7 +108,12 @@ function attemptOnce(
   });
 }
 
-function toCallError(call: Call, thrown: unknown, toolUsage: ToolUsage, { environment = process.env }: Responder): CallError {
+function toCallError(
+  call: Call,
+  thrown: unknown,
+  toolUsage: ToolUsage,
+  { environment = process.env }: Responder,
+): CallError {
   const keys = keysIn(environment);
   const message = redactMessage(messageOf(thrown), keys);
   const { code, options } =

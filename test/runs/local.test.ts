@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CallError, openStore, resume, run } from "../../src/index.js";
 import { openRuns } from "../../src/runs/index.js";
@@ -176,6 +177,18 @@ describe("closing and recovering", () => {
       "already",
     );
     expect((await resume("a", { store, host })).state.approve).toBe(true);
+  });
+});
+
+it("sees the truth after the journal's folder is deleted, and can start anew", async () => {
+  const directory = folder();
+  const [runs, workflow] = [await open({}, { directory }), await workflowOf([ask("approve")])];
+  await runs.result((await runs.start(workflow, { a: 1 }, { runId: "a" })).runId);
+  rmSync(directory, { recursive: true });
+  expect((await runs.list()).runs).toEqual([]);
+  expect(await runs.start(workflow, { a: 2 }, { runId: "a" })).toEqual({
+    runId: "a",
+    created: true,
   });
 });
 
