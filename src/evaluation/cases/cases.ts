@@ -93,9 +93,11 @@ function compileCase(
 
   return (row) => {
     const [fields, given] = split(row);
-    const state = withFiles(stateOf(fields, row.cells === true));
-    show(State.of(state));
     const recorded = member(row.fields, "$source") !== undefined;
+    const written = stateOf(fields, row.cells === true);
+    // A recorded state may be the work of a caller or a model, whose paths are never read.
+    const state = recorded ? written : withFiles(written);
+    show(State.of(state));
     const expected = given === undefined ? [{}] : expectedOf(given, state, { labels, recorded });
     if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
       throw new BadCase(`It has no answer at ${quote(column)}.`);
