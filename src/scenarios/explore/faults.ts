@@ -68,8 +68,9 @@ function restsOnGuess({ code, node, rule }: Fault, trial: Trial, subject: Subjec
     (call) => (subject.nodes.get(call.node) as Visit).node,
   );
   // With no schema any input is allowed, so a rule must hold for all of them.
-  const inputKeys = root.input === undefined && !rule ? Object.keys(trial.input) : [];
-  if (tools.length + inputKeys.length === 0) return false;
+  const blamesInput = root.input === undefined && !rule;
+  if (tools.length === 0 && !blamesInput) return false;
+  const inputKeys = blamesInput ? Object.keys(trial.input) : [];
   const guess = new Influence(root, trial, inputKeys, [...new Set(tools)]);
   if (!node) {
     const read = rule ? keysAsserted(rule) : keysReadBy([resultField(root)]);

@@ -21,15 +21,23 @@ export function objectWith(keys: string[]): JsonObject {
   return { type: "object", required: keys, properties: {} };
 }
 
-/** An input with every key that is read and never written, or is needed before it is written. */
-export function guessInputSchema(root: Definition): JsonObject {
+/** Every key that is read and never written, or is needed before it is written. */
+function inputKeysOf(root: Definition): string[] {
   const nodes = allNodes(root).flatMap((visit) => (visit.definition === root ? [visit.node] : []));
   const fields = [...nodes.flatMap(readingFields), resultField(root)];
   const read = fields.flatMap((field) => keysReadBy([field]) ?? []);
+  const passed = nodes.flatMap((node) =>
+    node.node === "workflow" && node.input === "{$}" ? inputKeysOf(node.workflow) : [],
+  );
   const { needs, written } = checkDocument(root, SILENT);
-  const unwritten = read.filter((key) => !key.includes("$") && !written.includes(key));
-  return objectWith([...new Set([...unwritten, ...needs.map(({ path }) => path[0] as string)])]);
+  return [
+    ...[...read, ...passed].filter((key) => !key.includes("$") && !written.includes(key)),
+    ...needs.map(({ path }) => path[0] as string),
+  ];
 }
+
+export const guessInputSchema = (root: Definition): JsonObject =>
+  objectWith([...new Set(inputKeysOf(root))]);
 
 export const resultField = ({ result = "{$}" }: Definition): ReadingField => ({
   path: ["result"],

@@ -50,9 +50,9 @@ export class Influence {
     }
   }
 
-  /** Undefined stands for the whole state. */
+  /** Undefined stands for the whole state, in which a guess may also have left a key out. */
   reaches(keys: string[] | undefined): boolean {
-    return keys?.some((key) => this.#keys.has(key)) ?? this.#keys.size > 0;
+    return keys?.some((key) => this.#keys.has(key)) ?? true;
   }
 
   steers(node: Node): boolean {

@@ -3,6 +3,7 @@ import { formatPosition } from "../../base/diagnostic.js";
 import { sameJson } from "../../base/json.js";
 import { plural, quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
+import { keysReadBy, readingFields } from "../../language/reads.js";
 import { objectWith } from "./guesses.js";
 import type { Search } from "./search.js";
 import type { Subject } from "./subject.js";
@@ -25,10 +26,9 @@ export function notesOn(search: Search, allowed: number, subject: Subject): stri
       ),
     ),
   ];
-  if (
-    subject.workflow.definition.input === undefined &&
-    !sameJson(subject.inputSchema, objectWith([]))
-  ) {
+  const fields = [...subject.nodes.values()].flatMap(({ node }) => readingFields(node));
+  const readsInput = !sameJson(subject.inputSchema, objectWith([])) || !keysReadBy(fields);
+  if (subject.workflow.definition.input === undefined && readsInput) {
     notes.push(
       'The workflow has no "input" schema, so its input was guessed, and no failure that rests on the guess is reported.',
     );

@@ -200,6 +200,18 @@ test("a guessed input has what its lists' items are read for, and keys that node
   expect(found).toMatchObject({ findings: [], coverage: { uncovered: [] } });
 });
 
+test("with no input schema, what reads the whole state grounds no finding", async () => {
+  const workflow = document([code("trim", "s => s.q.trim()")], { input: object({ q: text }) });
+  const child = { node: "workflow", label: "child", input: "{$}", workflow };
+  for (const node of [child, code("any", "s => { const key = 'user'; return s[key].name }")]) {
+    expect(await exploreSteps([node], { input: undefined, runs: 30 })).toMatchObject({
+      findings: [],
+      coverage: { uncovered: [] },
+      notes: [expect.stringContaining('no "input" schema')],
+    });
+  }
+});
+
 test("arguments are held to the parameters that a scenario file gives", async () => {
   const found = await exploreSteps([tool("pay", { args: { n: "{n}" } })], {
     input: object({ n: { type: "integer" } }),
