@@ -98,7 +98,7 @@ export async function runWith(
   const hashes = handedHashes(input, (hash) => fileStore.hasFile(hash), !!responder.scripted);
   const models = { ...options.models };
   const meter = new Meter(mergeBudget(definition.budget, options.budget));
-  responder.check(definition, models);
+  responder.check(definition, models, input);
   const memory = reuse === undefined ? undefined : memoryOf(reuse, { definition, redo }, store);
 
   const header = {

@@ -193,3 +193,27 @@ describe("a file that the model cannot take", () => {
     expect(requests).toHaveLength(1);
   });
 });
+
+describe("a file of the input that a later node's model cannot take", () => {
+  const first = { ...READ, label: "first", state: {} };
+  const input = { scan: new File(["PK"], "a.zip") };
+
+  it("refuses the run before an earlier node is paid for", async () => {
+    const { host, requests } = await hostOn("openai/m", [completion("Seen.")]);
+    await expect(runSteps([first, READ], { host, input })).rejects.toMatchObject({
+      code: "unsupported_file",
+      message: expect.stringContaining('"read" would fail. openai/m cannot take the file "a.zip"'),
+    });
+    expect(requests).toEqual([]);
+  });
+
+  it.each([
+    ["is skipped", [first, { ...READ, when: "scan.size > 9" }]],
+    ["catches the error", [first, { ...READ, failedAs: "problem" }]],
+    ["sees only its name", [first, { ...READ, state: { name: "{scan.name}" } }]],
+    ["sees another value by then", [{ ...first, as: "scan" }, READ]],
+  ])("is no obstacle if that node %s", async (_, steps) => {
+    const { host } = await hostOn("openai/m", [completion("Seen.")]);
+    expect((await runSteps(steps, { host, input })).status).toBe("complete");
+  });
+});
