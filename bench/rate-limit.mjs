@@ -1,23 +1,39 @@
 // A map of 200 agent calls against a server on loopback that accepts 40 requests in any 3 seconds.
-// Usage: node bench/rate-limit.mjs [concurrency]
+// Usage: node bench/rate-limit.mjs [--concurrency 8] [--fixed-window] [--no-retry-after]
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { parseArgs } from "node:util";
 import { openHost } from "../dist/adapters/index.js";
 import { parse, run } from "../dist/index.js";
 
 const [ITEMS, QUOTA, PERIOD_MS] = [200, 40, 3000];
-const concurrency = Number(process.argv[2] ?? 8);
+const { values: flags } = parseArgs({
+  options: {
+    concurrency: { type: "string", default: "8" },
+    "fixed-window": { type: "boolean" },
+    "no-retry-after": { type: "boolean" },
+  },
+});
+const concurrency = Number(flags.concurrency);
 const accepted = [];
 const refused = [];
+
+/** How long it is until a request would be accepted. */
+function waitAt(now) {
+  if (!flags["fixed-window"]) return (accepted.at(-QUOTA) ?? -PERIOD_MS) + PERIOD_MS - now;
+  const sinceStart = (now - (accepted[0] ?? now)) % PERIOD_MS;
+  return accepted.at(-QUOTA) >= Math.floor(now - sinceStart) ? PERIOD_MS - sinceStart : 0;
+}
 
 const server = createServer((request, response) => {
   request.resume();
   response.setHeader("content-type", "application/json");
   const now = performance.now();
-  const wait = (accepted.at(-QUOTA) ?? -PERIOD_MS) + PERIOD_MS - now;
+  const wait = waitAt(now);
   if (wait > 0) {
     refused.push(now);
-    response.writeHead(429, { "retry-after": Math.ceil(wait / 1000) }).end("{}");
+    if (!flags["no-retry-after"]) response.setHeader("retry-after", Math.ceil(wait / 1000));
+    response.writeHead(429).end("{}");
     return;
   }
   accepted.push(now);

@@ -10,7 +10,7 @@ const OTHER_MEANING =
 /** `STRIPE_KEY` is a key and `ORDER_KEY` is a column, so under such a name the value decides. */
 const BARE_KEY = /(^|[_-])KEY(_?\d+)?$/i;
 const SECRET_WORD =
-  /API|SECRET|ACCESS|PRIVATE|AUTH|ADMIN|MASTER|SIGNING|ENCRYPTION|LICEN[CS]E|SUBSCRIPTION/i;
+  /(API|SECRET|ACCESS|PRIVATE|AUTH(ORIZATION|ENTICATION)?|ADMIN|MASTER|SIGNING|ENCRYPTION|LICEN[CS]E|SUBSCRIPTION)[_-]/i;
 
 const WORD = /^([A-Z]?[a-z]{1,12}|[A-Z]{1,12})$/;
 /** What people give a local server that wants no key. */

@@ -46,7 +46,7 @@ const HINTS = {
 
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
-async function simulate(waitAt, hint, concurrency) {
+async function simulate(waitAt, hint, concurrency, { replyMs = 20, quietMs = 0 } = {}) {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   vi.spyOn(Math, "random").mockReturnValue(0.5);
   onTestFinished(() => {
@@ -58,7 +58,7 @@ async function simulate(waitAt, hint, concurrency) {
   async function request() {
     await sleep(2);
     const wait = waitAt(performance.now());
-    if (wait === 0) return sleep(20).then(() => ({ value: "Done." }));
+    if (wait === 0) return sleep(replyMs).then(() => ({ value: "Done." }));
     refusedAt.push(performance.now());
     throw new CallError("rate_limited", "Slow down.", {
       retryable: true,
@@ -67,9 +67,13 @@ async function simulate(waitAt, hint, concurrency) {
   }
   const host = { agent: ({ signal }) => limit.run(signal, request) };
   const map = { node: "map", label: "all", items: "{items}", concurrency, body: agentNode("one") };
+  if (quietMs) {
+    host.agent({ signal: new AbortController().signal });
+    await vi.advanceTimersByTimeAsync(quietMs);
+  }
   let tookMs;
   const running = runSteps([map], { host, input: { items: Array(ITEMS).fill(0) } }).finally(() => {
-    tookMs = performance.now();
+    tookMs = performance.now() - quietMs;
   });
   while (tookMs === undefined) {
     await setImmediate();
@@ -90,6 +94,16 @@ describe.each(Object.keys(LIMITS))("200 items against %s of 40 in 3 s", (kind) =
     expect(result.status).toBe("complete");
     expect(tookMs).toBeLessThan(1.3 * IDEAL_MS);
     expect(later).toBeLessThan(6);
+  });
+
+  it.each([
+    ["whole seconds", 8, { quietMs: 30_000 }],
+    ["no", 8, { quietMs: 30_000 }],
+    ["no", 8, { replyMs: 200 }],
+  ])("with %s hints, %i at once and %j, end in that time too", async (hint, concurrency, times) => {
+    const { result, tookMs } = await simulate(LIMITS[kind](), HINTS[hint], concurrency, times);
+    expect(result.status).toBe("complete");
+    expect(tookMs).toBeLessThan(1.3 * IDEAL_MS);
   });
 });
 

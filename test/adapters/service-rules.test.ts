@@ -191,6 +191,30 @@ it("a setting that the SDK drops is warned of once, and Docket's own defaults ne
   ]);
 });
 
+it.each([
+  ["openai/o3", completion("Hi."), { reasoningEffort: "low", efort: "low" }, ["efort"]],
+  [
+    "anthropic/m",
+    message("Hi."),
+    { thinking: { type: "enabled", budgetTokens: 2000, budget: 1 } },
+    ["thinking.budget"],
+  ],
+  ["anthropic/m", message("Hi."), { effort: "high", metadata: { userId: "u" } }, []],
+  ["vllm/m", completion("Hi."), { top_k: 5, chat_template_kwargs: { thinking: false } }, []],
+])(
+  "an option that %s does not know is warned of once: %#",
+  async (model, reply, options, unknown) => {
+    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const { agent } = await hostOn(model, [reply], {
+      providers: { [model.split("/")[0]]: { options } },
+    });
+    await agent();
+    await agent();
+    expect(warn.mock.calls.map(([text]) => /no option "(.*)"/.exec(text)?.[1])).toEqual(unknown);
+  },
+);
+
 it("a server that refused logprobs is not asked for them again", async () => {
   const serve = ({ logprobs }) =>
     logprobs ? rejecting("logprobs is not supported") : completion(verdict);

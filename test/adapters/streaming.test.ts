@@ -208,6 +208,17 @@ describe("a server that does not stream", () => {
     expect(requests.map(({ body }) => body.stream)).toEqual([true, undefined, undefined]);
   });
 
+  it("is no longer asked to if its streams never say why they end", async () => {
+    const unended = streaming([chunk("Hi.")]);
+    const { agent } = await hostOn("vllm/m", [
+      (body, response) => (body.stream ? unended(body, response) : completion("Hi.")),
+    ]);
+    const attempt = () => agent({ onDelta() {} });
+    await expect(attempt()).rejects.toMatchObject({ code: "provider_unavailable" });
+    await expect(attempt()).rejects.toMatchObject({ code: "provider_unavailable" });
+    expect((await attempt()).value).toBe("Hi.");
+  });
+
   it("is never asked to with stream: false", async () => {
     const off = { providers: { anthropic: { stream: false } } };
     const { requests } = await streamed("anthropic/m", [message("Hello.")], {}, off);
@@ -215,10 +226,10 @@ describe("a server that does not stream", () => {
   });
 });
 
-it("chatAgent streams a program's own model", async () => {
+it("chatAgent streams a program's own model when asked to", async () => {
   const { url } = await modelServer(streaming(chunks("Hel", "lo.")));
   const deltas = [];
-  const agent = chatAgent(createOpenAI({ baseURL: url, apiKey: KEY }).chat("m"));
+  const agent = chatAgent(createOpenAI({ baseURL: url, apiKey: KEY }).chat("m"), { stream: true });
   await agent(agentRequest({ onDelta: ({ text }) => deltas.push(text) }));
   expect(deltas).toEqual(["Hel", "lo."]);
 });

@@ -18,6 +18,8 @@ const ORDINARY = {
   SORT_KEY: "created_at",
   ORDER_KEY: "created_at desc",
   PRIMARY_KEY: "customerId",
+  AUTHOR_KEY: "author_id",
+  CAPITAL_KEY: "capital_city",
   GROUP_KEY: "accountID",
   JIRA_PROJECT_KEY: "PLATFORM",
   ISSUE_KEY: "PROJ-12345",

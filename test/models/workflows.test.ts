@@ -205,6 +205,24 @@ describe.skipIf(refusal)("a trained model", () => {
     });
   });
 
+  it("refuses a state that Ollama would cut, and sends a long one that fits", async () => {
+    const { requests, baseUrl } = await watch(servers.ollama.url);
+    const host = await openHost({ config: { providers: { ollama: { baseUrl, ...SETTINGS } } } });
+    const ask = (words) =>
+      host.agent({
+        model: `ollama/${MODEL}`,
+        instructions: "Say whether this is a poem.",
+        state: " telecommunications".repeat(words),
+        out: { type: "boolean" },
+        tools: [],
+        history: [],
+        signal: AbortSignal.timeout(300_000),
+      });
+    await expect(ask(20_000)).rejects.toMatchObject({ code: "context_overflow" });
+    expect(requests).toEqual([]);
+    expect((await ask(230)).usage.inputTokens).toBeGreaterThan(230);
+  });
+
   // conda-forge's llama-server is built for old processors, and takes minutes over this one.
   it("runs the vendor review on ollama, and its recording replays", async () => {
     const example = (name) => join(ROOT, "examples/vendor-review", name);

@@ -29,9 +29,7 @@ export function extrasOf(chat: Chat, request: ChatRequest): Extra[] {
     reasoning: prompt.some(({ role }) => role === "assistant"),
     cache: cached && chat.cache !== false && !chat.options?.cacheControl,
     // Anthropic may drop a long request that is not streamed.
-    stream:
-      chat.stream !== false &&
-      (onText || (chat.readWhole && dialectOf(chat.model).family === "anthropic")),
+    stream: chat.stream !== false && (onText || dialectOf(chat.model).family === "anthropic"),
   };
   return (Object.keys(EXTRAS) as Extra[]).filter((extra) => wanted[extra]);
 }

@@ -60,15 +60,14 @@ export function chatWith(model: ChatModel, settings: ChatSettings = {}): Chat {
     const message = 'Pass a model object from an AI SDK provider, such as openai("gpt-5").';
     throw new DocketError("unknown_model", message);
   }
-  const { vendor } = dialectOf(model);
   return {
     ...settings,
-    // Other models may have no stream, or one that does not count its tokens.
-    stream: settings.stream ?? (vendor !== undefined && model.specificationVersion === "v3"),
+    // Its middleware may guard only `doGenerate`, and its server may have no stream.
+    stream: settings.stream ?? false,
     model,
     name: model.modelId,
     secrets: keysIn(process.env),
-    listing: { vendor },
+    listing: { vendor: dialectOf(model).vendor },
     notes: new ModelNotes(),
   };
 }

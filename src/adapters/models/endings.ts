@@ -24,8 +24,8 @@ function statusOf(error: Json): number {
   return /invalid_request|invalid_prompt|validationException/i.test(words) ? 400 : 500;
 }
 
-function streamFailure({ message, cause }: BrokenStream, chat: Chat): CallError {
-  if (cause === undefined || cause instanceof Error) {
+function streamFailure({ message, cause, isFromServer }: BrokenStream, chat: Chat): CallError {
+  if (!isFromServer) {
     const detail = excerpt(cause ? messageOf(cause) : message, chat);
     return new CallError(
       "provider_unavailable",

@@ -1,5 +1,7 @@
 // Responses that are good, but that the AI SDK would fail to read.
+import type { APICallError } from "ai";
 import { isObject, type Json, member, valueAt } from "../../base/json.js";
+import type { CurrentModel } from "./chat.js";
 import { parseJson } from "./reply-text.js";
 import type { Fetch } from "./transport.js";
 
@@ -23,6 +25,21 @@ function withTextArguments(json: string): string {
     called.arguments = (called.arguments ?? null) === null ? "" : JSON.stringify(called.arguments);
   }
   return JSON.stringify(body);
+}
+
+/**
+ * A program's own model has its own `fetch`, so such a completion is only seen in the error that it
+ * causes. Gives a model that answers with the mended completion, and sends nothing.
+ */
+export async function rereaderOf(error: unknown): Promise<CurrentModel | undefined> {
+  const { statusCode, responseBody = "", url } = (error ?? {}) as APICallError;
+  if (statusCode !== 200) return undefined;
+  const mended = withTextArguments(responseBody);
+  if (mended === responseBody || mended === JSON.stringify(parseJson(responseBody)))
+    return undefined;
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  const fetch = async (): Promise<Response> => new Response(mended);
+  return createOpenAICompatible({ name: "compatible", baseURL: url, fetch })("");
 }
 
 function mendEvents(): TransformStream<string, string> {

@@ -37,12 +37,18 @@ function growthOf({ periodMs, since }: Pace, now: number): number {
   return 1.25 ** (Math.max(0, periods - STEADY_PERIODS) ** 2);
 }
 
+/** The latest starts that make the fastest pace up to `end`. A quiet time before them says nothing of a limit. */
+function lastBurst(starts: number[], end: number): number[] {
+  const paces = starts.map((start, index) => (starts.length - index) / Math.max(1, end - start));
+  return starts.slice(paces.indexOf(paces.reduce((a, b) => Math.max(a, b), 0)));
+}
+
 /**
  * The time from a first burst to the end of its pause is longer than the limit's period, as servers round
  * waits up, or always ask for a whole period. A guess that is too short costs only one refusal.
  */
 function likelyPeriod(elapsedMs: number, pauseMs: number): number {
-  const guess = pauseMs >= (elapsedMs * 2) / 3 ? pauseMs : Math.floor(elapsedMs / 1000) * 1000;
+  const guess = pauseMs >= elapsedMs / 2 ? pauseMs : Math.floor(elapsedMs / 1000) * 1000;
   return elapsedMs < 1000 ? elapsedMs : Math.min(elapsedMs, guess * 1.05);
 }
 
@@ -157,21 +163,22 @@ export class RateLimit {
 
   /** Done as a pause ends, by when every call that started before it is known to be refused or not. */
   #learnPace(now: number, pausedUntil: number): void {
-    const calls = this.#started.filter(({ isRefused }) => !isRefused).length;
-    const from = Math.max(this.#started[0]?.startedAt ?? now, this.#firstSentAt ?? 0);
-    const elapsedMs = Math.max(1, pausedUntil - from);
     const before = this.#pace;
-    const isFirstBurst = !before && calls >= SMALLEST_QUOTA;
+    const wasPaced = before !== undefined && growthOf(before, now) < 2;
+    const accepted = this.#started
+      .filter(({ isRefused }) => !isRefused)
+      .map(({ startedAt }) => Math.max(startedAt, this.#firstSentAt ?? 0));
+    const starts = wasPaced ? accepted : lastBurst(accepted, pausedUntil);
+    const calls = starts.length;
+    const elapsedMs = Math.max(1, pausedUntil - (starts[0] ?? this.#started[0]?.startedAt ?? now));
+    const isFirstBurst = !wasPaced && calls >= SMALLEST_QUOTA;
     const periodMs = isFirstBurst ? likelyPeriod(elapsedMs, this.#pauseMs) : elapsedMs;
     if (calls > 0) {
-      const isEven =
-        before !== undefined &&
-        growthOf(before, now) < 2 &&
-        (before.isEven || calls < before.calls);
+      const isEven = wasPaced && (before.isEven || calls < before.calls);
       this.#pace = { calls, periodMs, isEven, since: now };
     } else if (before) {
-      // The last pause was too short, so the period is longer by this one.
-      this.#pace = { ...before, periodMs: before.periodMs + periodMs, since: now };
+      // The last pause was too short, so the period ended at some time during this one.
+      this.#pace = { ...before, periodMs: before.periodMs + periodMs / 2, since: now };
     }
   }
 

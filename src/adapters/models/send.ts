@@ -2,52 +2,65 @@
 // SDK's `generateText`, which would add a second layer of retries, repair tool calls that the engine
 // must see, and send a model given by name to a hosted gateway.
 import type { APICallError } from "ai";
-import { redactMessage } from "../../base/secrets.js";
 import { callOptions, EXTRAS, type Extra, extrasOf } from "./call-options.js";
-import type { Chat, ChatRequest, CurrentModel, Generated } from "./chat.js";
+import type { CallOptions, Chat, ChatRequest, CurrentModel, Generated } from "./chat.js";
+import { warnOfDropped, watchOptions } from "./dropped-settings.js";
 import { failureOf } from "./endings.js";
-import { WholeReply } from "./lenient-fetch.js";
-import { readStream } from "./stream.js";
+import { rereaderOf, WholeReply } from "./lenient-fetch.js";
+import { BrokenStream, readStream } from "./stream.js";
 
 /** What is known of a model from its earlier requests. It lasts as long as the host. */
 export class ModelNotes {
   /** Extras that its server has refused, and that a request then succeeded without. */
   readonly lacks = new Set<Extra>();
   readonly warned = new Set<string>();
+  /** Whether any stream has come whole. */
+  hasStreamed = false;
+  /** How many streams were closed with no reason before that. */
+  unfinishedStreams = 0;
   /** The size, in bytes, of the smallest request that overflowed its context. */
   overflowBytes = Number.POSITIVE_INFINITY;
 }
 
-async function generate(chat: Chat, request: ChatRequest, extras: Extra[]): Promise<Generated> {
-  const model = chat.model as CurrentModel;
-  const options = callOptions(chat, request, extras);
-  if (!extras.includes("stream")) return model.doGenerate(options);
+async function generateWhole(model: CurrentModel, options: CallOptions): Promise<Generated> {
   try {
-    const streamed = await readStream(model, options, request.onText);
-    if (streamed) return streamed;
+    return await model.doGenerate(options);
   } catch (error) {
-    if (!(error instanceof WholeReply && chat.readWhole)) throw error;
-    return ((await chat.readWhole(error.response)) as CurrentModel).doGenerate(options);
+    const rereader = await rereaderOf(error);
+    if (!rereader) throw error;
+    return rereader.doGenerate({ prompt: [] });
   }
-  chat.notes.lacks.add("stream");
-  return model.doGenerate(options);
 }
 
-/** Tells once of each setting of the user's that the SDK changed or left out. */
-function reportWarnings(chat: Chat, { warnings = [] }: Generated): void {
-  const { name, notes, options = {}, temperature } = chat;
-  const settings = [...Object.keys(options), ...(temperature === undefined ? [] : ["temperature"])];
-  const plain = (text: string): string => text.replaceAll("_", "").toLowerCase();
-  for (const warning of warnings) {
-    const { feature, details, message } = warning as Record<string, string | undefined>;
-    const text = message ?? (details ? `${feature}: ${details}` : `${feature} is not supported.`);
-    if (notes.warned.has(text) || !settings.some((it) => plain(text).includes(plain(it)))) continue;
-    notes.warned.add(text);
-    process.emitWarning(
-      redactMessage(`A setting for ${name} was not sent as written. ${text}`, chat.secrets),
-      "DocketWarning",
-    );
+async function generateStreamed(
+  { model, notes, readWhole }: Chat,
+  options: CallOptions,
+  { onText }: ChatRequest,
+): Promise<Generated> {
+  try {
+    const streamed = await readStream(model as CurrentModel, options, onText);
+    notes.hasStreamed ||= streamed !== undefined;
+    if (streamed) return streamed;
+  } catch (error) {
+    if (error instanceof WholeReply && readWhole) {
+      return ((await readWhole(error.response)) as CurrentModel).doGenerate(options);
+    }
+    // Some servers never say why a stream ends, so that none of theirs can be told from a broken one.
+    const isUnfinished = error instanceof BrokenStream && !error.isFromServer && !notes.hasStreamed;
+    if (isUnfinished && ++notes.unfinishedStreams >= 2) notes.lacks.add("stream");
+    throw error;
   }
+  notes.lacks.add("stream");
+  return generateWhole(model as CurrentModel, options);
+}
+
+async function generate(chat: Chat, request: ChatRequest, extras: Extra[]): Promise<Generated> {
+  const { options, unread } = watchOptions(callOptions(chat, request, extras));
+  const generated = await (extras.includes("stream")
+    ? generateStreamed(chat, options, request)
+    : generateWhole(chat.model as CurrentModel, options));
+  warnOfDropped(chat, generated, unread);
+  return generated;
 }
 
 /** A request that is rejected for one of its extras costs nothing, and is sent again without it. */
@@ -61,7 +74,6 @@ export async function send(chat: Chat, request: ChatRequest): Promise<Generated>
       const generated = await generate(chat, request, extras);
       // That one schema was refused says nothing of the next.
       for (const extra of refused) if (extra !== "schema") lacks.add(extra);
-      reportWarnings(chat, generated);
       return generated;
     } catch (error) {
       request.signal.throwIfAborted();

@@ -16,7 +16,7 @@ export interface ChatSettings {
   /** The AI SDK's options for this model's provider, such as `reasoningEffort`. */
   options?: JsonObject;
   price?: Price;
-  /** Whether an agent's replies are streamed. */
+  /** Whether an agent's replies are streamed. Default for a model that a program passes: false. */
   stream?: boolean;
   /** Whether to ask for prompt caching where it must be asked for. Default: true. */
   cache?: boolean;

@@ -10,6 +10,11 @@ type Block = Extract<Generated["content"][number], { type: "text" | "reasoning" 
 /** The stream ended before the reply did. `cause` is the server's error, if it sent one. */
 export class BrokenStream extends Error {
   override name = "BrokenStream";
+
+  /** Whether `cause` is the server's, and not the SDK's complaint about what it read. */
+  get isFromServer(): boolean {
+    return this.cause !== undefined && !(this.cause instanceof Error);
+  }
 }
 
 /** What the SDK does not carry over from the chunks of a chat completion. */
