@@ -152,3 +152,10 @@ test("a child has the keys that its input schema neither lists nor refuses", asy
     "schema-mismatch",
   );
 });
+
+test("explore guesses an API's body, and reports nothing that rests on the guess", async () => {
+  const big = { node: "end", label: "big", when: "c.body.total > 100", result: "{c.body.name}" };
+  const { file } = project([call("orders-get", { path: [] }), big]);
+  const { findings, coverage } = await explore(file, { runs: 30 });
+  expect([findings, coverage.reached]).toEqual([[], coverage.total]);
+});

@@ -1,6 +1,14 @@
 // Makes the reply to any call, or varies the one that it had in an earlier run.
 import { Failure } from "../../base/errors.js";
-import { getOwn, isObject, type Json, type JsonSchema, member, setOwn } from "../../base/json.js";
+import {
+  getOwn,
+  isObject,
+  type Json,
+  type JsonSchema,
+  member,
+  sameJson,
+  setOwn,
+} from "../../base/json.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
 import { EVAL_TOOL } from "../../language/agents.js";
 import { type Answers, readAnswers } from "../../language/answers.js";
@@ -19,7 +27,15 @@ export const NO_ANSWER: ScriptedReply = {};
 const TEXT: JsonSchema = { type: "string" };
 const OBJECT: JsonSchema = { type: "object" };
 
-/** What the value of a reply must fit. Undefined where nothing says what a tool gives. */
+/** The properties of a tool's result that may be anything, as an API's `body` may. */
+function openParts(result: JsonSchema | undefined): string[] {
+  const properties = member(result, "properties");
+  return isObject(properties)
+    ? Object.keys(properties).filter((key) => sameJson(properties[key], {}))
+    : [];
+}
+
+/** What the value of a reply must fit. Undefined where what a tool gives must be guessed, if only in part. */
 export function valueSchema(
   call: Exclude<Call, JudgeCall>,
   { tools }: Subject,
@@ -29,8 +45,10 @@ export function valueSchema(
       return call.request.out ?? TEXT;
     case "ask":
       return call.request.out;
-    case "tool":
-      return call.demands ?? (call.script ? TEXT : getOwn(tools, call.request.tool)?.result);
+    case "tool": {
+      const result = call.script ? TEXT : getOwn(tools, call.request.tool)?.result;
+      return call.demands ?? (openParts(result).length > 0 ? undefined : result);
+    }
   }
 }
 
@@ -81,7 +99,15 @@ function personsReply(
 }
 
 function schemaOrGuess(call: Exclude<Call, JudgeCall>, subject: Subject): JsonSchema {
-  return valueSchema(call, subject) ?? subject.guessFor(subject.keyOf(call));
+  const schema = valueSchema(call, subject);
+  if (schema !== undefined) return schema;
+  const result = call.kind === "tool" && getOwn(subject.tools, call.request.tool)?.result;
+  if (!isObject(result)) return subject.guessFor(subject.keyOf(call));
+  const guesses = openParts(result).map((key) => [key, subject.guessFor(key)]);
+  return {
+    ...result,
+    properties: { ...(result.properties as object), ...Object.fromEntries(guesses) },
+  };
 }
 
 /** Undefined if no value was found that fits the call's schema. */

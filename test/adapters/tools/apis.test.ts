@@ -129,6 +129,12 @@ test.each([
   expect(all).toMatch(/\$\{SHOP\}|holds one of its keys/);
 });
 
+test("a file in a response reaches the state as a reference", async () => {
+  const { call } = await shop(() => [200, "%PDF-1.4", { "content-type": "application/pdf" }]);
+  const { output } = await call("shop-get", { path: ["a.pdf"] });
+  expect(output.body).toMatchObject({ name: "a.pdf", mediaType: "application/pdf", size: 8 });
+});
+
 test("any other body is a file, and text is read in its charset", async () => {
   const types = { "/v1/a.png": "image/png", "/v1/b": "text/csv; charset=ISO-8859-1" };
   const { host } = await shop(({ url }) => [
