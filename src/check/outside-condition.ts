@@ -5,45 +5,60 @@ import { parseCondition } from "../language/condition-syntax.js";
 import type { Definition, Node } from "../language/definition.js";
 import { allNodes } from "../language/nodes.js";
 import { keysReadBy, readingFields } from "../language/reads.js";
-import type { Locate } from "../language/workflow.js";
+import type { Locate, Part } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
 import { checkCondition, parseOrReport } from "./flow/conditions.js";
 import type { Flow } from "./flow/reads.js";
 import { Scope } from "./flow/scope.js";
-import { at, character, createReporter, SILENT } from "./reporter.js";
+import { at, character, createReporter, SILENT, type Site } from "./reporter.js";
 import { isNothing, MISSING, NULL, UNKNOWN, union } from "./shape.js";
-import { stateAt } from "./state-at.js";
+import { type StateTypes, typesIn } from "./state-at.js";
 
-/** The walk as it was at the part. What it has found by now covers the part's whole document. */
-function flowAt(root: Definition, part: Node | Definition): Flow {
-  let found: Flow | undefined;
-  const enter = (site: { part: unknown }, flow: Flow): void => {
-    if (site.part === part) found = flow;
-  };
-  checkDocument(root, SILENT, { observer: { enter } });
-  return found as Flow;
+/** The walk as it was at a part. What it has found by now covers the part's whole document. */
+interface Snapshot {
+  flow: Flow;
+  types: StateTypes;
 }
 
-/**
- * The errors of a condition that is tested as a node starts, or else at the end of the run. A key that
- * is set only elsewhere is no error, as that may be just what the condition is there to catch.
- */
-export function checkOutsideCondition(
-  condition: string,
+export interface OutsideCondition {
+  text: string;
+  /** It is tested as this node starts, or else at the end of the run. */
+  node?: Node;
+  locate: Locate;
+}
+
+/** The errors of each condition. One walk of the workflow serves them all. */
+export function checkOutsideConditions(
+  conditions: OutsideCondition[],
   definition: Definition,
-  node: Node | undefined,
-  locate: Locate,
+): Diagnostic[] {
+  if (conditions.length === 0) return [];
+  // The walk shows its last state as it reads `result`.
+  const root = { ...definition, result: definition.result ?? "{$}" };
+  const wanted = new Set<Part>(conditions.map(({ node }) => node ?? root));
+  const snapshots = new Map<Part, Snapshot>();
+  const enter = ({ part }: Site, flow: Flow): void => {
+    if (!wanted.has(part)) return;
+    snapshots.set(part, { flow, types: snapshots.get(part)?.types ?? typesIn(flow) });
+  };
+  checkDocument(root, SILENT, { observer: { enter } });
+  return conditions.flatMap((condition) => {
+    const part = condition.node ?? root;
+    return checkAt(at(part), snapshots.get(part) as Snapshot, condition);
+  });
+}
+
+/** A key that is set only elsewhere is no error, as that may be just what the condition is there to catch. */
+function checkAt(
+  site: Site,
+  { flow: walked, types }: Snapshot,
+  { text: condition, locate }: OutsideCondition,
 ): Diagnostic[] {
   const diagnostics: Diagnostic[] = [];
   const report = createReporter(locate, diagnostics);
-  // The walk shows its last state as it reads `result`.
-  const root = { ...definition, result: definition.result ?? "{$}" };
-  const part = node ?? root;
-  const site = at(part);
-  const flow = { ...flowAt(root, part), report, observer: undefined };
+  const flow = { ...walked, report, observer: undefined };
   if (!parseOrReport(parseCondition, condition, "invalid-condition", site, flow))
     return diagnostics;
-  const types = stateAt(root, part);
   // With no schema, the input is taken to hold whatever the workflow reads.
   const presumed = flow.input.declared
     ? []

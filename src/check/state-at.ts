@@ -10,7 +10,7 @@ import { isAbsent, keysOf, type Shape, shapeAt, UNKNOWN, union } from "./shape.j
 /** The keys that are known to be in scope. An input with no schema may hold others. */
 export type StateTypes = Map<string, Shape>;
 
-function typesIn({ scope, input: { declared, passed } }: Flow): StateTypes {
+export function typesIn({ scope, input: { declared, passed } }: Flow): StateTypes {
   const keys = new Set([...keysOf(declared ?? passed), ...scope.keys()]);
   const typeOf = (key: string): Shape => {
     const { shape, site } = scope.lastKnown(key);

@@ -1,6 +1,7 @@
 // What an agent is told, given and allowed, once its node and its Markdown file are put together.
 import { getOwn } from "../base/json.js";
 import { matchesWildcard } from "../base/wildcard.js";
+import { quote } from "../base/wording.js";
 import { type AgentDefinition, type AgentNode, DEFAULTS, type Definition } from "./definition.js";
 
 /** The tools that the engine itself serves. */
@@ -38,6 +39,10 @@ export interface Approval {
 export function approvalOf({ approve = [] }: Pick<AgentNode, "approve">): Approval {
   return Array.isArray(approve) ? { tools: approve } : approve;
 }
+
+/** An approval's question, up to the tool's name. It is in stored requests, so it may not change. */
+export const approvalQuestionStart = (label: string): string =>
+  `May ${quote(label)} call the tool `;
 
 /** An MCP server's tool has two names, `pay` and `mcp__bank__pay`, and neither escapes an approval. */
 export function mayBeSameTool(a: string, b: string): boolean {

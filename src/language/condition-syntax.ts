@@ -52,7 +52,9 @@ export function parseJavaScript(text: string): AnyNode {
   const options = { ecmaVersion: 2024, preserveParens: true } as const;
   try {
     const expression = parseExpressionAt(text, 0, options);
-    const rest = [...tokenizer(text.slice(expression.end), options)];
+    const after = text.slice(expression.end);
+    // Making a tokenizer costs as much as parsing a short expression.
+    const rest = after.trim() ? [...tokenizer(after, options)] : [];
     const extra = rest[0]?.type.label === ";" ? rest[1] : rest[0];
     if (extra)
       throw new ParseError("Unexpected text after the expression", expression.end + extra.start);

@@ -54,6 +54,12 @@ export function valueKey(node: Node): string | undefined {
 /** The keys that the engine may write beside a value, which say how it came about. */
 export const keysBeside = (key: string): string[] => [`${key}$answers`, `${key}$expired`];
 
+/** The nodes of one workflow in document order, without its children's. */
+export function ownNodes({ steps }: Definition): Node[] {
+  const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
+  return steps.flatMap(withInner);
+}
+
 /** Every key that the node names and writes itself. */
 export function keysWritten(node: Node): string[] {
   const keys = [valueKey(node), ...traitsOf(node).writes(node), node.failedAs];

@@ -12,8 +12,15 @@ export type Locate = (part: Part, path?: Path, within?: Within) => Place;
 export interface Located {
   definition: Definition;
   locate: Locate;
-  /** The file that holds a part, the part's path in that file's document, and that file's places. */
-  originOf(part: Part): { file: string; path: Path; locate(path: Path, within?: Within): Place };
+  originOf(part: Part): {
+    file: string;
+    /** The part's path in that file's document. */
+    path: Path;
+    /** The part as it stands there, before loading changed it. */
+    written: Json | undefined;
+    /** Finds a path of that document. */
+    locate(path: Path, within?: Within): Place;
+  };
 }
 
 /** A path of the input that a node fails without, or that a wait takes as its time. */

@@ -1,5 +1,5 @@
 // The way back from the parts of a definition to the files that they were written in.
-import type { Path } from "../base/json.js";
+import { type Path, valueAt } from "../base/json.js";
 import type { Locate, Located, Part } from "../language/workflow.js";
 import { partLength } from "./part-length.js";
 import type { Source } from "./source.js";
@@ -29,7 +29,8 @@ export function createPlaces(): Places {
     },
     originOf(part) {
       const { source, at } = origins.get(part) as Origin;
-      return { file: source.file, path: at, locate: source.locate };
+      const written = valueAt(source.value, at);
+      return { file: source.file, path: at, written, locate: source.locate };
     },
     locate(part, path = [], within) {
       const { source, at, redirects } = origins.get(part) as Origin;

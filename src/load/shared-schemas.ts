@@ -4,8 +4,8 @@ import { basename, dirname, extname, join, resolve } from "node:path";
 import { type Diagnostic, diagnose, type Place } from "../base/diagnostic.js";
 import { isObject, type Json, type JsonSchema, type Path, setOwn, valueAt } from "../base/json.js";
 import { didYouMean, quote } from "../base/wording.js";
-import type { Definition, Node } from "../language/definition.js";
-import { innerNodes } from "../language/nodes.js";
+import type { Definition } from "../language/definition.js";
+import { ownNodes } from "../language/nodes.js";
 import type { Part } from "../language/workflow.js";
 import { mapSchema, referencePath, referenceTo } from "../schema/references.js";
 import type { Places } from "./places.js";
@@ -31,8 +31,6 @@ function idsIn(schema: Json): Set<string> {
   });
   return ids;
 }
-
-const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
 
 /** Changes one document in place. A reference that fails is reported, and stands for any value. */
 export function importSchemas(definition: Definition, { places, read, report }: SchemaFiles): void {
@@ -109,7 +107,7 @@ export function importSchemas(definition: Definition, { places, read, report }: 
 
   for (const name of Object.keys(schemas)) rewriteField(definition, schemas, ["schemas", name]);
   for (const field of ["input", "output"]) rewriteField(definition, definition, [field]);
-  for (const node of definition.steps.flatMap(withInner)) rewriteField(node, node, ["out"]);
+  for (const node of ownNodes(definition)) rewriteField(node, node, ["out"]);
   for (const { name, source, path } of pending) {
     const locate: Source["locate"] = (inner, within) => source.locate([...path, ...inner], within);
     const value = rewritten(valueAt(source.value, path) as Json, locate, source);

@@ -60,3 +60,22 @@ export function isWithin(address: string, roots: ReadonlySet<string>): boolean {
   }
   return roots.has(address);
 }
+
+/** The same for every item, round and turn: `research/writer/$turn`. */
+export const withoutIndexes = (address: string): string => address.replace(/\[\d+\]/g, "");
+
+/**
+ * The labels that an address names, outermost first. `isDelegated` says that it goes on to something
+ * that an agent calls, where names are no longer labels.
+ */
+export function labelsIn(address: string): {
+  labels: { label: string; offset: number }[];
+  isDelegated: boolean;
+} {
+  const [own = ""] = address.split(/\/\$(?:tool|task)\[/);
+  const labels = [...own.matchAll(/(?<=^|\/)[^/$[][^/[]*/g)].map(({ 0: label, index: offset }) => ({
+    label,
+    offset,
+  }));
+  return { labels, isDelegated: own !== address };
+}

@@ -6,7 +6,7 @@ import { quote } from "../base/wording.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import { Cancelled, endingOf, FatalFailure, isCatchable, Waiting } from "../engine/stops.js";
-import { isWithin } from "../protocol/addresses.js";
+import { isWithin, withoutIndexes } from "../protocol/addresses.js";
 import type { Call, HostToolCall, Reply } from "../protocol/calls.js";
 import type { OpenQuestion, Outcome } from "../protocol/outcome.js";
 import { type Past, standingOf } from "./past.js";
@@ -21,8 +21,6 @@ export type Concluded<Ending> = Omit<Ending, keyof Verdict> & Verdict;
 type Within = (address: string) => boolean;
 /** The unknown outcomes in work that ran elsewhere. `retrying`: make the ordered retries first. */
 export type Elsewhere = (within: Within, retrying: boolean) => Promise<OpenQuestion[]>;
-
-const withoutIndexes = (address: string): string => address.replace(/\[\d+\]/g, "");
 
 /**
  * The failed side effects that a plain resume makes again: the one whose error the run ended with,

@@ -13,6 +13,8 @@ import { updatePins } from "./update-pins.js";
 export interface TestOptions {
   /** Only scenarios whose name holds this, in any letter case, are run. */
   filter?: string;
+  /** `filter` must be the whole name. */
+  exact?: boolean;
   /** Rewrites the pins of each scenario that passes but for them. */
   update?: boolean;
   coverage?: Coverage;
@@ -39,10 +41,10 @@ export interface FileReport {
 }
 
 async function runSuite(file: string, verdicts: Verdict[], options: TestOptions): Promise<void> {
-  const { filter = "", update, coverage } = options;
+  const { filter = "", exact, update, coverage } = options;
   const suite = readSuite(file);
   const chosen = [...suite.scenarios.entries()].filter(([, { name }]) =>
-    name.toLowerCase().includes(filter.toLowerCase()),
+    exact ? name.trim() === filter.trim() : name.toLowerCase().includes(filter.toLowerCase()),
   );
   // A file of rules alone has nothing to run, but its rules are checked.
   if (chosen.length === 0 && suite.scenarios.length > 0) return;

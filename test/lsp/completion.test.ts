@@ -158,6 +158,26 @@ test.each([
   expect(offered.filter((label) => !/^tool:(?!test)/.test(label))).toEqual(labels);
 });
 
+test("a scenario completes the keys of approvals and of interpreters", async () => {
+  const editor = await startEditor({
+    "flow.yaml": `version: 1
+name: test
+steps:
+  - { node: agent, label: clerk, instructions: Pay., state: {}, tools: [pay], approve: [pay] }
+  - { node: script, label: sum, with: python, source: print(1), state: {} }
+`,
+  });
+  const text = "workflow: flow.yaml\nscenarios:\n  - name: a\n    replies:\n      ‸";
+  const items = await editor.request("completion", await editor.type("a.scenarios.yaml", text));
+  expect(items.map(({ label }) => label).sort()).toEqual([
+    "approve:pay",
+    "clerk",
+    "sum",
+    "tool:pay",
+    "tool:python",
+  ]);
+});
+
 test("an empty config completes its sections", async () => {
   expect((await complete("‸", "docket.config.yaml")).labels).toContain("mcpServers");
 });

@@ -174,6 +174,88 @@ test("a parent's key is renamed, while its child's input stays", () =>
     "label: to‸pic",
   ));
 
+test("a question's key is renamed with its $expired, in defaults, waits, ends, scripts and rules", () =>
+  expectRename(
+    {
+      "flow.yaml": `${HEAD}steps:
+  - { node: ask, label: §, question: When?, out: { type: string }, deadline: 1d, default: "2030-01-01T00:00:00Z" }
+  - { node: ask, label: again, question: "Is {§} right?", out: { type: string }, deadline: 1d, default: "{§}" }
+  - { node: wait, label: pause, at: "{§}" }
+  - { node: script, label: log, with: python, source: 'print("draft")', state: «[draft]|{ draft: "{essay}" }» }
+  - node: agent
+    label: writer
+    instructions: [Read the draft., { file: style.md }]
+    state: [§$expired]
+  - { node: end, label: lapsed, when: §$expired, result: { draft: "{§}" } }
+result: { draft: "{again}" }
+`,
+      "style.md": "A draft is short.",
+      "flow.scenarios.yaml": `workflow: flow.yaml
+rules:
+  - { name: late, atEnd: complete, assert: §$expired }
+  - { name: asked once, once: § }
+scenarios:
+  - name: late
+    replies: { §: { deadline: true }, again: { deadline: true }, tool:python: { value: 1 }, writer: { value: a } }
+    requests:
+      log: { tool: python, source: 'print("draft")', args: { draft: "2030-01-01T00:00:00Z" } }
+    expect: { reached: [lapsed], state: { §$expired: true } }
+`,
+    },
+    "flow.yaml",
+    "label: d‸raft",
+  ));
+
+test("an agent is renamed in its approvals' addresses and questions, and a tool of its name is not", () =>
+  expectRename(
+    {
+      "flow.yaml": `${HEAD}steps:
+  - { node: agent, label: §, instructions: Write., state: {}, tools: [draft], approve: [draft] }
+`,
+      "flow.scenarios.yaml": `workflow: flow.yaml
+scenarios:
+  - name: waits
+    replies: { §: { toolCalls: [{ name: draft, args: {} }] } }
+    expect:
+      questions:
+        - { label: §, address: "§/$turn[0]/$tool[0]/$approve", question: May "§" call the tool "draft"? }
+  - name: approved
+    replies:
+      §: [{ toolCalls: [{ name: draft, args: {} }] }, { value: done }]
+      approve:draft: { value: { approved: true } }
+      tool:draft: { value: ok }
+`,
+    },
+    "flow.yaml",
+    "label: d‸raft",
+  ));
+
+const IMPORTING = {
+  "flow.yaml": `${HEAD}schemas:
+  «Draft|Essay»: { properties: { to: { $ref: "./common.yaml#/Address" }, scan: { $ref: "#/schemas/File" } } }
+  Kept: { type: string }
+input: { properties: { page: { $ref: "#/schemas/File" } } }
+steps:
+  - { node: tool, label: a, tool: t, out: «Draft|Essay» }
+  - { node: tool, label: b, tool: t, out: File }
+`,
+  "common.yaml": 'Name: { $ref: "flow.yaml#/schemas/Kept" }\nAddress: { type: string }\n',
+};
+
+test("a schema is renamed beside references to and from other files", () =>
+  expectRename(IMPORTING, "flow.yaml", "out: D‸raft", "Essay"));
+
+test("a schema of another file is found there, and neither it nor File is renamed", async () => {
+  const editor = await startEditor(versions(IMPORTING)[0]);
+  const at = (snippet) => editor.at("flow.yaml", snippet);
+  const definitions = await editor.request("definition", at("#/Add‸ress"));
+  expect(definitions.map(editor.describe)).toEqual(["common.yaml:2 Address"]);
+  const rename = (snippet) => editor.request("rename", { ...at(snippet), newName: "Other" });
+  await expect(rename("#/Add‸ress")).rejects.toThrow(/common.yaml:2:1: .*another file/);
+  await expect(rename("out: F‸ile")).rejects.toThrow("does not define this name");
+  await expect(rename("K‸ept")).rejects.toThrow(/common.yaml:1:\d+: This refers to a schema/);
+});
+
 const after = (node) => `${HEAD}steps:\n  - ${agent("draft")}\n  - ${node}\n`;
 const code = (source) => after(`{ node: code, label: b, as: c, code: "${source}" }`);
 
@@ -198,6 +280,23 @@ test.each([
     "an address in code",
     { "flow.yaml": code("s => s.error?.address == 'draft'") },
     /compare an address/,
+  ],
+  [
+    "an address in a rule",
+    {
+      "flow.yaml": after("{ node: tool, label: b, tool: t, failedAs: error }"),
+      "a.scenarios.yaml":
+        "workflow: flow.yaml\nrules: [{ name: a, atEnd: complete, assert: error?.address != 'draft' }]",
+    },
+    /a.scenarios.yaml:2:.*compare an address/,
+  ],
+  [
+    "a schema of the state that another workflow refers to",
+    {
+      "flow.yaml": `${after(agent("b"))}output: { properties: { draft: { type: string } } }`,
+      "other.yaml": `${after(agent("b"))}output: { $ref: "flow.yaml#/output" }`,
+    },
+    /other.yaml:6:\d+: This refers to a schema/,
   ],
   [
     "an alias that is used before it is declared",

@@ -47,6 +47,19 @@ test("a filter picks scenarios by name, and running none is an error", async () 
   }
 });
 
+test("--exact takes the filter as a whole name", async () => {
+  const scenarios = ["yes", "yes again", "Yes"].map((name) => ({ name }));
+  const cwd = folder({
+    "flow.yaml": "version: 1\nname: a\nsteps: { node: code, label: one, code: s => 1 }",
+    "flow.scenarios.json": JSON.stringify({ workflow: "flow.yaml", scenarios }),
+  });
+  const picked = await docket(["test", "--filter=yes", "--exact", "--json"], { cwd });
+  expect(picked.json().scenarios).toMatchObject([{ name: "yes", passed: true }]);
+  for (const args of [["--filter=again", "--exact"], ["--exact"]]) {
+    expect((await docket(["test", ...args], { cwd })).code).toBe(2);
+  }
+});
+
 test("--junit counts failures and broken files apart, and keeps names as text", async () => {
   const cwd = folder({ ...FILES, ...BROKEN });
   await docket(["test", "--junit", "reports/out.xml"], { cwd });

@@ -58,7 +58,9 @@ async function runScenario(uri: string, name: string): Promise<void> {
   await workspace.saveAll();
   // No shell reads the arguments, so a scenario's name stays text.
   // The editor would fill in a variable such as a command's result, so the filter stops before one.
-  const args = [main, "test", file.fsPath, `--filter=${name.replace(/\$\{.*/s, "")}`];
+  const filter = name.replace(/\$\{.*/s, "");
+  const args = [main, "test", file.fsPath, `--filter=${filter}`];
+  if (filter === name) args.push("--exact");
   const execution = new ProcessExecution(process.execPath, args, { env: AS_NODE });
   await tasks.executeTask(
     new Task({ type: "docket" }, folder, "scenario", "docket", execution, []),

@@ -12,6 +12,7 @@ import { EXIT, inform, print, printJson, reportError } from "../output.js";
 
 interface Flags {
   filter?: string;
+  exact?: boolean;
   coverage?: boolean;
   minCoverage?: number;
   update?: boolean;
@@ -63,11 +64,13 @@ function toJunit({ file, scenarios, error }: FileReport): JunitSuite {
 }
 
 async function testOnce(paths: string[], flags: Flags): Promise<void> {
-  const { filter, update, json, minCoverage } = flags;
+  const { filter, exact, update, json, minCoverage } = flags;
+  if (exact && filter === undefined)
+    throw new DocketError("invalid_argument", "--exact needs a name, given with --filter.");
   const coverage = flags.coverage || minCoverage !== undefined ? new Coverage() : undefined;
   const reports: FileReport[] = [];
   for (const file of findScenarioFiles(paths)) {
-    const report = await testFile(file, { filter, update, coverage });
+    const report = await testFile(file, { filter, exact, update, coverage });
     reports.push(report);
     if (!json) printFile(report);
     const { error } = report;
@@ -77,7 +80,8 @@ async function testOnce(paths: string[], flags: Flags): Promise<void> {
   const errors = reports.flatMap(({ file, error }) => (error ? [{ file, ...error }] : []));
   if (scenarios.length + errors.length === 0) {
     if (filter !== undefined) {
-      throw new DocketError("no_scenarios", `No scenario has ${quote(filter)} in its name.`);
+      const message = `No scenario has ${quote(filter)} ${exact ? "as" : "in"} its name.`;
+      throw new DocketError("no_scenarios", message);
     }
     inform(
       "There are rules and no scenarios. `docket explore` searches for a run that breaks them.",
@@ -117,6 +121,7 @@ export function register(program: Command): void {
     .description("replay scenario files")
     .argument("[path...]", "scenario files, or folders to search (default: this one)")
     .option("-t, --filter <text>", "run only the scenarios with this in their name")
+    .option("--exact", "with --filter, run only the scenario with just that name")
     .option("--coverage", "list what no scenario reaches")
     .option("--min-coverage <percent>", "fail if the scenarios reach less than this", readPercent)
     .option("-u, --update", "accept changed requests, by rewriting the pins")

@@ -2,6 +2,7 @@
 
 import type { Json, JsonObject, JsonSchema } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
+import { approvalQuestionStart } from "../../language/agents.js";
 import { approvalAddress } from "../../protocol/addresses.js";
 import type { AskCall } from "../../protocol/calls.js";
 import type { ToolDefinition } from "../../protocol/host.js";
@@ -37,7 +38,7 @@ export async function askApproval(
   frame: Frame,
   context: Context,
 ): Promise<Verdict | undefined> {
-  const question = `May ${quote(label)} call the tool ${quote(name)}?`;
+  const question = `${approvalQuestionStart(label)}${quote(name)}?`;
   const details: Partial<AskCall> = {
     address: approvalAddress(address),
     label,

@@ -3,6 +3,7 @@ import { CompletionItemKind } from "vscode-languageserver";
 import { member, valueAt } from "../../base/json.js";
 import { createSchemaShapes } from "../../check/schema-shape.js";
 import { keysOf, shapeAt } from "../../check/shape.js";
+import { approvalOf } from "../../language/agents.js";
 import type { Definition } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
 import { allNodes } from "../../language/nodes.js";
@@ -20,6 +21,8 @@ function labelsOf(root: Definition, forReplies: boolean): Suggestion[] {
     const calls = traitsOf(node).calls(node, definition);
     const shared = [
       ...calls.flatMap((call) => (call.kind === "tool" ? [`tool:${call.tool}`] : [])),
+      ...calls.flatMap((call) => (call.kind === "script" ? [`tool:${call.interpreter}`] : [])),
+      ...(node.node === "agent" ? approvalOf(node).tools.map((tool) => `approve:${tool}`) : []),
       ...(node.node === "agent"
         ? [node.agent ?? [], node.delegates ?? []].flat().map((agent) => `agent:${agent}`)
         : []),

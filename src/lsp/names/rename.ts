@@ -10,6 +10,7 @@ import { fileOf, type Project } from "../project.js";
 import { formatOf } from "../text/format.js";
 import { parseTree, repeatedValues } from "../text/tree.js";
 import { type EditedFile, editsOf } from "./edits.js";
+import { changedReference } from "./file-references.js";
 import { type Name, type Occurrence, sameName } from "./occurrence.js";
 import {
   type FileIndex,
@@ -156,11 +157,6 @@ export function rename(
       : "";
     refuse(text, obstacle.place, obstacle.reason + advice);
   }
-  const reference = `${basename(home)}#/schemas/${text}`;
-  const outsider =
-    found.name.kind === "schema" &&
-    project.dataFiles(home).find((file) => project.text(file)?.includes(reference));
-  if (outsider) refuse(text, startOf(outsider), `This file refers to ${quote(reference)}.`);
 
   const changes: NonNullable<WorkspaceEdit["changes"]> = {};
   const changed = [...new Set(occurrences.map(({ place }) => place.file))].map((file) => {
@@ -172,16 +168,15 @@ export function rename(
       indexes,
     );
     const { document } = edited;
-    changes[document.uri] = editsOf(edited, newName);
-    return TextDocument.create(
-      document.uri,
-      "",
-      0,
-      TextDocument.applyEdits(document, changes[document.uri] ?? []),
-    );
+    const edits = editsOf(edited, newName);
+    changes[document.uri] = edits;
+    const newText = TextDocument.applyEdits(document, edits);
+    const reference = changedReference(project, file, newText);
+    if (reference) refuse(text, reference, "This refers to a schema that the rename would change.");
+    return TextDocument.create(document.uri, "", 0, newText);
   });
 
-  // The proof: the edited files still load, and no longer use the old name.
+  // As a last check, the edited files must still load, and no longer use the old name.
   const after = indexes.map(({ file }) => indexFile(project.with(changed), file));
   refuseErrors(text, after, "The new name would be an error here.");
   const left = merge(after).occurrences.find(isRenamed);

@@ -4,6 +4,7 @@ import { isObject, type Json, member, type Path } from "../../base/json.js";
 import type { Definition, Node } from "../../language/definition.js";
 import { allNodes } from "../../language/nodes.js";
 import type { Source } from "../../load/source.js";
+import { labelsIn } from "../../protocol/addresses.js";
 import { pointerSteps } from "../../schema/references.js";
 
 export interface ScenarioText {
@@ -102,10 +103,8 @@ export interface FollowedAddress {
 export function followAddress(root: Definition, address: string): FollowedAddress {
   const nodes: FollowedAddress["nodes"] = [];
   let definition = root;
-  for (const { 0: step, index: offset } of address.matchAll(/[^/]+/g)) {
-    if (/^\$(tool|task)\[/.test(step)) return { nodes, isDelegated: true };
-    if (step.startsWith("$")) continue;
-    const label = step.replace(/\[.*/, "");
+  const { labels, isDelegated } = labelsIn(address);
+  for (const { label, offset } of labels) {
     const candidates = allNodes(definition).filter((visit) => visit.definition === definition);
     const node = candidates.find((visit) => visit.node.label === label)?.node;
     if (!node)
@@ -113,5 +112,5 @@ export function followAddress(root: Definition, address: string): FollowedAddres
     nodes.push({ node, offset });
     if (node.node === "workflow") definition = node.workflow;
   }
-  return { nodes };
+  return { nodes, isDelegated };
 }

@@ -1,10 +1,11 @@
 // The labels, keys and schema names of a workflow that a scenario file uses.
 import { isObject, type Json, member } from "../../base/json.js";
 import type { AnalysedWorkflow } from "../../check/analyse.js";
+import { approvalQuestionStart } from "../../language/agents.js";
 import type { Node } from "../../language/definition.js";
 import { isKeyList, parseTemplate, projectionTemplate } from "../../language/template.js";
 import type { Source } from "../../load/source.js";
-import { mentions, type Name, type NameIndex, sameName } from "./occurrence.js";
+import { addressComparisons, mentions, type Name, type NameIndex, sameName } from "./occurrence.js";
 import { pathReads } from "./path-reads.js";
 import { followAddress, isAddress, type ScenarioText, scenarioTexts } from "./scenario-texts.js";
 import { type KeyScope, scopesOf } from "./scopes.js";
@@ -154,8 +155,19 @@ export function indexScenarios(source: Source, analysed: AnalysedWorkflow): Name
     }
   }
 
+  /** The question that Docket asks for an approval quotes the agent's label. */
+  function addApprovalQuestion(written: ScenarioText): void {
+    const readings = nodes.flatMap((node) => {
+      const start = approvalQuestionStart(node.label);
+      const asksIt = "approve" in node && written.text.startsWith(start);
+      return asksIt ? [[{ name: labelOf(node), offset: start.indexOf('"') + 1 }]] : [];
+    });
+    addForAll(written, readings);
+  }
+
   function addRule({ text, holder, locate }: ScenarioText): void {
     const [node] = callersOf(String(member(holder, "before") ?? ""));
+    index.obstacles.push(...addressComparisons(text, locate(0, text)));
     for (const { steps } of pathReads({ path: [], syntax: "condition", value: text })) {
       for (const { step, name } of (node ? scopeOf(node) : root).keysIn(
         steps.map((one) => one.name),
@@ -184,6 +196,8 @@ export function indexScenarios(source: Source, analysed: AnalysedWorkflow): Name
         "This may be a node's address.",
         (name) => name.kind === "label" && mentions(text, name.text),
       );
+    } else if (isObserved && last === "question") {
+      addApprovalQuestion(written);
     } else if (isObserved && last === "message") {
       const isQuoted = (name: string) =>
         (text.match(/"[^"]*"|\{[^}]*\}/g) ?? []).some((part) => mentions(part, name));

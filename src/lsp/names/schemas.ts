@@ -1,7 +1,10 @@
 // The names of schemas, and the properties of schemas that are keys of the state.
-import { getOwn, isObject, type Json } from "../../base/json.js";
+import type { Place } from "../../base/diagnostic.js";
+import { getOwn, isObject, type Json, member } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import { at, inside, type Site } from "../../check/reporter.js";
+import { ownNodes } from "../../language/nodes.js";
+import { FILE_SCHEMA } from "../../schema/file.js";
 import {
   mapSchema,
   referencePath,
@@ -17,36 +20,42 @@ const PREFIX = "#/schemas/";
 export function indexSchemaNames(index: NameIndex, scope: KeyScope): void {
   const { definition, analysed } = scope;
   const origin = analysed.originOf(definition);
-  // Not through `locate`, which leads to the schema's own file if it has one.
-  const declarationOf = (text: string) =>
-    origin.locate([...origin.path, "schemas", text], { key: true, offset: 0, text });
-  // Loading adds `File`, and the schemas of other files, under names that are not written here.
-  const isAdded = (text: string) =>
-    Object.hasOwn(definition.schemas, text) && !declarationOf(text).sourceLine?.includes(text);
-  const use = (text: string, site: Site, offset = 0) => {
-    if (isAdded(text)) return;
-    const place = placeOfText(analysed, site, offset, text);
+  const isOwn = (text: string) => member(member(origin.written, "schemas"), text) !== undefined;
+  const use = (text: string, place: Place) =>
     index.occurrences.push({ name: scope.name("schema", text), place });
-  };
 
   function addUses(schema: Json | undefined, site: Site): void {
-    if (typeof schema === "string") use(schema, site);
+    if (typeof schema === "string") use(schema, placeOfText(analysed, site, 0, schema));
     mapSchema(schema ?? null, (part, path) => {
-      const [first, name] = (typeof part.$ref === "string" && referencePath(part.$ref)) || [];
-      if (first === "schemas" && name) use(name, inside(site, ...path, "$ref"), PREFIX.length);
+      const [first, text] = (typeof part.$ref === "string" && referencePath(part.$ref)) || [];
+      if (first !== "schemas" || !text) return part;
+      const reference = inside(site, ...path, "$ref");
+      // Loading has rewritten a reference to another file, so its text is not the one that was written.
+      const place = isOwn(text)
+        ? placeOfText(analysed, reference, PREFIX.length, text)
+        : analysed.locate(reference.part, reference.path);
+      use(text, place);
       return part;
     });
   }
 
   for (const [text, schema] of Object.entries(definition.schemas)) {
-    if (isAdded(text)) continue;
-    const place = declarationOf(text);
-    index.occurrences.push({ name: scope.name("schema", text), place, declares: true });
+    if (schema === FILE_SCHEMA) continue;
+    const name = scope.name("schema", text);
+    // `locate` leads to the schema's own file if it has one, and `origin` to its name in the workflow.
+    const place = isOwn(text)
+      ? origin.locate([...origin.path, "schemas", text], { key: true, offset: 0, text })
+      : analysed.locate(definition, ["schemas", text], { key: true });
+    index.occurrences.push({ name, place, declares: true });
+    if (!isOwn(text)) {
+      const reason = "This schema belongs to another file. Rename it there, and in each $ref.";
+      index.obstacles.push({ place, reason, blocks: (other) => sameName(other, name) });
+    }
     addUses(schema, at(definition, "schemas", text));
   }
   for (const field of ["input", "output"] as const)
     addUses(definition[field], at(definition, field));
-  for (const node of scope.nodes()) if ("out" in node) addUses(node.out, at(node, "out"));
+  for (const node of ownNodes(definition)) if ("out" in node) addUses(node.out, at(node, "out"));
 }
 
 const PLAIN_KEYWORDS = [

@@ -4,7 +4,7 @@ import { keysOf } from "../../check/shape.js";
 import { typeOfPath } from "../../check/state-at.js";
 import { DEFAULTS, type Definition, type Node } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
-import { allNodes, innerNodes, keysWritten, valueKey } from "../../language/nodes.js";
+import { allNodes, innerNodes, keysWritten, ownNodes, valueKey } from "../../language/nodes.js";
 import { pointer } from "../../schema/references.js";
 import type { Name } from "./occurrence.js";
 
@@ -73,15 +73,9 @@ export class KeyScope {
       : this.name("key", text);
   }
 
-  /** The nodes of this workflow, without its children's. */
-  nodes(): Node[] {
-    const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
-    return this.definition.steps.flatMap(withInner);
-  }
-
   /** The children whose whole final state is written at a key, as they have no `result`. */
   statesAt(key: string): KeyScope[] {
-    this.#children ??= this.nodes().flatMap((node) =>
+    this.#children ??= ownNodes(this.definition).flatMap((node) =>
       node.node === "workflow" && node.workflow.result === undefined
         ? [{ key: valueKey(node), scope: new KeyScope(this.analysed, node.workflow) }]
         : [],
@@ -110,7 +104,7 @@ export class KeyScope {
     if (name.kind !== "key") return false;
     if (first === undefined) {
       if (name.workflow === this.id) return inScope(name.text);
-      const keys = this.nodes().flatMap(keysWritten);
+      const keys = ownNodes(this.definition).flatMap(keysWritten);
       return keys.some((key) => this.holdsKey([key], name, inScope));
     }
     const local = this.#local(first);

@@ -12,13 +12,15 @@ import {
   innerNodes,
   isAssertion,
   keysWritten,
+  ownNodes,
   valueKey,
 } from "../../language/nodes.js";
 import { type ReadingField, readingFields } from "../../language/reads.js";
 import { isKeyList } from "../../language/template.js";
+import { CALL_TRAITS } from "../../protocol/calls.js";
 import { selfContained } from "../../schema/references.js";
 import { indexMergedKeys } from "./code-writes.js";
-import { mentions, type Name, type NameIndex, sameName } from "./occurrence.js";
+import { addressComparisons, mentions, type Name, type NameIndex, sameName } from "./occurrence.js";
 import { pathReads } from "./path-reads.js";
 import { placeOfKey, placeOfText } from "./places.js";
 import { indexSchemaNames, indexStateSchema } from "./schemas.js";
@@ -26,10 +28,9 @@ import { KeyScope, localKeysOf, scopesOf } from "./scopes.js";
 
 /** Whether a node's `state` goes to a model or a person, who can do with any names, and to no program. */
 export function showsState(node: Node, definition: Definition): boolean {
-  const kinds = traitsOf(node)
+  return traitsOf(node)
     .calls(node, definition)
-    .map(({ kind }) => kind);
-  return kinds.some((kind) => kind === "agent" || kind === "judge" || kind === "ask");
+    .some(({ kind }) => kind !== "script" && CALL_TRAITS[kind].answeredBy !== "tool");
 }
 
 function obstruct(
@@ -86,20 +87,9 @@ function indexReads(
     );
   }
 
-  const text = JSON.stringify(field.value);
-  if ((field.syntax === "code" || field.syntax === "condition") && mentions(text, "address")) {
-    const quoted =
-      String(field.value)
-        .match(/(["'`/]).*?\1/g)
-        ?.join(" ") ?? "";
-    const reason = "This may compare an address with the label.";
-    obstruct(
-      index,
-      scope,
-      at(part, ...field.path),
-      reason,
-      (name) => name.kind === "label" && mentions(quoted, name.text),
-    );
+  if (field.syntax === "code" || field.syntax === "condition") {
+    const place = analysed.locate(part, field.path);
+    index.obstacles.push(...addressComparisons(String(field.value), place));
   }
 }
 
@@ -191,12 +181,10 @@ function indexChild(index: NameIndex, scope: KeyScope, node: WorkflowNode): void
     const writers = index.occurrences.filter(
       ({ name, declares }) => declares && sameName(name, scope.key(key)),
     );
-    const isCollected = scope
-      .nodes()
-      .some(
-        (other) =>
-          other.node === "map" && other.result === undefined && innerNodes(other).at(-1) === node,
-      );
+    const isCollected = ownNodes(definition).some(
+      (other) =>
+        other.node === "map" && other.result === undefined && innerNodes(other).at(-1) === node,
+    );
     return (
       definition.result !== undefined &&
       !isCollected &&
@@ -240,17 +228,6 @@ function indexNode(index: NameIndex, scope: KeyScope, node: Node): void {
       at(node, "result"),
       reason,
       (name) => sameName(name, scope.name("key", name.text)) && mayHold(name.text),
-    );
-  }
-  if ("examples" in node) {
-    const reads = JSON.stringify(readingFields(node));
-    const reason = "The file of examples names the keys that this node reads.";
-    obstruct(
-      index,
-      scope,
-      at(node, "examples"),
-      reason,
-      (name) => sameName(name, scope.key(name.text)) && mentions(reads, name.text),
     );
   }
 }

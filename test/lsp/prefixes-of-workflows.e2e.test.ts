@@ -1,0 +1,3 @@
+import { testPrefixes } from "./prefixes.js";
+
+testPrefixes("workflow");
