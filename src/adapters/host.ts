@@ -1,10 +1,12 @@
 // A whole host from a config: its models, commands, APIs, MCP servers and the workspace's tools.
+
 import { dirname, resolve } from "node:path";
 import type { Environment } from "../base/secrets.js";
 import { matchesWildcard } from "../base/wildcard.js";
 import type { Config, McpServer } from "../generated/config.js";
 import { isToolPattern } from "../language/agents.js";
 import type { Definition } from "../language/definition.js";
+import type { Judge } from "../learning/judge.js";
 import type { Host, Models, Tool } from "../protocol/host.js";
 import { requirementsOf } from "../runtime/requirements.js";
 import { readEnvironment } from "./dotenv.js";
@@ -24,6 +26,10 @@ export interface HostOptions {
   models?: Models;
   /** Replaces the config's judge, agent, tools and interpreters, one by one. */
   overrides?: Host;
+  /** Files of learned judges, besides those of the config. */
+  learned?: readonly string[];
+  /** Replaces each learned judge's own share of audits. */
+  audit?: number;
   /** What the host will run. MCP servers are then started only if one of these needs them. */
   workflows?: readonly { definition: Definition }[];
   /** Default: the process's variables, over those of the `.env` beside the config. */
@@ -66,6 +72,15 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
   const home = typeof given === "string" ? dirname(resolve(given)) : process.cwd();
   const env = options.env ?? readEnvironment([home]);
   const models = configuredModels(config, env, options.models);
+  const inConfig = (config.learned ?? []).map((file) => resolve(home, file));
+  const learned = [
+    ...new Set([...(options.learned ?? []).map((file) => resolve(file)), ...inConfig]),
+  ];
+  let judge: Judge = overrides.judge?.bind(overrides) ?? models.judge;
+  if (learned.length > 0) {
+    const { behindLearned } = await import("./learned.js");
+    judge = behindLearned(learned, judge, { config, env, audit: options.audit });
+  }
 
   const own = { ...(workspace && localTools(config, workspace, env)), ...overrides.tools };
   const tools = { ...apiTools(config.apis ?? {}, env), ...own };
@@ -79,7 +94,7 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
   warnOfEmptyPatterns(missing ?? [], Object.keys({ ...mcp.tools, ...tools }));
 
   return {
-    judge: overrides.judge?.bind(overrides) ?? models.judge,
+    judge,
     agent: overrides.agent?.bind(overrides) ?? models.agent,
     checkFile(kind, model, file) {
       (overrides[kind] ? overrides : models).checkFile?.(kind, model, file);

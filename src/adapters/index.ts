@@ -44,3 +44,4 @@ export function systemOneJudge({
     return askSystemOne({ ...endpoint, modelId, name: modelId }, request, fetch);
   };
 }
+export { type LearnedJudgeOptions, learnedJudge } from "../learning/judge.js";

@@ -1,7 +1,9 @@
-// Counts, ages and times, as the commands that select runs take them.
+// The values of flags that several commands take.
+import { InvalidArgumentError } from "commander";
 import { lengthOfDuration } from "../base/duration.js";
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
+import { splitAssignment } from "./input.js";
 
 const AGE = /^\d+(\.\d+)?(ms|s|m|h|d)$/;
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?))?$/;
@@ -41,4 +43,25 @@ export function readTime(flag: string, written: string): number {
     "an age such as 12h, or a time such as 2030-01-31 or 2030-01-31T18:05",
     written,
   );
+}
+
+export function toNumber(written: string): number {
+  const value = Number(written.trim() || Number.NaN);
+  if (Number.isNaN(value)) throw new InvalidArgumentError("It must be a number.");
+  return value;
+}
+
+/** `0=refund,1=other`, or just `refund,other`. It may be repeated. */
+export function toLabels(
+  written: string,
+  earlier: Record<string, string> = {},
+): Record<string, string> {
+  // An answer may hold a comma, so one only separates pairs where another pair follows it.
+  const pairs = written.includes("=")
+    ? written.split(/,(?=[^,=]+=)/).map((pair) => splitAssignment("--labels", pair))
+    : written.split(",").map((name, index) => [String(index), name]);
+  return {
+    ...earlier,
+    ...Object.fromEntries(pairs.map((pair) => pair.map((part) => part.trim()))),
+  };
 }

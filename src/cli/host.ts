@@ -1,4 +1,7 @@
 // The host of every command that makes calls, from its flags.
+import { toNumber } from "./flag-values.js";
+import { collect } from "./input.js";
+import type { Embed } from "../learning/judge.js";
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -18,6 +21,8 @@ export interface HostFlags {
   model?: string;
   judge?: string;
   workspace?: string;
+  learned?: string[];
+  audit?: number;
 }
 
 export interface HostNeeds {
@@ -35,6 +40,8 @@ export function addHostFlags(command: Command): Command {
     .option("--config <file>", "the config to use instead of docket.config.yaml")
     .option("--model <model>", "the model for every agent, such as anthropic/<id>")
     .option("--judge <model>", "the model for every judge")
+    .option("--learned <file>", "a learned judge to put in front of the real one", collect)
+    .option("--audit <share>", "the share of its requests that go to the real judge anyway", toNumber)
     .option("--workspace <dir>", "the folder that the file tools and commands work in");
 }
 
@@ -101,6 +108,32 @@ function exportToProcess(environment: Environment): void {
   }
 }
 
+/** The config's path, if there is one, and the variables of the `.env` files beside it and here. */
+function findSettings(
+  flags: HostFlags,
+  definition: Definition | undefined,
+  locate = (path: string): string => path,
+): { config?: string; environment: Environment } {
+  const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
+  const config =
+    flags.config === undefined
+      ? findConfig([".", workflowFolder].map(locate))
+      : locate(flags.config);
+  const folder = locate(".");
+  const environment = environmentOf(
+    [config === undefined ? folder : dirname(config), folder],
+    folder,
+  );
+  return { config, environment };
+}
+
+export async function openEmbeddings(flags: HostFlags, definition: Definition): Promise<Embed> {
+  const { config, environment } = findSettings(flags, definition);
+  const { readConfig } = await import("../adapters/config.js");
+  const { configuredEmbeddings } = await import("../adapters/models/embeddings.js");
+  return configuredEmbeddings(config === undefined ? {} : readConfig(config), environment);
+}
+
 /**
  * A run's host, which must be closed on every way out. The process is left as it is, unless there is
  * a host module: that can find the keys of `.env` only in `process.env`.
@@ -112,16 +145,7 @@ export async function openRunHost(
   const { definition, directory } = needs;
   const locate = (path: string): string =>
     directory === undefined ? path : resolve(directory, path);
-  const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
-  const config =
-    flags.config === undefined
-      ? findConfig([".", workflowFolder].map(locate))
-      : locate(flags.config);
-  const folder = locate(".");
-  let environment = environmentOf(
-    [config === undefined ? folder : dirname(config), folder],
-    folder,
-  );
+  let { config, environment } = findSettings(flags, definition, locate);
   if (flags.host !== undefined) {
     exportToProcess(environment);
     // The module may set more variables as it loads.
@@ -132,6 +156,9 @@ export async function openRunHost(
     env: environment,
     workspace: workspaceFrom(flags.workspace && locate(flags.workspace), needs),
     models: modelsOf(flags),
+    // No run stores these, so they are always from the current folder.
+    learned: flags.learned,
+    audit: flags.audit,
     overrides: flags.host === undefined ? undefined : await importHost(locate(flags.host)),
     workflows: definition && [{ definition }],
   });

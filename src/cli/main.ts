@@ -13,6 +13,7 @@ const COMMANDS = [
   "test",
   "explore",
   "eval",
+  "learn",
   "record",
   "runs",
   "show",

@@ -75,6 +75,10 @@ export interface Config {
     [k: string]: Price;
   };
   /**
+   * Files of `docket learn`, relative to this one. Each answers in front of the real judge when it is sure enough.
+   */
+  learned?: string[];
+  /**
    * The most model calls in flight at once. Default: no limit.
    */
   concurrency?: number;

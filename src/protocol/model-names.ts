@@ -24,3 +24,9 @@ export function withProvider(name: string): string {
   const [provider] = MAKERS.find(([, ids]) => ids.test(id)) ?? [];
   return provider ? `${provider}/${id}` : name;
 }
+
+/** What the `model` of a learned judge's replies starts with. */
+export const LEARNED_PREFIX = "learned/";
+
+export const isLearned = (model: string | undefined): boolean =>
+  model?.startsWith(LEARNED_PREFIX) ?? false;

@@ -8,6 +8,8 @@ import { innerNodes } from "../language/nodes.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
 import type { EventOf, RunEvent } from "../protocol/events.js";
+import type { ReplyDetails } from "../protocol/host.js";
+import { isLearned } from "../protocol/model-names.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import { misfit } from "../schema/fit.js";
 
@@ -95,6 +97,8 @@ export class ReusableReplies {
       const start = started.get(event.address);
       started.delete(event.address);
       if (!start || event.status !== "complete" || !asksModel(event)) continue;
+      // It cost nothing, and must not pass for the real judge in a run that has no learned one.
+      if (isLearned((event.reply as ReplyDetails).model)) continue;
       if (redone?.has(start.call.node)) continue;
       const key = keyOf(start.call, start.model);
       this.#replies.set(key, (this.#replies.get(key) ?? new Map()).set(event.address, event.reply));

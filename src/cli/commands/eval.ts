@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { type EvaluateOptions, evaluateWith, planEvaluation } from "../../evaluation/evaluate.js";
 import { liftJudge } from "../../evaluation/lift.js";
 import { DEFAULTS } from "../../language/definition.js";
@@ -6,31 +6,13 @@ import { load } from "../../runtime/load.js";
 import { newRunId } from "../../runtime/run.js";
 import { addBudgetFlag } from "../budget.js";
 import { conduct, type EvaluationFlags } from "../evaluation.js";
+import { toLabels, toNumber } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { addHostFlags, modelsOf } from "../host.js";
-import { splitAssignment } from "../input.js";
 import { settingsOf } from "../settings.js";
 
 type Flags = EvaluationFlags &
   Omit<EvaluateOptions, "host" | "budget"> & { node: string; cases: string };
-
-function toNumber(written: string): number {
-  const value = Number(written.trim() || Number.NaN);
-  if (Number.isNaN(value)) throw new InvalidArgumentError("It must be a number.");
-  return value;
-}
-
-/** `0=refund,1=other`, or just `refund,other`. It may be repeated. */
-function toLabels(written: string, earlier: Record<string, string> = {}): Record<string, string> {
-  // An answer may hold a comma, so one only separates pairs where another pair follows it.
-  const pairs = written.includes("=")
-    ? written.split(/,(?=[^,=]+=)/).map((pair) => splitAssignment("--labels", pair))
-    : written.split(",").map((name, index) => [String(index), name]);
-  return {
-    ...earlier,
-    ...Object.fromEntries(pairs.map((pair) => pair.map((part) => part.trim()))),
-  };
-}
 
 async function evaluate(file: string, flags: Flags): Promise<void> {
   const { node, cases, expected, repeat, concurrency, minAccuracy, targetAccuracy } = flags;

@@ -32,7 +32,7 @@ export function questionsOf({ node, definition }: Judge): Questions {
     return readQuestions(selfContained(node.out, definition.schemas)).questions;
   const { instructions = "" } = node;
   if (node.node === "pick") return { pick: { type: "choice", instructions, criteria: {} } };
-  const criteria = mapValues(node.branches, () => null);
+  const criteria = mapValues(node.branches, (branch) => branch.criteria ?? null);
   return { branch: { type: "choice", instructions, criteria } };
 }
 

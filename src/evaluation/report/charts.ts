@@ -21,12 +21,17 @@ function dot(kind: string, [a, b]: [number, number], radius: number, text: strin
   return `<circle class="${kind}" cx="${x(a)}" cy="${y(b)}" r="${radius}">${tip(text)}</circle>`;
 }
 
-/** Both axes run from 0 to 1. */
-function plot(name: string, across: string, marks: string[]): string {
+/** Both axes run from 0 to 1, unless `tickAt` names other values along the bottom. */
+function plot(
+  name: string,
+  across: string,
+  marks: string[],
+  tickAt = (tick: number) => tick,
+): string {
   const axes = TICKS.map(
     (tick) => `<path class="grid" d="M${x(0)} ${y(tick)}H${x(1)}"/>
 <text x="${x(0) - 8}" y="${y(tick) + 4}" text-anchor="end">${Math.round(tick * 100)}%</text>
-<text x="${x(tick)}" y="${y(0) + 18}" text-anchor="middle">${tick}</text>`,
+<text x="${x(tick)}" y="${y(0) + 18}" text-anchor="middle">${tickAt(tick)}</text>`,
   );
   return `<svg class="plot" viewBox="0 0 ${x(1) + 14} ${y(0) + 42}" role="img" aria-label="${name}">
 ${[...axes, ...marks].join("\n")}
@@ -82,6 +87,25 @@ export function thresholdCurve({ thresholds, recommendation }: QuestionScores): 
       ),
     ),
   ]);
+}
+
+/** What a learned judge would answer at each target, with a guide at the one that was asked for. */
+export function shareCurve(curve: { target: number; share: number }[], asked: number): string {
+  const least = Math.min(0.8, asked);
+  const across = (target: number): number => (target - least) / (1 - least);
+  const marks = [
+    `<path class="guide" d="M${x(across(asked))} ${y(0)}V${y(1)}"/>`,
+    line(
+      "accuracy",
+      curve.map(({ target, share }) => [across(target), share]),
+    ),
+    ...curve.map(({ target, share }) =>
+      dot("accuracy", [across(target), share], 4, `${target}: ${percent(share)} answered`),
+    ),
+  ];
+  return plot("Share by target", "target", marks, (tick) =>
+    Number((least + tick * (1 - least)).toFixed(2)),
+  );
 }
 
 /** Rows are what was expected. A cell is the darker, the more of its row it holds. */

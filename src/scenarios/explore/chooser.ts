@@ -1,7 +1,7 @@
 // Chooses single values: texts, numbers, lengths. It leans towards those that the workflow mentions
 // and those that the run has already seen, as a quotation must match its source to count.
 import { isObject, type Json } from "../../base/json.js";
-import type { Random } from "./random.js";
+import type { Random } from "../../base/random.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 const PLAIN_TEXTS = ["alpha", "beta", "gamma", "alpha beta", "Alpha"];

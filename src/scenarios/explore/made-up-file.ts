@@ -1,7 +1,7 @@
 // A small file for a place where a schema says `File`. A scenario needs only its reference.
 import { type Json, type JsonObject, valueAt } from "../../base/json.js";
+import type { Random } from "../../base/random.js";
 import { referenceOf } from "../../load/local-files.js";
-import type { Random } from "./random.js";
 
 const FILES = [
   referenceOf(Buffer.from("A small file.\n"), "sample.txt"),

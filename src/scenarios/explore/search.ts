@@ -1,5 +1,6 @@
 // The search: it makes runs, keeps those that show something new, and varies the ones that it kept.
 import { isObject, type JsonObject } from "../../base/json.js";
+import { Random } from "../../base/random.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
 import type { Call } from "../../protocol/calls.js";
 import type { Target } from "../coverage.js";
@@ -8,7 +9,6 @@ import type { Scenario } from "../scenario-file.js";
 import { Chooser } from "./chooser.js";
 import { faultsIn, guessedIn } from "./faults.js";
 import { featuresOf } from "./features.js";
-import { Random } from "./random.js";
 import { INJECTED_FAILURE, makeReply, suits, varyReply } from "./replies.js";
 import { sizeOf } from "./shrink.js";
 import type { Subject } from "./subject.js";

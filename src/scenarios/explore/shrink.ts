@@ -1,12 +1,12 @@
 // Makes a run as small and as readable as it can be while it still shows the same thing.
 import { isFileReference } from "../../base/file-reference.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
+import { Random } from "../../base/random.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
 import { indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
 import type { Call } from "../../protocol/calls.js";
 import { plainReply } from "./answers.js";
 import { Chooser } from "./chooser.js";
-import { Random } from "./random.js";
 import { answersIn, makeReply, suits } from "./replies.js";
 import type { Subject } from "./subject.js";
 import { type Choices, runTrial, type Trial } from "./trial.js";

@@ -1,4 +1,4 @@
-/** A seeded source of choices (mulberry32), so that the same seed gives the same search. */
+/** A seeded source of choices (mulberry32), so that the same seed gives the same result. */
 export class Random {
   #state: number;
 
@@ -26,6 +26,15 @@ export class Random {
   /** `options` must not be empty. */
   pick<T>(options: readonly T[]): T {
     return options[this.integer(0, options.length - 1)] as T;
+  }
+
+  shuffled<T>(items: readonly T[]): T[] {
+    const order = [...items];
+    for (let last = order.length - 1; last > 0; last--) {
+      const other = this.integer(0, last);
+      [order[last], order[other]] = [order[other] as T, order[last] as T];
+    }
+    return order;
   }
 
   /** One item from one of the lists, which are picked by their weights. Empty ones are passed over. */

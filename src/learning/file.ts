@@ -1,0 +1,74 @@
+// A learned judge's file: JSON, with its weights in base64 and a checksum over the whole.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { DocketError } from "../base/errors.js";
+import { readText, writeText } from "../base/files.js";
+import { isObject, type Json } from "../base/json.js";
+import { LIMITS } from "../base/limits.js";
+import { type Model, Predictor } from "./model.js";
+
+const KIND = "docket learned judge";
+/** Raise it with any change to the file, or to the terms that a state is turned into. */
+const FORMAT = 1;
+
+type Stored = Omit<Model, "classifiers"> & {
+  classifiers: { classes: number; scale: number; weights: string }[];
+};
+
+const checksumOf = (model: Stored): string =>
+  createHash("sha256").update(JSON.stringify(model)).digest("hex").slice(0, 32);
+
+export function writeModel(file: string, { classifiers, ...rest }: Model): void {
+  const model: Stored = {
+    ...rest,
+    classifiers: classifiers.map(({ classes, scale, weights }) => ({
+      classes,
+      scale,
+      weights: Buffer.from(weights.buffer).toString("base64"),
+    })),
+  };
+  writeText(
+    file,
+    `${JSON.stringify({ kind: KIND, format: FORMAT, checksum: checksumOf(model), model })}\n`,
+  );
+}
+
+export interface LoadedModel extends Model {
+  /** Tells this model from any other, whatever its file is called. */
+  id: string;
+  predictor: Predictor;
+}
+
+export function readModel(file: string): LoadedModel {
+  function refuse(problem: string): never {
+    throw new DocketError("invalid_learned_judge", `${file} ${problem}`);
+  }
+
+  const damaged = "is damaged, or is no learned judge. Make it again with `docket learn`.";
+  const text = readText(file, LIMITS.inputBytes);
+  let content: Json;
+  try {
+    content = JSON.parse(text);
+  } catch {
+    refuse(damaged);
+  }
+  if (!isObject(content) || content.kind !== KIND || !isObject(content.model)) refuse(damaged);
+  if (content.format !== FORMAT) {
+    refuse(`has the format ${content.format}, and this Docket reads ${FORMAT}. Upgrade Docket.`);
+  }
+  const model = content.model as unknown as Stored;
+  const id = checksumOf(model);
+  if (content.checksum !== id) refuse(damaged);
+  const classifiers = model.classifiers.map((stored) => ({
+    ...stored,
+    weights: new Int8Array(Buffer.from(stored.weights, "base64")),
+  }));
+  return { ...model, classifiers, id, predictor: new Predictor({ ...model, classifiers }) };
+}
+
+/** A slip in `-o` must not cost a workflow or its cases. */
+export function checkReplaceable(file: string): void {
+  if (!existsSync(file) || readText(file, LIMITS.inputBytes).startsWith(`{"kind":"${KIND}"`))
+    return;
+  throw new DocketError("file_exists", `${file} is no learned judge, so it is not replaced.`);
+}

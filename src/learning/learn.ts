@@ -1,0 +1,210 @@
+// From labelled states to a model with a promise, or to how many more it would take.
+import { getOwn, type Json } from "../base/json.js";
+import { Random } from "../base/random.js";
+import type { Questions } from "../language/questions.js";
+import {
+  answersNeeded,
+  calibrate,
+  intervalOf,
+  planThresholds,
+  type Scored,
+  tallyAt,
+} from "./calibration.js";
+import { type Classifier, trainClassifier } from "./classifier.js";
+import { groupDuplicates } from "./duplicates.js";
+import { classesOf, type Fitted, featuresOf, type Labels, Predictor } from "./model.js";
+import { type Field, fieldsOf } from "./terms.js";
+import { countTerms, Vocabulary } from "./vocabulary.js";
+
+export interface LabelledState {
+  /** As the judge is shown it. */
+  state: Json;
+  /** A question that is left out is not trained on this state. */
+  labels: Labels;
+  /** Whether it is a fair sample of the traffic. Only those may calibrate. */
+  isFair: boolean;
+  embedding?: ArrayLike<number>;
+}
+
+export interface LearnOptions {
+  target: number;
+  seed: number;
+  /** Told the share of the training that is done. */
+  onProgress?(done: number): Promise<void> | void;
+}
+
+/** What the held-out cases show, at one threshold. */
+export interface Figures {
+  /** Of the held-out cases, those that the model answers. */
+  share: number;
+  /** Of those, the ones whose every answer agrees with its label. Null if there are none. */
+  agreement: number | null;
+  interval: [low: number, high: number];
+}
+
+export type Learning = Figures & {
+  cases: number;
+  heldOut: number;
+  /** The share that each of several targets would give. */
+  curve: { target: number; share: number }[];
+} & ({ model: Fitted & { threshold: number } } | { model?: undefined; moreCases: number });
+
+type Case = LabelledState & { fields: Field[] };
+
+const HELD_OUT = 0.2;
+const FEWEST_TO_TRAIN = 10;
+/** Keeps the file under 10 MB. */
+const MOST = { weights: 5_000_000, terms: 100_000 };
+/** This share of ordinary states is given up as unfamiliar, to keep other subjects out. */
+const UNFAMILIAR = 0.01;
+/** Where nearly all words are known, as with text from templates, no more than this is demanded. */
+const FAMILIAR_ENOUGH = 0.5;
+const CURVE = [0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.99];
+
+async function train(
+  questions: Questions,
+  cases: Case[],
+  random: Random,
+  onProgress: (done: number) => Promise<void> | void,
+): Promise<Omit<Fitted, "familiarity">> {
+  const asked = Object.entries(questions).map(([id, question]) => ({
+    id,
+    names: classesOf(question),
+  }));
+  const outputs = asked.reduce((total, { names }) => total + names.length, 0);
+  const most = Math.min(MOST.terms, Math.floor(MOST.weights / outputs));
+  const terms = countTerms(
+    cases.map(({ fields }) => fields),
+    most,
+  );
+  const vocabulary = new Vocabulary(terms);
+  const vectors = cases.map(({ fields, embedding }) => featuresOf(vocabulary, fields, embedding));
+  const features = vocabulary.size + (cases[0]?.embedding?.length ?? 0);
+  const classifiers: Classifier[] = [];
+  for (const [index, { id, names }] of asked.entries()) {
+    const labelled = vectors.flatMap((vector, at) => {
+      const label = getOwn(cases[at]?.labels, id);
+      return label === undefined ? [] : [{ vector, label: names.indexOf(String(label)) }];
+    });
+    const onEpoch = async (done: number) => onProgress((index + done) / asked.length);
+    classifiers.push(
+      await trainClassifier(labelled, { features, classes: names.length }, random, onEpoch),
+    );
+  }
+  return { questions, terms, classifiers };
+}
+
+/** For each text of the state, the familiarity that all but a few unseen cases reach. */
+function familiarityOf({ terms }: Pick<Fitted, "terms">, unseen: Case[]): Fitted["familiarity"] {
+  const vocabulary = new Vocabulary(terms);
+  const measured = unseen.map(({ fields }) => vocabulary.familiarity(fields));
+  const paths = [...new Set(measured.flatMap((known) => [...known.keys()]))];
+  const place = Math.floor((UNFAMILIAR / paths.length) * unseen.length);
+  return paths.flatMap((path): Fitted["familiarity"] => {
+    const least = Float64Array.from(measured, (known) => known.get(path) ?? 0).sort()[place] ?? 0;
+    return least > 0 ? [[path, Math.min(least, FAMILIAR_ENOUGH)]] : [];
+  });
+}
+
+function score(model: Fitted, cases: Case[]): Scored[] {
+  const predictor = new Predictor(model);
+  return cases.map(({ fields, embedding, labels }) => {
+    const prediction = predictor.predict(fields, embedding);
+    const given = predictor.labelsOf(prediction);
+    const agrees = Object.entries(labels).every(([id, label]) => getOwn(given, id) === label);
+    return { sureness: prediction.sureness, agrees };
+  });
+}
+
+/** Near-equal cases stay on one side. The held-out side has only what may calibrate. */
+function split(cases: Case[], questions: Questions, target: number, random: Random) {
+  const mayCalibrate = ({ isFair, labels }: Case): boolean =>
+    isFair && Object.keys(labels).length === Object.keys(questions).length;
+  const groups = random.shuffled(groupDuplicates(cases));
+  // A bound needs a certain number of cases, however few there are.
+  const enough = Math.min(groups.length / 2, 4 * answersNeeded(target));
+  const size = Math.floor(Math.max(groups.length * HELD_OUT, enough));
+  const held = new Set(groups.filter((group) => group.some(mayCalibrate)).slice(0, size));
+  return {
+    training: groups.filter((group) => !held.has(group)),
+    heldOut: [...held].map((group) => group.filter(mayCalibrate)),
+  };
+}
+
+function figuresAt(threshold: number, scored: Scored[]): Figures {
+  const tally = tallyAt(threshold, scored);
+  const { answered, agreed } = tally;
+  const agreement = answered === 0 ? null : agreed / answered;
+  return { share: answered / Math.max(scored.length, 1), agreement, interval: intervalOf(tally) };
+}
+
+/** An estimate, from the threshold that came nearest. Twice the cases, if none came near. */
+function moreCasesFor(
+  target: number,
+  cases: number,
+  scored: Scored[],
+  thresholds: number[],
+): number {
+  const growths = thresholds.map((threshold) => {
+    const { answered, agreed } = tallyAt(threshold, scored);
+    return answered === 0 ? Infinity : answersNeeded(target, agreed / answered) / answered;
+  });
+  const growth = Math.min(...growths);
+  const more = cases * (Number.isFinite(growth) ? Math.max(growth - 1, 0.25) : 1);
+  return Math.ceil(Math.max(more, 3 * answersNeeded(target) - cases));
+}
+
+export async function learn(
+  questions: Questions,
+  states: LabelledState[],
+  { target, seed, onProgress = () => {} }: LearnOptions,
+): Promise<Learning> {
+  const random = new Random(seed);
+  const cases = states.map((labelled) => ({ ...labelled, fields: fieldsOf(labelled.state) }));
+  const { training, heldOut } = split(cases, questions, target, random);
+  const counts = { cases: cases.length, heldOut: heldOut.length };
+  const nothing = { ...counts, ...figuresAt(1, []), curve: [] };
+  if (heldOut.length < answersNeeded(target) || training.length < FEWEST_TO_TRAIN) {
+    const short = 3 * answersNeeded(target) - 2 * heldOut.length;
+    return { ...nothing, moreCases: Math.max(short, 2 * FEWEST_TO_TRAIN) };
+  }
+
+  // A rehearsal within the training cases decides all that the held-out ones must have no say in.
+  const cut = Math.ceil(training.length * HELD_OUT);
+  const unseen = training.slice(0, cut).map((group) => random.pick(group));
+  const rehearsed = await train(questions, training.slice(cut).flat(), random, (done) =>
+    onProgress(done * 0.45),
+  );
+  const familiarity = familiarityOf(rehearsed, unseen);
+  const rehearsal = score({ ...rehearsed, familiarity }, unseen);
+  const fitted = await train(questions, training.flat(), random, (done) =>
+    onProgress(0.45 + done * 0.55),
+  );
+  const model = { ...fitted, familiarity };
+
+  // Repeats are not more evidence, so the bound counts one case of each group.
+  const scored = score(
+    model,
+    heldOut.map((group) => random.pick(group)),
+  );
+  const everyRow = score(model, heldOut.flat());
+  function thresholdFor(goal: number): number | undefined {
+    const planned = planThresholds(rehearsal, scored.length, goal);
+    const lowest = calibrate(planned, scored, goal) ?? Infinity;
+    // Traffic that repeats itself repeats the model's mistakes, so the rows must agree too.
+    return planned.findLast((threshold) => {
+      const { answered, agreed } = tallyAt(threshold, everyRow);
+      return threshold >= lowest && agreed >= goal * answered;
+    });
+  }
+  const curve = [...new Set([...CURVE, target])].sort().map((goal) => ({
+    target: goal,
+    share: figuresAt(thresholdFor(goal) ?? Infinity, scored).share,
+  }));
+  const threshold = thresholdFor(target);
+  if (threshold === undefined) {
+    const tried = planThresholds(rehearsal, scored.length, target);
+    return { ...nothing, curve, moreCases: moreCasesFor(target, cases.length, scored, tried) };
+  }
+  return { ...counts, ...figuresAt(threshold, scored), curve, model: { ...model, threshold } };
+}

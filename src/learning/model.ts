@@ -1,0 +1,133 @@
+// A learned judge as data, and what it makes of a state.
+import { type Json, mapValues } from "../base/json.js";
+import { type Answer, type Answers, answerValue, optionsOf } from "../language/answers.js";
+import type { Question, Questions } from "../language/questions.js";
+import { type Classifier, probabilitiesOf } from "./classifier.js";
+import type { Field } from "./terms.js";
+import { type TermCounts, type Vector, Vocabulary } from "./vocabulary.js";
+
+/** Plain answers by question id. */
+export type Labels = Record<string, boolean | string | number>;
+
+/** What training gives. */
+export interface Fitted {
+  questions: Questions;
+  terms: TermCounts;
+  /** One for each question, in their order. */
+  classifiers: Classifier[];
+  /** For each path that holds text, the least share of it that must be known words. */
+  familiarity: [path: string, least: number][];
+}
+
+export interface Model extends Fitted {
+  /** The label of the node that it learned from. */
+  label: string;
+  target: number;
+  /** How sure it must be to answer. */
+  threshold: number;
+  /** The share of requests that go to the real judge anyway. */
+  audit: number;
+  embeddings?: { model: string; dimensions: number };
+}
+
+export interface Prediction {
+  /** For each question, the probabilities of its options. */
+  shares: Float64Array[];
+  /** From 0 to 1. It is 0 for a state unlike any that the model learned from. */
+  sureness: number;
+}
+
+/** How much an embedding counts beside the words and their pieces, which each have the length 1. */
+const EMBEDDING_WEIGHT = 2;
+
+/** In the order of a classifier's classes. */
+export const classesOf = (question: Question): string[] =>
+  question.type === "noul" ? ["false", "true"] : optionsOf(question);
+
+export function featuresOf(
+  vocabulary: Vocabulary,
+  fields: Field[],
+  embedding: ArrayLike<number> = [],
+): Vector {
+  const { at, values } = vocabulary.vectorOf(fields);
+  if (embedding.length === 0) return { at, values };
+  const dense = Array.from(embedding);
+  const scale = EMBEDDING_WEIGHT / (Math.hypot(...dense) || 1);
+  return {
+    at: Int32Array.of(...at, ...dense.map((_, index) => vocabulary.size + index)),
+    values: Float32Array.of(...values, ...dense.map((value) => value * scale)),
+  };
+}
+
+/** The lead of the likeliest option over the next. */
+function marginOf(shares: Float64Array): number {
+  const sorted = shares.toSorted();
+  return (sorted.at(-1) as number) - (sorted.at(-2) ?? 0);
+}
+
+const likeliest = (shares: Float64Array): number => shares.indexOf(Math.max(...shares));
+
+export class Predictor {
+  readonly vocabulary: Vocabulary;
+
+  constructor(private readonly model: Fitted) {
+    this.vocabulary = new Vocabulary(model.terms);
+  }
+
+  /** Whether the state is like those that the model learned from, so that it is worth an embedding. */
+  knows(fields: Field[]): boolean {
+    const known = this.vocabulary.familiarity(fields);
+    const isFamiliar = this.model.familiarity.every(
+      ([path, least]) => (known.get(path) ?? 0) >= least,
+    );
+    return isFamiliar && this.vocabulary.knowsAny(fields);
+  }
+
+  predict(fields: Field[], embedding?: ArrayLike<number>): Prediction {
+    const vector = featuresOf(this.vocabulary, fields, embedding);
+    const shares = this.model.classifiers.map((classifier) => probabilitiesOf(classifier, vector));
+    const sureness = shares.reduce((product, each) => product * marginOf(each), 1);
+    return { shares, sureness: this.knows(fields) ? sureness : 0 };
+  }
+
+  labelsOf(prediction: Prediction): Labels {
+    return mapValues(this.answersOf(prediction, 0), answerValue) as Labels;
+  }
+
+  /**
+   * The chosen option gets at least the probability `least`. The promise is about labels, and a
+   * workflow's own thresholds would otherwise turn some of those into others.
+   */
+  answersOf({ shares }: Prediction, least: number): Answers {
+    const entries = Object.entries(this.model.questions).map(([id, question], index) => [
+      id,
+      toAnswer(question, shares[index] as Float64Array, least),
+    ]);
+    return Object.fromEntries(entries);
+  }
+}
+
+function toAnswer(question: Question, shares: Float64Array, least: number): Answer {
+  const chosen = likeliest(shares);
+  const own = shares[chosen] as number;
+  const rest = own >= least ? 1 : (1 - least) / (1 - own);
+  const raised = [...shares].map((share, at) =>
+    at === chosen ? Math.max(own, least) : share * rest,
+  );
+  const rounded = raised.map((share) => Math.round(share * 1e6) / 1e6);
+  if (question.type === "noul") return { type: "noul", noul: rounded[1] as number };
+  const options = classesOf(question);
+  const probabilities = Object.fromEntries(
+    options.map((option, at) => [option, rounded[at] as number]),
+  );
+  return question.type === "choice"
+    ? { type: "choice", choice: options[chosen] as string, probabilities }
+    : { type: "score", score: chosen, probabilities };
+}
+
+/** What an embedding model is shown of a state. */
+export function textOf(state: Json): string {
+  const values = typeof state === "object" && state !== null ? Object.values(state) : [];
+  const only = values.length === 1 ? values[0] : state;
+  return typeof only === "string" ? only : JSON.stringify(state);
+}

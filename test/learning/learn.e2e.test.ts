@@ -1,0 +1,282 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { learnedJudge } from "../../src/adapters/index.js";
+import { parse, run } from "../../src/index.js";
+import { docket, folder } from "../support/cli.js";
+import { document } from "../support/workflows.js";
+import { TOPICS, TRIAGE, tickets } from "./tickets.js";
+
+const LEARN = ["learn", "flow.json", "--node", "triage", "-o", "t.learned", "--json", "--quiet"];
+
+/** A judge that goes by the topics' words, or that has come to call everything a refund. */
+const HOST = `
+const TOPICS = ${JSON.stringify(TOPICS)};
+export default { async judge({ state: { text } }) {
+  const named = Object.keys(TOPICS).find((topic) => TOPICS[topic].some((word) => text.includes(word)));
+  const topic = process.env.DRIFTED ? "refund" : named ?? Object.keys(TOPICS)[text.length % 3];
+  return { value: { topic }, model: "real", usage: { costUsd: 0.01 } };
+} };`;
+
+async function learnFrom(cases, { flow = TRIAGE, flags = [], files = {} } = {}) {
+  const cwd = folder({ "flow.json": flow, "cases.json": cases, "host.mjs": HOST, ...files });
+  const ran = await docket([...LEARN, "--cases", "cases.json", ...flags], { cwd });
+  return { ...ran, cwd, file: join(cwd, "t.learned") };
+}
+
+/** Runs the workflow with a learned judge, and gives each reply and what the real judge was asked. */
+async function runWith(file, flow, input, options = { audit: 0 }) {
+  const replies = [];
+  const real = async ({ questions }) => ({
+    value: Object.fromEntries(
+      Object.entries(questions).map(([id, { type, criteria }]) => [
+        id,
+        type === "noul" || Object.keys(criteria)[0],
+      ]),
+    ),
+    model: "real",
+  });
+  const result = await run(await parse(flow), input, {
+    host: { judge: learnedJudge(file, real, options) },
+    onEvent: (event) => event.type === "call.end" && replies.push(event.reply),
+  });
+  return { ...result, models: replies.map(({ model }) => model) };
+}
+
+async function runTickets(cwd, list, flags = [], env = {}) {
+  writeFileSync(join(cwd, "input.json"), JSON.stringify({ texts: list.map(({ text }) => text) }));
+  const args = [
+    "run",
+    "flow.json",
+    "--input",
+    "input.json",
+    "--host",
+    "host.mjs",
+    "--json",
+    "--quiet",
+  ];
+  return docket([...args, ...flags], { cwd, env });
+}
+
+test("it answers what is like its cases, and passes on the rest", async () => {
+  const { code, json, file } = await learnFrom(tickets(600, { hard: 0.2 }));
+  expect(code).toBe(0);
+  expect(json()).toMatchObject({ cases: 600, file: "t.learned" });
+  expect(json().share).toBeGreaterThan(0.7);
+  expect(json().interval[0]).toBeGreaterThanOrEqual(0.95);
+
+  const fresh = tickets(200, { seed: 2 });
+  const { output, models } = await runWith(file, TRIAGE, {
+    texts: fresh.map(({ text }) => text),
+  });
+  const local = [...fresh.keys()].filter((at) => models[at] === "learned/t.learned");
+  expect(local.length).toBeGreaterThan(180);
+  expect(local.map((at) => output[at].topic)).toEqual(local.map((at) => fresh[at].expected));
+
+  const texts = [
+    "",
+    "?!",
+    "Wo ist mein Paket geblieben",
+    "荷物が届きません",
+    "My cat swallowed money and sleeps all day long",
+  ];
+  expect((await runWith(file, TRIAGE, { texts })).models).toEqual(texts.map(() => "real"));
+});
+
+test("the same cases give the same bytes, and a damaged file is an error", async () => {
+  const [first, second] = [await learnFrom(tickets(300)), await learnFrom(tickets(300))];
+  const text = readFileSync(first.file, "utf8");
+  expect(readFileSync(second.file, "utf8")).toBe(text);
+  for (const damaged of [text.slice(0, 999), text.replace('"target":0.95', '"target":0.5'), "{}"]) {
+    writeFileSync(first.file, damaged);
+    expect(() => learnedJudge(first.file, async () => ({ value: 1 }))).toThrow(
+      /t\.learned is damaged/,
+    );
+  }
+  const refused = await docket([...LEARN, "--cases", "cases.json", "-o", "cases.json"], {
+    cwd: first.cwd,
+  });
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("is not replaced")]);
+});
+
+test.each([
+  ["too few cases", tickets(40)],
+  ["labels that are noise", tickets(600, { noise: 1 })],
+  [
+    "noise that is repeated with small changes",
+    tickets(200, { noise: 1 }).flatMap(({ text, expected }, at) =>
+      [text, `${text.toUpperCase()}!`, `${text} #${at}`, `Hi ${text}`].map((it) => ({
+        text: it,
+        expected,
+      })),
+    ),
+  ],
+])("%s give no model", async (_, cases) => {
+  const { code, json, file } = await learnFrom(cases);
+  expect([code, existsSync(file)]).toEqual([1, false]);
+  expect(json().moreCases).toBeGreaterThan(0);
+});
+
+test("it learns several questions of a structured state, in a script without spaces", async () => {
+  const [angry, calm] = ["怒最悪酷許苦情", "感謝嬉素晴助安"];
+  const cases = tickets(500).map(({ text }, at) => {
+    const letters = [...text].map((letter) =>
+      String.fromCodePoint(0x3041 + (letter.charCodeAt(0) % 40)),
+    );
+    const mood = [...(at % 2 ? angry : calm)].slice(at % 4, (at % 4) + 3);
+    const amount = at % 3 === 0 ? 5 + (at % 7) : 900 + at;
+    const ticket = { text: letters.toSpliced(at % 9, 0, ...mood).join(""), amount };
+    return { ticket, expected: { angry: at % 2 === 1, size: at % 3 === 0 ? 0 : 2 } };
+  });
+  const properties = {
+    angry: { type: "boolean", description: "Angry?" },
+    size: { type: "integer", description: "How large?", criteria: ["small", "medium", "large"] },
+  };
+  const judge = {
+    node: "judge",
+    label: "triage",
+    state: ["ticket"],
+    out: { type: "object", properties },
+  };
+  const flow = document(judge, { result: "{triage}" });
+  const { file } = await learnFrom(cases, { flow });
+  for (const { ticket, expected } of cases.slice(0, 6)) {
+    expect(await runWith(file, flow, { ticket })).toMatchObject({
+      output: expected,
+      models: ["learned/t.learned"],
+    });
+  }
+});
+
+test("it learns a router, whose `unsure` does not divert its answers", async () => {
+  const branches = Object.fromEntries(
+    Object.keys(TOPICS).map((name) => [
+      name,
+      { criteria: `About ${name}.`, body: { node: "code", label: name, code: "() => 1" } },
+    ]),
+  );
+  const unsure = { below: 0.9, branch: "account" };
+  const router = {
+    node: "router",
+    label: "triage",
+    as: "route",
+    instructions: "Which?",
+    state: ["text"],
+    branches,
+    unsure,
+  };
+  const flow = document(router, { result: "{route.taken}" });
+  const { file } = await learnFrom(tickets(300), { flow });
+  const { text, expected } = tickets(9, { seed: 3 }).find((ticket) => ticket.expected === "refund");
+  expect(await runWith(file, flow, { text })).toMatchObject({
+    output: expected,
+    models: ["learned/t.learned"],
+  });
+});
+
+test("the whole loop: run, learn from the runs, deploy, check, and learn again", async () => {
+  const cwd = folder({ "flow.json": TRIAGE, "host.mjs": HOST });
+  await runTickets(cwd, tickets(500, { hard: 0.2 }));
+  const learned = await docket(
+    [
+      "learn",
+      "flow.json",
+      "--node",
+      "triage",
+      "--from-runs",
+      "-o",
+      "t.learned",
+      "--html",
+      "l.html",
+    ],
+    { cwd },
+  );
+  expect(learned.stdout).toMatch(
+    /agreement and not accuracy[\s\S]*saved about \$[34]\.\d\d of \$5\.00/,
+  );
+  expect(learned.stderr).toContain("Training: 100%");
+  expect(readFileSync(join(cwd, "l.html"), "utf8")).toContain("<svg");
+  const check = async () => {
+    const { code, json } = await docket(["learn", "--check", "t.learned", "--json"], { cwd });
+    return [json().outcome, code];
+  };
+  expect(await check()).toEqual(["too-few-cases", 0]);
+
+  writeFileSync(join(cwd, "docket.config.yaml"), "learned: [t.learned]");
+  const traffic = tickets(400, { seed: 2, hard: 0.05 });
+  const { usage } = (
+    await runTickets(cwd, traffic, ["--audit", "0.5", "--run-id", "deployed"])
+  ).json();
+  expect(usage.costUsd).toBeGreaterThan(1.6);
+  expect(usage.costUsd).toBeLessThan(2.6);
+  expect((await docket(["show", "last"], { cwd })).stdout).toContain("learned/t.learned");
+  expect(await check()).toEqual(["holds", 0]);
+  const again = await docket([...LEARN, "--from-runs", "-o", "next.learned"], { cwd });
+  expect(again.json().cases).toBe(500 + Math.round(usage.costUsd * 100));
+
+  await runTickets(cwd, tickets(100, { seed: 3 }), ["--audit", "1"], { DRIFTED: "1" });
+  expect(await check()).toEqual(["broken", 1]);
+
+  writeFileSync(join(cwd, "docket.config.yaml"), "");
+  const reused = (await runTickets(cwd, traffic, ["--reuse", "deployed"])).json();
+  expect(reused.usage.costUsd).toBeCloseTo(4 - usage.costUsd);
+});
+
+test("what a learned judge passed on because it was unsure never calibrates the next", async () => {
+  const { cwd } = await learnFrom(tickets(300));
+  const foreign = tickets(400, { seed: 4 }).map(({ text }) => ({
+    text: `${text} ${[...text].reverse().join("")}`,
+  }));
+  await runTickets(cwd, foreign, ["--learned", "t.learned", "--audit", "0"]);
+  const { code, json } = await docket([...LEARN, "--from-runs"], { cwd });
+  expect([code, json().cases, json().heldOut]).toEqual([1, 400, 0]);
+});
+
+test("a changed question is said once, and goes to the real judge", async () => {
+  const { cwd } = await learnFrom(tickets(300));
+  writeFileSync(join(cwd, "flow.json"), JSON.stringify(TRIAGE).replace("About what?", "On what?"));
+  const { json, stderr } = await runTickets(cwd, tickets(5), ["--learned", "t.learned"]);
+  expect(json().usage.costUsd).toBe(0.05);
+  expect(stderr.match(/t\.learned no longer applies/g)).toHaveLength(1);
+});
+
+test("embeddings are used and paid for, and the real judge answers without them", async () => {
+  // The labels follow nothing that is in the words, only what this server knows.
+  const cases = tickets(400, { noise: 1 });
+  const known = new Map(cases.map(({ text, expected }) => [text, expected]));
+  let isDown = false;
+  const server = createServer(async (request, response) => {
+    const { input } = JSON.parse(Buffer.concat(await request.toArray()));
+    const data = input.map((text, index) => ({
+      index,
+      embedding: Object.keys(TOPICS).flatMap((topic) =>
+        Array(16).fill(Number(known.get(text) === topic)),
+      ),
+    }));
+    response
+      .writeHead(isDown ? 503 : 200)
+      .end(JSON.stringify({ data, usage: { prompt_tokens: 10 * input.length } }));
+  });
+  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
+  onTestFinished(() => server.close());
+  const config = {
+    providers: { local: { baseUrl: `http://127.0.0.1:${server.address().port}/v1` } },
+    prices: { "local/small": { input: 100, output: 0 } },
+  };
+  const files = { "docket.config.yaml": config };
+  const { cwd, json } = await learnFrom(cases, { files, flags: ["--embeddings", "local/small"] });
+  expect(json()).toMatchObject({ usage: { inputTokens: 4000, costUsd: expect.closeTo(0.4) } });
+  expect(json().share).toBeGreaterThan(0.8);
+
+  const flags = ["--learned", "t.learned", "--audit", "0"];
+  const local = (await runTickets(cwd, cases.slice(0, 1), flags)).json();
+  expect(local).toMatchObject({
+    output: [{ topic: cases[0].expected }],
+    usage: { inputTokens: 10, costUsd: 0.001 },
+  });
+  isDown = true;
+  const down = await runTickets(cwd, cases.slice(0, 2), flags);
+  expect(down.json().usage.costUsd).toBe(0.02);
+  expect(down.stderr).toContain("got no embedding");
+});
