@@ -1,9 +1,9 @@
 // `docket/adapters`: the built-in parts of a host. Each loads its SDK when it is first called.
 // They are defined here so that users' compilers never read an SDK's declarations, which need `skipLibCheck`.
 import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest } from "../protocol/host.js";
-import { chatAgent as agentOn } from "./models/agent.js";
-import type { ChatModel } from "./models/chat.js";
-import { chatJudge as judgeOn } from "./models/chat-judge.js";
+import { takeTurn } from "./models/agent.js";
+import { type ChatModel, chatWith } from "./models/chat.js";
+import { askChat } from "./models/chat-judge.js";
 import { type Endpoint, findEndpoints } from "./models/providers.js";
 import type { AiSdkModel, ChatSettings, SystemOneSettings } from "./models/settings.js";
 import { askSystemOne } from "./models/system-one.js";
@@ -18,7 +18,8 @@ export function chatAgent(
   model: AiSdkModel,
   settings?: ChatSettings,
 ): (request: AgentRequest) => Promise<AgentReply> {
-  return agentOn(model as ChatModel, settings);
+  const chat = chatWith(model as ChatModel, settings);
+  return (request) => takeTurn(chat, request);
 }
 
 /** A host's `judge` that puts every request to one AI SDK model. */
@@ -26,7 +27,8 @@ export function chatJudge(
   model: AiSdkModel,
   settings?: ChatSettings,
 ): (request: JudgeRequest) => Promise<JudgeReply> {
-  return judgeOn(model as ChatModel, settings);
+  const chat = chatWith(model as ChatModel, settings);
+  return (request) => askChat(chat, request);
 }
 
 /** A host's `judge` on a System One server. */

@@ -9,11 +9,8 @@ import { validatorOf } from "../../schema/validation.js";
 import { blameFiles, readAttachments, readerOf } from "./attachments.js";
 import {
   type Chat,
-  type ChatModel,
   type ChatRequest,
   type ChatResponse,
-  type ChatSettings,
-  chatWith,
   type Message,
   takesSchemaWithTools,
 } from "./chat.js";
@@ -160,13 +157,4 @@ async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
 
 export function takeTurn(chat: Chat, request: AgentRequest): Promise<AgentReply> {
   return withinContext(chat, request, (trimmed) => ask(chat, trimmed));
-}
-
-/** A host's `agent` that sends every turn to one AI SDK model. */
-export function chatAgent(
-  model: ChatModel,
-  settings?: ChatSettings,
-): (request: AgentRequest) => Promise<AgentReply> {
-  const chat = chatWith(model, settings);
-  return (request) => takeTurn(chat, request);
 }

@@ -9,7 +9,7 @@ import { computeConfidence } from "../../language/answers.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import { blameFiles, readAttachments, readerOf } from "./attachments.js";
-import { type Chat, type ChatModel, type ChatSettings, chatWith, complete } from "./chat.js";
+import { type Chat, complete } from "./chat.js";
 import { userMessage } from "./conversation.js";
 import { excerpt } from "./failures.js";
 import {
@@ -102,13 +102,4 @@ export async function askChat(chat: Chat, request: JudgeRequest): Promise<JudgeR
   });
   const memo = { probabilities: sources.size > 1 ? "mixed" : [...sources].join() };
   return { answers, ...redact(response.details, chat.secrets), memo };
-}
-
-/** A host's `judge` that puts every request to one AI SDK model. */
-export function chatJudge(
-  model: ChatModel,
-  settings?: ChatSettings,
-): (request: JudgeRequest) => Promise<JudgeReply> {
-  const chat = chatWith(model, settings);
-  return (request) => askChat(chat, request);
 }
