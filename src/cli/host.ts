@@ -1,7 +1,5 @@
 // The host of every command that makes calls, from its flags.
-import { toNumber } from "./flag-values.js";
-import { collect } from "./input.js";
-import type { Embed } from "../learning/judge.js";
+
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -13,7 +11,10 @@ import { DocketError, messageOf } from "../base/errors.js";
 import type { Environment } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
+import type { Embed } from "../learning/judge.js";
 import type { Host, Models } from "../protocol/host.js";
+import { toNumber } from "./flag-values.js";
+import { collect } from "./input.js";
 
 export interface HostFlags {
   host?: string;
@@ -41,7 +42,11 @@ export function addHostFlags(command: Command): Command {
     .option("--model <model>", "the model for every agent, such as anthropic/<id>")
     .option("--judge <model>", "the model for every judge")
     .option("--learned <file>", "a learned judge to put in front of the real one", collect)
-    .option("--audit <share>", "the share of its requests that go to the real judge anyway", toNumber)
+    .option(
+      "--audit <share>",
+      "the share of its requests that go to the real judge anyway",
+      toNumber,
+    )
     .option("--workspace <dir>", "the folder that the file tools and commands work in");
 }
 

@@ -7,9 +7,9 @@ import type { RunEvent } from "../protocol/events.js";
 import type { JudgeReply } from "../protocol/host.js";
 import { isLearned } from "../protocol/model-names.js";
 import { intervalOf, refutes, shows } from "./calibration.js";
+import type { LoadedModel } from "./file.js";
 import type { Passage } from "./judge.js";
 import type { LabelledState } from "./learn.js";
-import type { LoadedModel } from "./file.js";
 import type { Labels } from "./model.js";
 
 /** One answer of the real judge. */
