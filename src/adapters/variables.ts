@@ -2,7 +2,7 @@ import { DocketError } from "../base/errors.js";
 import { getOwn } from "../base/json.js";
 import type { Environment } from "../base/secrets.js";
 
-/** Fills in `${VAR}` and `${VAR:-default}`, and notes in `used` what it took. */
+/** Fills in `${VAR}` and `${VAR:-default}`, and adds the values that it filled in to `used`. */
 export function expand(text: string, env: Environment, owner: string, used: Environment): string {
   return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
     const value = getOwn(env, name);

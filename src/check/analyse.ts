@@ -50,7 +50,7 @@ export interface Analysis {
   workflow?: AnalysedWorkflow;
 }
 
-/** What a second walk finds, now that it knows the host. That is only likely, unless it knows all of it. */
+/** The further mistakes that the host's tools and models show. Unless all of the host is known, they are warnings. */
 function checkAgainst(
   host: KnownHost,
   { definition, locate }: Located,

@@ -17,7 +17,7 @@ export interface Verdict {
   probabilities: Record<string, number>;
 }
 
-/** A pick with no items asks nobody. */
+/** A pick with no items makes no call. */
 const NOTHING_TO_PICK: Verdict = { label: "none", confidence: 1, probabilities: { none: 1 } };
 
 /** The probability of yes from which the workflow acts on an answer as a yes. */

@@ -78,7 +78,7 @@ export class Files {
     return released.length;
   }
 
-  /** Deletes up to `limit` files that no run took in time, and gives their number. */
+  /** Deletes up to `limit` files that no run began to hold in time, and gives their number. */
   expire(limit: number): number {
     const expired = this.database.all<{ hash: string }>(
       `UPDATE files SET expires = NULL WHERE hash IN (SELECT hash FROM files WHERE expires < ? LIMIT ?)

@@ -54,11 +54,18 @@ export function valueKey(node: Node): string | undefined {
 /** The keys that the engine may write beside a value, which say how it came about. */
 export const keysBeside = (key: string): string[] => [`${key}$answers`, `${key}$expired`];
 
-/** The nodes of one workflow in document order, without its children's. */
-export function ownNodes({ steps }: Definition): Node[] {
-  const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
-  return steps.flatMap(withInner);
-}
+/** The node and all those inside it, in document order. A child's nodes are left out. */
+export const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
+
+/** The nodes of one workflow, without its children's. */
+export const ownNodes = ({ steps }: Definition): Node[] => steps.flatMap(withInner);
+
+/** The nodes that this one runs itself: its inner nodes, or its child's steps. */
+export const nodesRunBy = (node: Node): Node[] =>
+  node.node === "workflow" ? node.workflow.steps : innerNodes(node);
+
+/** As `withInner`, with children's nodes too. */
+export const subtree = (node: Node): Node[] => [node, ...nodesRunBy(node).flatMap(subtree)];
 
 /** Every key that the node names and writes itself. */
 export function keysWritten(node: Node): string[] {

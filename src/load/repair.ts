@@ -17,7 +17,7 @@ import { pointer } from "../schema/references.js";
 import { type Violation, violationsOf } from "../schema/violations.js";
 import type { Source } from "./source.js";
 
-/** What a repaired document has in place of a node that could not be mended. */
+/** What a repaired document has in place of a node that could not be repaired. */
 export type WrittenInvalidNode = { node: "invalid"; label: string };
 
 /** Valid values for fields that have no bearing on the state. */
@@ -107,7 +107,7 @@ export function repair(source: Source): Source | undefined {
     return source.locate(original, within);
   }
 
-  /** The schema knows no invalid node, so what it says of one is no news. */
+  /** The schema has no "invalid" kind, so its complaints about such a node are ignored. */
   const isOutsideInvalidNodes = ({ path }: Violation): boolean =>
     ![path, path.slice(0, -1)].some((at) => invalidNodes.has(valueAt(document, at)));
 

@@ -206,7 +206,7 @@ export function resolveDocument(
           return { body: block(written.body, [...at, "body"]) };
         case "workflow": {
           const workflow = child(written.workflow, [...at, "workflow"]);
-          // A child that cannot be loaded still writes its key, with a value that nothing is known of.
+          // A child that cannot be loaded still writes its key, with a value of unknown type.
           return workflow ? { workflow } : { node: "invalid", as: written.as ?? written.label };
         }
         case "ask":

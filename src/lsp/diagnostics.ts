@@ -36,7 +36,7 @@ function checkScenarios(source: Source, project: Project): Diagnostic[] {
     return [diagnose("error", "unreadable-file", error.message, source.locate(["workflow"]))];
   }
   const { workflow, diagnostics } = project.analyse(workflowFile);
-  // A workflow with errors may have lost nodes, and those errors are its own file's to show.
+  // A workflow with errors may have lost nodes, and its errors are shown in its own file.
   if (!workflow || diagnostics.some(({ severity }) => severity === "error")) return [];
   const unknownLabels = scenarioTexts(source).flatMap((written) => {
     const unknown =

@@ -6,7 +6,7 @@ import type { AnalysedWorkflow } from "../check/analyse.js";
 import { plan } from "../check/bounds/plan.js";
 import { stateAfter, typeOfPath } from "../check/state-at.js";
 import type { Node } from "../language/definition.js";
-import { allNodes, innerNodes } from "../language/nodes.js";
+import { allNodes, subtree } from "../language/nodes.js";
 import { COUNTS } from "../protocol/usage.js";
 import { type NameIndex, type Occurrence, sameName } from "./names/occurrence.js";
 import { occurrencesAt } from "./names/search.js";
@@ -38,11 +38,7 @@ function describeWriters({ occurrences }: NameIndex, { name }: Occurrence): stri
 }
 
 function describeBounds({ definition }: AnalysedWorkflow, node: Node): string {
-  const withInner = (outer: Node): Node[] => [
-    outer,
-    ...(outer.node === "workflow" ? outer.workflow.steps : innerNodes(outer)).flatMap(withInner),
-  ];
-  const inside = new Set(withInner(node));
+  const inside = new Set(subtree(node));
   const names = new Set(
     allNodes(definition).flatMap((visit) => (inside.has(visit.node) ? [visit.name] : [])),
   );

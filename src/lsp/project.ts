@@ -79,7 +79,7 @@ export class Project {
     return analyse(document, {
       file,
       readFile: (named) => this.document(named).getText(),
-      // The mistakes of a config are its own file's to show.
+      // A config's mistakes are shown in the config, and not here.
       host: diagnostics.length === 0 ? host : undefined,
     });
   }

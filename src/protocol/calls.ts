@@ -17,7 +17,7 @@ interface CallBase {
   node: string;
   /** The address of that node. Tool calls and delegates' turns lie below their agent's. */
   nodeAddress: string;
-  /** Whether `failedAs`, `itemErrorsAs` or a model takes this call's error. If so, it is final. */
+  /** Whether `failedAs`, `itemErrorsAs` or a model catches this call's error. If so, it is final. */
   caught: boolean;
   timeout?: string;
   retry?: Retry;

@@ -35,7 +35,7 @@ export type NodeEvent = { address: string; node: string } & (
       /** What the node itself wrote. The nodes of its body report their own writes. */
       patch: PatchOperation[];
       error?: ErrorInfo;
-      /** Set when `failedAs` took the error. */
+      /** Set when `failedAs` caught the error. */
       caught?: true;
     }
   | { type: "route"; chosen: string | null; taken: string; fallback: boolean; confidence?: number }

@@ -116,7 +116,7 @@ export class Past {
     return this.#nodeEvents.has(keyOf({ type, address, round }));
   }
 
-  /** The calls that took an earlier run's reply. */
+  /** The calls that reused an earlier run's reply. */
   reused(): PastCall[] {
     return [...this.calls.values()].filter(({ end }) => end?.source === "reused");
   }

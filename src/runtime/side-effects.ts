@@ -48,7 +48,7 @@ export class SideEffects {
   readonly #unknown = new Map<string, OpenQuestion>();
   /** The recorded side effects that this walk has not come to, by address. */
   readonly #unreached = new Map<string, HostToolCall>();
-  /** The addresses of the nodes that a sibling's failure or the like has cut short. */
+  /** The addresses of the nodes that were cancelled, for example by a sibling's failure. */
   readonly #abandoned = new Set<string>();
   /** Whether this walk went another way than the journal did. */
   #diverged = false;

@@ -17,7 +17,7 @@ export function callsIn(events: readonly RunEvent[]): Call[] {
   return events.flatMap((event) => (event.type === "call.start" ? [event.call] : []));
 }
 
-/** Of a history only the latest news is pinned. The rest repeats replies and earlier requests. */
+/** Only the last turn of a history is pinned. The rest repeats replies and earlier requests. */
 function pinOf(call: Call): JsonObject {
   if (call.kind !== "agent") return call.request as JsonObject;
   const { history, ...request } = call.request;

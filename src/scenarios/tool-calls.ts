@@ -31,7 +31,7 @@ export function toolCallProblems(
     if (event.type === "call.start" && event.call.kind === "tool" && !event.call.script) {
       const { tool: name, args } = event.call.request;
       const tool = getOwn(known, name);
-      // A pinned call was recorded, so the real tool took it.
+      // A pinned call was recorded, so the real tool accepted its arguments.
       const isPinned = replyKeys(event.call).some((key) => Object.hasOwn(requests, key));
       if (!tool || isPinned || Object.hasOwn(described, name) || meansAnotherTool(tool, args))
         continue;

@@ -18,8 +18,8 @@ import { ROOT } from "../support/cli.js";
 
 // Requests cost several times what diagnostics do, so they are made of one prefix in this many.
 const ASK_EVERY = 97;
-// All the prefixes take minutes, so only CI checks each one, with EVERY_PREFIX=1.
-const CHECK_EVERY = process.env.EVERY_PREFIX ? 1 : ASK_EVERY;
+// A prefix takes about 7 ms, and there are over 60,000. CI sets this to 3, and 1 checks them all.
+const STEP = Number(process.env.PREFIX_STEP ?? ASK_EVERY);
 
 export const EXAMPLES = ["examples", "templates"]
   .flatMap((top) =>
@@ -45,7 +45,8 @@ async function typeOut(name, format) {
   const [uri, text] = [pathToFileURL(file).href, readFileSync(file, "utf8")];
   const ProjectClass = format === "scenarios" ? ProjectWithSavedWorkflows : Project;
   const uncheckable = [];
-  for (let length = 0; length < text.length; length += CHECK_EVERY) {
+  for (let length = 0; length < text.length; length++) {
+    if (length % STEP > 0 && length % ASK_EVERY > 0) continue;
     const document = TextDocument.create(uri, "yaml", 1, text.slice(0, length));
     const [project, end] = [new ProjectClass([document]), document.positionAt(length)];
     formatOf(file, document.getText());

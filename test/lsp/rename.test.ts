@@ -230,6 +230,32 @@ scenarios:
     "label: d‸raft",
   ));
 
+test.each([
+  ["a round's key", "§", "notes", "label: d‸raft"],
+  ["the feedback's key", "draft", "«notes|essay»", "As: n‸otes"],
+])("%s is renamed in the state of an escalation", (_, label, feedback, snippet) =>
+  expectRename(
+    {
+      "flow.yaml": `${HEAD}steps:
+  node: verify
+  label: loop
+  feedbackAs: ${feedback}
+  onExhausted: escalate
+  body: ${agent(label, `[${feedback}]`)}
+  checks: [{ assert: ${label}.length > 1, feedback: Too short. }]
+`,
+      "flow.scenarios.yaml": `workflow: flow.yaml
+scenarios:
+  - name: short
+    replies: { ${label}: { value: a } }
+    expect: { escalation: { state: { ${feedback}: { previous: { ${label}: a } } } } }
+`,
+    },
+    "flow.yaml",
+    snippet,
+  ),
+);
+
 const IMPORTING = {
   "flow.yaml": `${HEAD}schemas:
   «Draft|Essay»: { properties: { to: { $ref: "./common.yaml#/Address" }, scan: { $ref: "#/schemas/File" } } }
@@ -280,6 +306,17 @@ test.each([
     "an address in code",
     { "flow.yaml": code("s => s.error?.address == 'draft'") },
     /compare an address/,
+  ],
+  [
+    "an address that a router branches on",
+    {
+      "flow.yaml": `${after("{ node: tool, label: b, tool: t, failedAs: error }")}  - node: router
+    label: where
+    value: "{error.address?}"
+    otherwise: b
+    branches: { draft: { body: ${agent("c")} }, b: { body: ${agent("d")} } }`,
+    },
+    /flow.yaml:8:.*compare an address/,
   ],
   [
     "an address in a rule",

@@ -83,7 +83,7 @@ function checkCatching(node: Node, flow: Flow): Shape | undefined {
       if (scope.lookup(beside).site) failed.write(beside, nothing, at(node, "label"));
   }
 
-  // Each outcome is tied to what the other keys then hold, so that a test of one tells of the rest.
+  // The error and the value depend on each other, so a test of either narrows both.
   const given: Fact[] = [];
   const noError: Shape = [{ kind: "null", cause: `${quote(node.label)} may succeed`, given }];
   writeKey(flow, node.failedAs, union(objectShape(ERROR_FIELDS), noError), at(node, "failedAs"));

@@ -85,7 +85,7 @@ export function truthOf(value: Json): boolean | undefined {
   return /^(false|no|off)$/i.test(value) ? false : undefined;
 }
 
-/** OpenCode's `permission`. Nobody is there to ask, so all but a plain "allow" withholds. */
+/** OpenCode's `permission`. There is nobody to ask, so anything but a plain "allow" denies the tool. */
 function withheld(permission: Json): string[] {
   const allows = (rule: Json): boolean =>
     isObject(rule) ? Object.values(rule).every(allows) : rule === "allow";

@@ -68,7 +68,7 @@ export function indexMergedKeys(index: NameIndex, scope: KeyScope, node: CodeNod
   if (node.out !== undefined)
     indexStateSchema(index, scope, node.out, at(node, "out"), parts.length === 0);
 
-  /** With the types of what the code reads, which take a walk of the workflow to find. */
+  /** Whether the code may return this key. It walks the workflow to find the types that the code reads. */
   function mayMerge(key: string): boolean {
     const state = analysed.stateAt(node);
     const shapes = collectReads(code).reads.flatMap(({ steps, expression }) =>

@@ -65,7 +65,7 @@ export function mentions(text: string, name: string): boolean {
   return new RegExp(`(?<![\\p{L}\\p{N}_])${escaped}(?![\\p{L}\\p{N}_])`, "u").test(text);
 }
 
-/** Code or a condition that reads an `address` may compare it with any label in its strings or patterns. */
+/** A text that reads an `address` may compare it with any label in its strings or patterns. */
 export function addressComparisons(text: string, place: Place): Obstacle[] {
   if (!mentions(text, "address")) return [];
   const quoted = text.match(/(["'`/]).*?\1/g)?.join(" ") ?? "";

@@ -43,7 +43,7 @@ function refuseErrors(name: string, indexes: FileIndex[], lead: string): void {
   if (error) refuse(name, error, `${lead} ${error.message}`);
 }
 
-/** `item` also takes `item_index`. */
+/** A local key such as `item` also reserves `item_index`. */
 function clashes(old: Name, text: string, other: Name): boolean {
   if (other.kind !== old.kind || other.workflow !== old.workflow) return false;
   const isIndex =
@@ -66,7 +66,7 @@ function checkUnshared(project: Project, file: string, names: Name[]): void {
     refuse(text, startOf(file), "This is not a Docket workflow. Convert it with docket import.");
 }
 
-/** The occurrences in one file, once each is known to be the name, spelled plainly and meant once. */
+/** The occurrences in one file. Refuses one that is escaped, or that an alias repeats with another meaning. */
 function locate(
   project: Project,
   file: string,

@@ -150,7 +150,7 @@ export function indexScenarios(source: Source, analysed: AnalysedWorkflow): Name
       );
       addForAll(
         written,
-        escalating.map((node) => lastKeys(scopeOf(node), rest.slice(1))),
+        escalating.map((node) => lastKeys(scopeOf(node).inside(node), rest.slice(1))),
       );
     }
   }

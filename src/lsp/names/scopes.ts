@@ -99,7 +99,7 @@ export class KeyScope {
     return [{ step: 0, name: this.key(first) }, ...deeper];
   }
 
-  /** Whether the value at a path has a key as one of its own, so that a rename would change it. */
+  /** Whether the value at a path is an object that holds this key, so that a rename would change the value. */
   holdsKey([first, ...rest]: string[], name: Name, inScope: (key: string) => boolean): boolean {
     if (name.kind !== "key") return false;
     if (first === undefined) {

@@ -217,6 +217,10 @@ function indexNode(index: NameIndex, scope: KeyScope, node: Node): void {
     const place = placeOfText(scope.analysed, at(check, "returnTo"), 0, check.returnTo);
     index.occurrences.push({ name: scope.name("label", check.returnTo), place });
   }
+  if (node.node === "router" && node.value !== undefined) {
+    const comparison = JSON.stringify([node.value, Object.keys(node.branches)]);
+    index.obstacles.push(...addressComparisons(comparison, scope.analysed.locate(node, ["value"])));
+  }
   if (node.node === "workflow") indexChild(index, scope, node);
   if (node.node === "end" && node.result !== undefined && scope.definition.result === undefined) {
     const { result } = node;

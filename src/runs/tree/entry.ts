@@ -69,7 +69,7 @@ export interface Entry {
   error?: ErrorInfo;
   /** The reply that its call failed on. */
   rejected?: Json;
-  /** Set when `failedAs` took the error. */
+  /** Set when `failedAs` caught the error. */
   caught?: true;
   parent?: Entry;
   children: Entry[];

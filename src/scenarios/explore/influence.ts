@@ -2,17 +2,11 @@
 // workflow, but one that lies elsewhere in the same run does.
 import type { Definition, Node } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
-import { allNodes, innerNodes, keysBeside, keysWritten, type Visit } from "../../language/nodes.js";
+import { allNodes, keysBeside, keysWritten, subtree, type Visit } from "../../language/nodes.js";
 import { keysReadBy, pathsIn, type ReadingField, readingFields } from "../../language/reads.js";
 import { pointerSteps } from "../../schema/references.js";
 import { resultField } from "./guesses.js";
 import type { Trial } from "./trial.js";
-
-const partsOf = (node: Node): Node[] =>
-  node.node === "workflow" ? node.workflow.steps : innerNodes(node);
-
-/** The node, and all that lies within it. */
-const subtree = (node: Node): Node[] => [node, ...partsOf(node).flatMap(subtree)];
 
 /** Whether the field only hands a value to a call, words a message, or demands that it is there. */
 function passesOn({ path }: ReadingField, { node, definition }: Visit): boolean {

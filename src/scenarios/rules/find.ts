@@ -32,7 +32,7 @@ export function rulesFor(suite: Suite, definition: Definition): Rule[] {
   }
 
   const { suites, broken } = suitesFor(suite.workflowFile, folders, mayHaveRules);
-  // Passing over a broken file would let scenarios pass that its rules fail.
+  // If a broken file were skipped, scenarios that break its rules would pass.
   if (broken) throw broken;
   return rulesIn([suite, ...suites], definition);
 }

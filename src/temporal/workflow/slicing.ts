@@ -3,7 +3,7 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Slice } from "../../engine/port.js";
 import { DEFAULTS, type MapNode, type Node } from "../../language/definition.js";
-import { innerNodes, keysBeside, keysWritten } from "../../language/nodes.js";
+import { keysBeside, keysWritten, nodesRunBy, withInner } from "../../language/nodes.js";
 import { keysReadBy, readingFields } from "../../language/reads.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 
@@ -18,9 +18,7 @@ const sum = (numbers: number[]): number => numbers.reduce((total, next) => total
 
 /** Roughly how many calls a node makes. A run of code leaves less in a history than a call. */
 function weightOf(node: Node): number {
-  const inner = sum(
-    (node.node === "workflow" ? node.workflow.steps : innerNodes(node)).map(weightOf),
-  );
+  const inner = sum(nodesRunBy(node).map(weightOf));
   switch (node.node) {
     case "code":
     case "invalid":
@@ -74,8 +72,6 @@ export function slicesOf(whole: Slice): Slice[] | undefined {
     return { ...whole, from, items: items.slice(from, from + size) };
   }).flatMap(halveToFit);
 }
-
-const withInner = (node: Node): Node[] => [node, ...innerNodes(node).flatMap(withInner)];
 
 /**
  * The part of the state that a map's items may read, or overwrite and so report a change to. What
