@@ -1,6 +1,6 @@
 // Checking a person's decisions about a run that somebody else may be running, and posting them.
 import { DocketError } from "../base/errors.js";
-import { isObject, type Json, NotJson, sameJson, toJson } from "../base/json.js";
+import { isObject } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Message } from "../journal/mailbox.js";
 import type { PostingDesk } from "../journal/posting.js";
@@ -12,13 +12,13 @@ import { handedHashes } from "../runtime/handed-files.js";
 import { Past } from "../runtime/past.js";
 import {
   answerEvent,
-  checkInTime,
   type Decisions,
   readDecisions,
   readPosted,
   runTerminated,
 } from "../runtime/questions.js";
-import { AlreadyAnswered, questionClosed } from "./errors.js";
+import { questionClosed } from "./errors.js";
+import { newAnswers } from "./late-answers.js";
 
 /**
  * - `posted`: they are in the run's mailbox. `isRunning` says whether its owner will take them up.
@@ -29,30 +29,6 @@ export type Posting =
   | { outcome: "posted"; isRunning: boolean }
   | { outcome: "repeated" }
   | { outcome: "resume"; decisions: Decisions };
-
-function isSame(given: unknown, value: Json): boolean {
-  try {
-    return sameJson(toJson(given), value);
-  } catch (error) {
-    if (error instanceof NotJson) return false;
-    throw error;
-  }
-}
-
-/** The answers that have not been given yet. Throws for one that comes after another, or too late. */
-export function newAnswers(past: Past, answers: Record<string, unknown>): Record<string, unknown> {
-  const isNew = ([address, given]: [string, unknown]): boolean => {
-    checkInTime(address, past, Date.now());
-    const end = past.calls.get(address)?.end;
-    if (end?.source !== "person" || end.status !== "complete" || !("value" in end.reply))
-      return true;
-    const { reply, by, time } = end;
-    const value = reply.value as Json;
-    if (isSame(given, value)) return false;
-    throw new AlreadyAnswered({ address, value, ...(by !== undefined && { by }), time });
-  };
-  return Object.fromEntries(Object.entries(answers).filter(isNew));
-}
 
 /** Whether the listed question says all that is needed to check this answer to it. */
 function isEnough(question: OpenQuestion | undefined, given: unknown, now: number): boolean {

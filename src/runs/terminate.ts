@@ -6,8 +6,8 @@ import type { Writer } from "../journal/writer.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { Meter } from "../runtime/meter.js";
 import { Past, standingOf } from "../runtime/past.js";
-import { readPosted, recordedQuestions } from "../runtime/questions.js";
-import { keep, startOf, terminated } from "../runtime/walk.js";
+import { readPosted, recordedQuestions, terminated } from "../runtime/questions.js";
+import { keep, startOf } from "../runtime/walk.js";
 import { runFinished } from "./errors.js";
 
 const POLL_MS = 25;

@@ -8,7 +8,7 @@ import type { Verdict } from "../engine/agent/approval.js";
 import { Waiting } from "../engine/stops.js";
 import type { AskCall, Call, HostToolCall } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
-import { isFinished, type OpenQuestion } from "../protocol/outcome.js";
+import { isFinished, type OpenQuestion, type RunResult } from "../protocol/outcome.js";
 import { misfit } from "../schema/fit.js";
 import { dueAtOf, hasExpired } from "./deadlines.js";
 import { type Past, type PastCall, standingOf } from "./past.js";
@@ -52,6 +52,14 @@ export function recordedQuestions({ ending }: Past): (call: Call) => OpenQuestio
   return (call) =>
     asked.get(call.address) ??
     outcomeQuestion(call as HostToolCall, "The run stopped while it was under way.");
+}
+
+/** Nothing more can be answered, but the side effects whose outcome is unknown are not hidden. */
+export function terminated(
+  open: OpenQuestion[] = [],
+): Pick<RunResult, "status" | "terminated" | "questions"> {
+  const questions = open.filter(({ tool }) => tool !== undefined);
+  return { status: "cancelled", terminated: true, ...(questions.length > 0 && { questions }) };
 }
 
 export function runTerminated(runId: string): DocketError {

@@ -9,13 +9,14 @@ import type { Budget } from "../generated/workflow.js";
 import type { Writer } from "../journal/writer.js";
 import type { EventOf } from "../protocol/events.js";
 import type { Host } from "../protocol/host.js";
-import { isFinished, type OpenQuestion, type RunResult } from "../protocol/outcome.js";
+import { isFinished, type RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import { sandboxVersionOf } from "../protocol/sandbox.js";
 import { MemoryFiles, withFiles } from "./files.js";
 import { Holding } from "./holding.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
+import { terminated } from "./questions.js";
 import { withRecordedCode } from "./recorded-code.js";
 import { type Memory, withMemory } from "./replay.js";
 import type { Responder, RunFiles } from "./responder.js";
@@ -55,14 +56,6 @@ export function startOf(header: RunHeader, budget: Budget, resumed: boolean): Wa
   const { runId, definition } = header;
   const workflow = definition.name;
   return timed({ type: "run.start", address: "", runId, workflow, resumed, budget });
-}
-
-/** Nothing more can be answered, but the side effects whose outcome is unknown are not hidden. */
-export function terminated(
-  open: OpenQuestion[] = [],
-): Pick<RunResult, "status" | "terminated" | "questions"> {
-  const questions = open.filter(({ tool }) => tool !== undefined);
-  return { status: "cancelled", terminated: true, ...(questions.length > 0 && { questions }) };
 }
 
 function endOf({ state, ...ending }: RunResult): EventOf<"run.end"> {

@@ -12,14 +12,17 @@ import { DocketError } from "../base/errors.js";
 import { type Json, type JsonObject, NotJson, toJson } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Budget } from "../generated/workflow.js";
+import { checkTags } from "../journal/tags.js";
 import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { SANDBOX_VERSION } from "../protocol/sandbox.js";
 import { mergeBudget } from "../runtime/meter.js";
+import { checkModels } from "../runtime/options.js";
 import { Past } from "../runtime/past.js";
 import { type Decisions, readDecisions } from "../runtime/questions.js";
 import { checkRunId, newRunId, readInput } from "../runtime/run.js";
+import { isEncrypting } from "./codec.js";
 import { withClient } from "./connection.js";
 import { closedResult, type FollowOptions, follow, PATIENCE_MS } from "./follow.js";
 import { findRun } from "./history.js";
@@ -35,7 +38,7 @@ import {
 } from "./protocol.js";
 import { checkFolder, holdNamedFiles, sharedFiles, shareFiles } from "./shared-files.js";
 
-interface ClientOptions extends Omit<FollowOptions, "watch"> {
+interface ClientOptions extends Omit<FollowOptions, "watch" | "leave"> {
   /** Default: a connection from Temporal's standard environment, for this call alone. */
   client?: Client;
   /** Replaces the limits in force, field by field. `Infinity` lifts one. */
@@ -46,6 +49,8 @@ interface ClientOptions extends Omit<FollowOptions, "watch"> {
 
 export interface RunOptions extends ClientOptions {
   runId?: string;
+  /** Texts to find the run by. */
+  tags?: string[];
   /** Default: `docket`. */
   taskQueue?: string;
   /** Replace every node's own models. */
@@ -62,14 +67,17 @@ function checkFits(subject: string, value: unknown): void {
   if (problem) throw new DocketError(problem.code, problem.message);
 }
 
-export async function runWith(
+/** Gives the run's id once Temporal has stored it. */
+export async function startRun(
   workflow: Workflow<unknown, unknown>,
   given: unknown,
   options: StartOptions,
-): Promise<RunResult> {
-  const { runId = newRunId(), taskQueue = DEFAULT_TASK_QUEUE, models = {}, script } = options;
+): Promise<string> {
+  const { runId = newRunId(), taskQueue = DEFAULT_TASK_QUEUE, models = {}, tags, script } = options;
   const { definition, file, name } = workflow;
   checkRunId(runId);
+  checkModels(models);
+  if (tags !== undefined) checkTags(tags);
   const files = sharedFiles(options.files, runId);
   const input = readInput(workflow, await shareFiles(given, files));
   // A scenario reads no file.
@@ -84,6 +92,7 @@ export async function runWith(
     definition,
     input,
     models,
+    tags,
     sandboxVersion: SANDBOX_VERSION,
   };
   const start: RunStart = {
@@ -91,6 +100,7 @@ export async function runWith(
     budget: mergeBudget(definition.budget, options.budget),
     script: script && { replies: script.replies, inherited: {}, tools: script.tools },
     stopped: options.signal?.aborted,
+    ...(isEncrypting() && { encrypted: true }),
   };
   checkFits("The workflow with its input", start);
   return withClient(options.client, async (client) => {
@@ -100,7 +110,7 @@ export async function runWith(
         workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
         taskQueue,
         args: [start],
-        memo: { workflow: name } satisfies Memo,
+        memo: { workflow: name, ...(tags && { tags }) } satisfies Memo,
       });
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
@@ -109,8 +119,17 @@ export async function runWith(
         `A run ${quote(runId)} already exists on Temporal. Resume it, or choose another id.`,
       );
     }
-    return follow(client, runId, [0, 0], options);
+    return runId;
   });
+}
+
+export async function runWith(
+  workflow: Workflow<unknown, unknown>,
+  given: unknown,
+  options: StartOptions,
+): Promise<RunResult> {
+  const runId = await startRun(workflow, given, options);
+  return withClient(options.client, (client) => follow(client, runId, [0, 0], options));
 }
 
 /** Starts a run on Temporal and follows it until it ends or waits. The workers supply the host. */
@@ -133,6 +152,18 @@ function requestOf({ answers = {}, retry, by, budget = {} }: ResumeOptions): Res
   }
 }
 
+/** What is sent to the run. It then holds the files of the answers. */
+export async function prepareRequest(
+  runId: string,
+  options: ResumeOptions,
+): Promise<ResumeRequest> {
+  const files = sharedFiles(options.files, runId);
+  const request = requestOf({ ...options, answers: await shareFiles(options.answers, files) });
+  checkFits("What the resume brings", request);
+  await holdNamedFiles(request.answers, files);
+  return request;
+}
+
 /** `cursor` is where the run's walk starts in its feed. A run whose workflow has closed has none. */
 export async function requestResume(
   client: Client,
@@ -141,10 +172,7 @@ export async function requestResume(
 ): Promise<{ runId: string; cursor?: Cursor }> {
   const { signal = new AbortController().signal, onNoWorker } = options;
   const { workflowId: runId, taskQueue } = await findRun(client, name);
-  const files = sharedFiles(options.files, runId);
-  const request = requestOf({ ...options, answers: await shareFiles(options.answers, files) });
-  checkFits("What the resume brings", request);
-  await holdNamedFiles(request.answers, files);
+  const request = await prepareRequest(runId, options);
   const handle = client.workflow.getHandle(runId);
   const patience = setTimeout(() => onNoWorker?.(taskQueue), PATIENCE_MS);
   try {

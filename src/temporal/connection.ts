@@ -4,6 +4,7 @@ import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/e
 import { DocketError, messageOf } from "../base/errors.js";
 import { keysIn, redactMessage } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
+import { dataConverter, isEncrypting } from "./codec.js";
 
 const causeOf = (error: unknown): string => redactMessage(messageOf(error), keysIn(process.env));
 
@@ -23,10 +24,22 @@ export async function reach<T>(open: (config: ClientConnectConfig) => Promise<T>
 }
 
 /** Close its `connection` when done. */
-export function connect(): Promise<Client> {
+export async function connect(): Promise<Client> {
+  const converter = dataConverter();
   return reach(async ({ connectionOptions, namespace }) => {
     const connection = await Connection.connect({ ...connectionOptions, connectTimeout: "5s" });
-    return new Client({ connection, namespace });
+    return new Client({ connection, namespace, dataConverter: converter });
+  });
+}
+
+/** With a key set, a caller's client that has no codec of its own must not send plain text. */
+export function withKey(client: Client): Client {
+  if (!isEncrypting() || client.options.loadedDataConverter.payloadCodecs.length > 0) return client;
+  const { loadedDataConverter, ...options } = client.options;
+  return new Client({
+    ...options,
+    connection: client.connection,
+    dataConverter: { ...options.dataConverter, ...dataConverter() },
   });
 }
 
@@ -46,7 +59,7 @@ export async function withClient<T>(
   given: Client | undefined,
   work: (client: Client) => Promise<T>,
 ): Promise<T> {
-  const client = given ?? (await connect());
+  const client = given ? withKey(given) : await connect();
   try {
     return await explained(work(client));
   } finally {

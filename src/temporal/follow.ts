@@ -24,6 +24,8 @@ const LONGEST_PAUSE_MS = 500;
 export interface FollowOptions extends Observers {
   /** Cancels the run, which can then be resumed. */
   signal?: AbortSignal;
+  /** Ends the following alone, which throws its reason. */
+  leave?: AbortSignal;
   /** Called when no worker of this task queue answers. The run goes on once one does. */
   onNoWorker?(taskQueue: string): void;
 }
@@ -48,7 +50,7 @@ export async function closedResult(client: Client, runId: string): Promise<RunRe
 }
 
 /** Undefined if no worker answered in time, or the server could not be reached. */
-async function readPage(
+export async function readPage(
   client: Client,
   runId: string,
   cursor: Cursor,
@@ -81,6 +83,7 @@ export async function follow(
   let warned = false;
   let stopped = false;
   for (;;) {
+    options.leave?.throwIfAborted();
     if (signal?.aborted && !stopped) {
       stopped = true;
       await handle.signal(STOP_SIGNAL).catch((error) => {

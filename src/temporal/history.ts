@@ -13,7 +13,8 @@ import { quote } from "../base/wording.js";
 import { createExpander } from "../protocol/compact-events.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
-import type { RunRecord } from "../protocol/run-record.js";
+import type { RunHeader, RunRecord } from "../protocol/run-record.js";
+import { dataConverter } from "./codec.js";
 import { type LogEntry, RUN_WORKFLOW, type RunStart } from "./protocol.js";
 
 type History = Awaited<ReturnType<ReturnType<Client["workflow"]["getHandle"]>["fetchHistory"]>>;
@@ -56,6 +57,7 @@ export async function replay(histories: ReplayHistoriesIterable): Promise<Map<st
   }
   const options = {
     workflowBundle: await workflowBundle(),
+    dataConverter: dataConverter(),
     sinks: { docket: { log: { fn, callDuringReplay: true } } },
   };
   for await (const { workflowId, error } of Worker.runReplayHistories(options, histories)) {
@@ -75,9 +77,8 @@ const hasRun = ({ events }: History): boolean =>
 async function* withShards(
   client: Client,
   workflowId: string,
-  given?: History,
 ): AsyncGenerator<{ workflowId: string; history: History }> {
-  const history = given ?? (await client.workflow.getHandle(workflowId).fetchHistory());
+  const history = await client.workflow.getHandle(workflowId).fetchHistory();
   if (hasRun(history)) yield { workflowId, history };
   for (const event of history.events ?? []) {
     const child = event.childWorkflowExecutionStartedEventAttributes?.workflowExecution?.workflowId;
@@ -103,18 +104,25 @@ export function eventsOf(logs: Map<string, LogEntry[]>, runId: string): RunEvent
   return events;
 }
 
+/** From the first event of the run's history alone. */
+export async function readHeader(client: Client, workflowId: string): Promise<RunHeader> {
+  const { namespace, loadedDataConverter } = client.options;
+  const request = { namespace, execution: { workflowId }, maximumPageSize: 1 };
+  const { history } = await client.workflowService.getWorkflowExecutionHistory(request);
+  let payloads =
+    history?.events?.[0]?.workflowExecutionStartedEventAttributes?.input?.payloads ?? [];
+  for (const codec of loadedDataConverter.payloadCodecs.toReversed())
+    payloads = await codec.decode(payloads);
+  const [{ header }] = arrayFromPayloads(loadedDataConverter.payloadConverter, payloads) as [
+    RunStart,
+  ];
+  return header;
+}
+
 export async function readRecord(client: Client, name: string): Promise<RunRecord> {
   const { workflowId } = await findRun(client, name);
-  const history = await client.workflow.getHandle(workflowId).fetchHistory();
-  const payloads = history.events?.[0]?.workflowExecutionStartedEventAttributes?.input?.payloads;
-  const [{ header }] = arrayFromPayloads(
-    client.options.loadedDataConverter.payloadConverter,
-    payloads,
-  ) as [RunStart];
-  return {
-    ...header,
-    events: eventsOf(await replay(withShards(client, workflowId, history)), workflowId),
-  };
+  const header = await readHeader(client, workflowId);
+  return { ...header, events: eventsOf(await replay(withShards(client, workflowId)), workflowId) };
 }
 
 /** How the run's last walk ended, or undefined if it never did. */

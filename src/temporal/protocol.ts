@@ -7,10 +7,11 @@ import type { CallErrorOptions } from "../protocol/call-error.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { Models, Tool } from "../protocol/host.js";
-import type { RunResult } from "../protocol/outcome.js";
+import type { OpenQuestion, RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { CodeRequest, CodeResult, ScriptProgress, TaskResult } from "../protocol/sandbox.js";
 import type { TokenUsage } from "../protocol/usage.js";
+import type { GivenAnswer } from "../runs/errors.js";
 import type { Decisions } from "../runtime/questions.js";
 import type { Scenario } from "../scenarios/scenario-file.js";
 
@@ -19,6 +20,10 @@ export const RUN_WORKFLOW = "docketRun";
 export const SHARD_WORKFLOW = "docketShard";
 
 export const RESUME_UPDATE = "resume";
+export const ANSWER_UPDATE = "answer";
+export const TERMINATE_SIGNAL = "terminate";
+export const STANDING_QUERY = "standing";
+export const REFUSAL_QUERY = "refusal";
 export const STOP_SIGNAL = "stop";
 export const FEED_QUERY = "feed";
 export const SESSION_QUERY = "session";
@@ -32,17 +37,29 @@ export interface RunStart {
   script?: Script;
   /** Set when the starter's signal had already aborted, so that no call is made. */
   stopped?: boolean;
+  /** Set when payloads are encrypted. The message of a Temporal failure is no payload. */
+  encrypted?: true;
 }
 
 /** What a list of workflows tells of a run. `ending` is absent during a walk. */
 export interface Memo {
   workflow: string;
-  ending?: Pick<RunResult, "status" | "usage" | "questions" | "error" | "wakeAt">;
+  tags?: string[];
+  ending?: Pick<RunResult, "status" | "usage" | "questions" | "error" | "wakeAt" | "terminated">;
 }
 
 export interface ResumeRequest extends Decisions {
   /** JSON has no `Infinity`, so null lifts a limit. */
   budget?: Record<string, number | null>;
+}
+
+/** Why a run does not take some answers. */
+export type Refusal = Problem & { answer?: GivenAnswer };
+
+/** `cursor` is where the latest walk starts in the feed. */
+export interface Standing {
+  cursor: Cursor;
+  questions: OpenQuestion[];
 }
 
 /** A place in a run's feed: a line, and a character in it. */

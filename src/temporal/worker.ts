@@ -1,6 +1,7 @@
 import { NativeConnection, Worker } from "@temporalio/worker";
 import type { Host } from "../protocol/host.js";
 import { createActivities } from "./activities.js";
+import { dataConverter } from "./codec.js";
 import { checkNamespace, reach, withClient } from "./connection.js";
 import { DEFAULT_TASK_QUEUE } from "./protocol.js";
 import { installRuntime, workflowBundle } from "./sdk.js";
@@ -34,6 +35,7 @@ export async function runWorker(options: WorkerOptions = {}): Promise<void> {
       connection,
       namespace,
       taskQueue,
+      dataConverter: dataConverter(),
       workflowBundle: await workflowBundle(),
       activities: createActivities(host, options.files),
       sinks: { docket: { log: { fn() {} } } },

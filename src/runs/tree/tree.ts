@@ -91,7 +91,9 @@ export class RunTree {
     switch (event.type) {
       case "run.end":
         this.ending = event;
-        return this.#end(this.root, event.status, { error: event.error });
+        return this.#end(this.root, event.terminated ? "terminated" : event.status, {
+          error: event.error,
+        });
       case "call.start":
         return this.#startCall(event);
       case "call.delta": {

@@ -72,6 +72,8 @@ export class Walker {
   constructor(
     private readonly setting: Setting,
     watch?: (event: RunEvent) => void,
+    /** Whether an answer waits for the next walk, so that its question may not expire. */
+    private readonly isPosted?: (address: string) => boolean,
   ) {
     const append = (event: RunEvent): void => this.#append(event);
     // The history is what makes a reply durable, so there is nothing to flush.
@@ -124,6 +126,7 @@ export class Walker {
     const memory = this.#walked
       ? {
           past,
+          isPosted: this.isPosted,
           answers: new Map(answers.map((answer) => [answer.address, answer])),
           retry: new Set([
             ...retry,
