@@ -89,3 +89,12 @@ test("a misspelt tool is an error, as the real one would run unasked", async () 
   const misspelt = parse(document(clerk({ tools: ["refund"], approve: ["refnud"] })));
   await expect(misspelt).rejects.toThrow('Did you mean "refund"?');
 });
+
+test("a pattern in approve covers its tools under their short names too", async () => {
+  const { run, paid } = bank();
+  const { questions } = await run(
+    clerk({ tools: ["pay", "mcp__bank__*"], approve: ["mcp__bank__*"] }),
+  );
+  expect(questions).toMatchObject([{ address: APPROVAL, state: { tool: "pay" } }]);
+  expect(paid).toEqual([]);
+});

@@ -94,7 +94,10 @@ export class Toolbox {
   }
 
   #needsApproval(name: string): boolean {
-    return this.role.approval.tools.some((tool) => mayBeSameTool(tool, name));
+    const { approval } = this.role;
+    // A pattern also covers the short names of the tools that it stands for.
+    const matched = expandTools(approval, () => this.context.port.toolNames?.() ?? []);
+    return [...approval.tools, ...matched].some((tool) => mayBeSameTool(tool, name));
   }
 
   async #runIfApproved(call: ToolCall, address: string): Promise<TaskResult> {
