@@ -4,7 +4,7 @@ import { filesIn } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
 import type { Journal } from "../journal/store.js";
 
-/** Only those of runs that were started over MCP. Pass the definition too, whose defaults are input. */
+/** Only those of runs that were started over MCP. */
 export function checkNamedFiles(journal: Journal, given: unknown): void {
   const isOverMcp = (runId: string): boolean =>
     journal.reader(runId).header().settings?.mcp === true;

@@ -9,14 +9,14 @@ import type { Budget } from "../generated/workflow.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import type { Workflow } from "../language/workflow.js";
-import { isApprovalAddress } from "../protocol/addresses.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
-import { newRunId, runWith } from "../runtime/run.js";
+import { newRunId, readInput, runWith } from "../runtime/run.js";
 import { mapSchema, selfContained } from "../schema/references.js";
+import { refuseApprovals } from "./approvals.js";
 import { checkNamedFiles } from "./files.js";
 import type { Offer, Request } from "./offer.js";
 
@@ -93,7 +93,8 @@ export function startRun(
 ): Promise<Reply> {
   const { journal: store, models } = runner;
   const { definition } = workflow;
-  checkNamedFiles(store, [input, definition]);
+  // The schema's defaults are input too, and may complete a reference.
+  checkNamedFiles(store, readInput(workflow, input));
   const runId = newRunId();
   const own: Record<string, number | undefined> = { ...definition.budget };
   const budget = mapValues({ ...runner.budget }, (limit, field) =>
@@ -142,12 +143,7 @@ export function answerOffer(runner: Runner): Offer {
       if (!settings?.mcp)
         throw new DocketError("unknown_run", `The run ${quote(runId)} was not started over MCP.`);
       checkNamedFiles(store, answers);
-      // An approval guards against what a model does, and the client is a model too.
-      const approval = Object.keys(answers ?? {}).find(isApprovalAddress);
-      if (approval !== undefined) {
-        const message = `${quote(approval)} is an approval, which an MCP client cannot give. A person can, with "docket resume ${runId}" or in "docket view".`;
-        throw new DocketError("invalid_answer", message);
-      }
+      refuseApprovals(store, runId, { answers, retry });
       return withHost(runner, definition, runId, (responder) =>
         resumeWith(responder, runId, { ...request, store, answers, retry }),
       );
