@@ -22,12 +22,15 @@ const BUILT_IN_RESULTS: Record<string, JsonSchema> = {
   "read-file": FILE_SCHEMA,
 };
 
+const ADDED_LATER = ["now", "read-file", "write-file"];
+
 function toolsOf({ apis = {}, commands = {} }: Config): KnownTools {
   return {
     ...mapValues({ ...BUILT_IN_TOOLS, ...workspaceTools(".") }, ({ parameters }, name) => ({
       parameters,
       result: getOwn(BUILT_IN_RESULTS, name) ?? { type: "string" },
       builtIn: true,
+      addedLater: ADDED_LATER.includes(name),
     })),
     ...mapValues(apiTools(apis, {}), ({ parameters }) => ({ parameters, result: API_RESULT })),
     ...mapValues(commands, (command) => ({

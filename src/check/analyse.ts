@@ -24,7 +24,7 @@ import { overBudget, planOf } from "./bounds/plan.js";
 import { checkDocument } from "./document.js";
 import type { Need } from "./flow/reads.js";
 import { checkHostNames } from "./host-names.js";
-import type { KnownHost } from "./known-host.js";
+import { type KnownHost, toolsToCheck } from "./known-host.js";
 import { at, createReporter } from "./reporter.js";
 import { type StateTypes, stateAt } from "./state-at.js";
 
@@ -59,10 +59,11 @@ function checkAgainst(
   const found: QuotedDiagnostic[] = [];
   const report = createReporter(locate, found);
   checkHostNames(definition, host, report);
+  const tools = toolsToCheck(host, definition);
   const callsKnownTool = allNodes(definition).some(
-    ({ node }) => node.node === "tool" && Object.hasOwn(host.tools, node.tool),
+    ({ node }) => node.node === "tool" && Object.hasOwn(tools, node.tool),
   );
-  if (callsKnownTool) checkDocument(definition, report, { tools: host.tools });
+  if (callsKnownTool) checkDocument(definition, report, { tools });
   const idOf = (each: QuotedDiagnostic): string => `${formatPosition(each)} ${each.code}`;
   const said = new Set(earlier.map(idOf));
   return found

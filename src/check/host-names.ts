@@ -1,10 +1,10 @@
 // Whether the host has the tools, interpreters and models that a workflow names.
-import { didYouMean, quote } from "../base/wording.js";
+import { didYouMean, nearMiss, quote } from "../base/wording.js";
 import { isToolPattern } from "../language/agents.js";
 import type { Definition, Node } from "../language/definition.js";
 import { traitsOf } from "../language/kinds.js";
 import { allNodes } from "../language/nodes.js";
-import type { KnownHost } from "./known-host.js";
+import { type KnownHost, type KnownTool, sortArguments } from "./known-host.js";
 import { at, type Reporter, type Site } from "./reporter.js";
 
 /** Where a node names something, or else the Markdown agent that does. */
@@ -17,8 +17,21 @@ function siteOf(node: Node, name: string): Site {
   return at(node, "agent" in node ? "agent" : "delegates");
 }
 
-/** Unless the host is complete, a name that is like no other is taken for one of its own tools. */
-function toolProblem(name: string, host: KnownHost): string | undefined {
+/** The same for `raed`, `reead` and `Read` as for `read`. */
+const lettersOf = (name: string): string =>
+  [...name.toLowerCase().replace(/(.)\1+/g, "$1")].sort().join("");
+
+/** Whether `name` is a slip for the tool `near`, and not another word, as `fund` is beside `find`. */
+function isSlip(name: string, near: string, tool: KnownTool, node: Node): boolean {
+  if (lettersOf(name) === lettersOf(near)) return true;
+  if (tool.addedLater) return false;
+  const { familiar, foreign } = sortArguments(tool, (node.node === "tool" && node.args) || {});
+  if (foreign.length > 0) return false;
+  return !tool.builtIn || familiar.length > 0 || name.length < near.length;
+}
+
+/** Unless the host is complete, a name that is no slip is taken for one of its own tools. */
+function toolProblem(name: string, node: Node, host: KnownHost): string | undefined {
   if (Object.hasOwn(host.tools, name)) return undefined;
   const server = /^mcp__(.+?)__/.exec(name)?.[1];
   if (
@@ -29,8 +42,11 @@ function toolProblem(name: string, host: KnownHost): string | undefined {
     if (hint) return `The config has no MCP server ${quote(server)}.${hint}`;
   }
   if (isToolPattern(name)) return undefined;
-  const hint = didYouMean(name, Object.keys(host.tools));
-  return hint || host.isComplete ? `No tool is named ${quote(name)}.${hint}` : undefined;
+  const names = Object.keys(host.tools);
+  const near = nearMiss(name, names);
+  const isWrong =
+    host.isComplete || (near && isSlip(name, near, host.tools[near] as KnownTool, node));
+  return isWrong ? `No tool is named ${quote(name)}.${didYouMean(name, names)}` : undefined;
 }
 
 function interpreterProblem(name: string, { interpreters }: KnownHost): string | undefined {
@@ -47,7 +63,7 @@ export function checkHostNames(definition: Definition, host: KnownHost, report: 
     };
     for (const call of traitsOf(node).calls(node, owner)) {
       if (call.kind === "tool") {
-        say("unknown-tool", call.tool, toolProblem(call.tool, host));
+        say("unknown-tool", call.tool, toolProblem(call.tool, node, host));
       } else if (call.kind === "script") {
         say("unknown-interpreter", call.interpreter, interpreterProblem(call.interpreter, host));
       } else if (call.kind !== "ask" && call.model !== undefined) {

@@ -9,6 +9,15 @@ const WORKFLOW = document(
   [
     { node: "ask", label: "sure", question: "Sure?", out: "Answers" },
     {
+      node: "script",
+      label: "sum",
+      with: "python",
+      source: "1",
+      state: [],
+      out: { type: "number" },
+    },
+    { node: "script", label: "log", with: "bash", source: "ls", state: [] },
+    {
       node: "judge",
       label: "triage",
       state: ["order"],
@@ -37,7 +46,7 @@ const WORKFLOW = document(
 );
 
 const PROGRAM = `
-import type { Answers, Answers2, JudgeResults, ToolArguments, Tools } from "./flow.js";
+import type { Answers, Answers2, JudgeResults, ScriptResults, ToolArguments, Tools } from "./flow.js";
 
 const own: Answers = { yes: true };
 const answer: Answers2["sure"] = own;
@@ -46,6 +55,9 @@ const wrongAnswer: Answers2["sure"] = "yes";
 const judged: JudgeResults["triage"] = { urgent: true, team: "sales" };
 // @ts-expect-error
 const wrongTeam: JudgeResults["triage"] = { urgent: true, team: "legal" };
+const printed: ScriptResults = { sum: 3, log: "a" };
+// @ts-expect-error
+const wrongSum: ScriptResults["sum"] = "3";
 const typed = {
   pay: { run: ({ order, team, tags, tree }: ToolArguments["pay"]) => order.toFixed() + team.length + tags.join() + tree?.children.length },
 } satisfies Tools;
@@ -55,7 +67,7 @@ const wrongArgument = (args: ToolArguments["pay"]) => args.order.toUpperCase();
 const untyped: Tools = { pay: { run: (args) => args.anything } };
 `;
 
-test("answers, judges' values and tools' arguments are typed, and yield their names", async () => {
+test("answers, judges' and scripts' values and tools' arguments are typed, and yield their names", async () => {
   const cwd = typeScriptProject({ "flow.json": WORKFLOW, "host.ts": PROGRAM });
   expect((await docket(["types", "flow.json", "-o", "flow.ts"], { cwd })).stderr).not.toMatch(
     /error/,

@@ -36,7 +36,12 @@ test.each([
   [agentNode("a", { tools: ["ls", "gerp"] }), {}, "unknown-tool", 'Did you mean "grep"?'],
   [call("read", { pth: "a" }), {}, "schema-mismatch", 'It has "pth"'],
   [call("read"), {}, "schema-mismatch", 'lacks "path"'],
-  [call("now", { zone: "UTC" }), {}, "schema-mismatch", '"zone" is not allowed'],
+  [call("reed", { path: "a" }), {}, "unknown-tool", 'Did you mean "read"?'],
+  [call("lints"), {}, "unknown-tool", 'Did you mean "lint"?'],
+  [call("nwo"), {}, "unknown-tool", 'Did you mean "now"?'],
+  [agentNode("a", { tools: ["writ"] }), {}, "unknown-tool", 'Did you mean "write"?'],
+  [call("write", { path: "a", content: "", mode: 1 }), {}, "schema-mismatch", '"mode" is not'],
+  [call("read-file", { pth: "a" }), {}, "schema-mismatch", 'It has "pth"'],
   [call("publish", { args: ["-f"] }), {}, "schema-mismatch", '"args" is not allowed'],
   [call("orders-get", { path: "a/b" }), {}, "schema-mismatch", "must be a list"],
   [call("ls", {}, { out: { type: "array" } }), {}, "schema-mismatch", "but is text"],
@@ -66,6 +71,24 @@ test("right calls, and what only a host can know, get nothing", () => {
     agentNode("a", { model: "large", tools: ["read", "eval", "mcp__other__*"] }),
   ];
   expect(check(project(steps, { result: "{own.anything}" }).file)).toEqual([]);
+});
+
+test.each([
+  [call("credit", { account: "a" }), {}],
+  [call("link", { url: "a" }), {}],
+  [call("new"), {}],
+  [call("read_file", { path: "a" }), {}],
+  [agentNode("a", { tools: ["fund", "lead", "write_file", "send-file"] }), {}],
+  [call("find", { query: "a" }), { result: "{c.hits}" }],
+  [call("now", { zone: "UTC" }), {}],
+  [call("now"), { result: "{c.iso}" }],
+  [call("write-file", { path: "a", content: "b" }), {}],
+  [call("read-file", { path: "a" }, { out: { type: "string" } }), {}],
+])("%j may be a host's own tool, and is an error only on a complete host", (node, rest) => {
+  const { file } = project(node, rest);
+  expect(check(file)).toEqual([]);
+  const host = { ...knownHostOf(file).host, isComplete: true };
+  expect(analyseFile(file, { host }).diagnostics[0].severity).toBe("error");
 });
 
 test("a folder's workflows are told from its other files", () => {
