@@ -52,7 +52,9 @@ async function validate(paths: string[], flags: Flags): Promise<void> {
   const diagnostics = await diagnosticsOf(files, flags);
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
-  if (errors > 0 || (strict && warnings > 0)) process.exitCode = EXIT.invalid;
+  // That warning tells how a sound agent file differs from its use elsewhere, so it is no mistake.
+  const failsStrict = diagnostics.some(({ code }) => code !== "default-tools");
+  if (errors > 0 || (strict && failsStrict)) process.exitCode = EXIT.invalid;
   if (json) return printJson({ diagnostics: diagnostics.map(withoutSource) });
   for (const diagnostic of diagnostics) print(formatDiagnostic(diagnostic));
   const found =
