@@ -31,9 +31,10 @@ export function contains({ start, end }: Range, { line, character }: Position): 
 
 /** The project at one moment. Make a new one for each request, as it keeps what it has read. */
 export class Project {
-  readonly #documents: Map<string, TextDocument>;
+  #documents: Map<string, TextDocument>;
   /** Every file that has been asked for, whether or not it exists. */
   readonly filesRead = new Set<string>();
+  #analyses = new Map<string, { analysis: Analysis; filesRead: Set<string> }>();
 
   constructor(
     private readonly open: readonly TextDocument[],
@@ -70,8 +71,29 @@ export class Project {
       : parseSource(text, file, maxBytesOf(file));
   }
 
-  /** Analyses a workflow's file, or `document` as if it were in that file. */
-  analyse(file: string, document: string | object = this.document(file).getText()): Analysis {
+  /** The same project, with what it has read and analysed, but with `filesRead` of its own. */
+  fork(): Project {
+    const fork = new Project(this.open, this.folders);
+    fork.#documents = this.#documents;
+    fork.#analyses = this.#analyses;
+    return fork;
+  }
+
+  /** A workflow is analysed once, however many scenario files name it. */
+  analyse(file: string): Analysis {
+    let known = this.#analyses.get(file);
+    if (!known) {
+      const reader = this.fork();
+      const analysis = reader.analyseAs(file, reader.document(file).getText());
+      known = { analysis, filesRead: reader.filesRead };
+      this.#analyses.set(file, known);
+    }
+    for (const read of known.filesRead) this.filesRead.add(read);
+    return known.analysis;
+  }
+
+  /** Analyses `document` as if it were in the file. */
+  analyseAs(file: string, document: string | object): Analysis {
     const { host, diagnostics } = knownHostOf(file, {
       folders: foldersAround(file),
       read: (config) => configIn(sourceOrThrow(this.parse(config))),

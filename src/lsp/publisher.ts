@@ -31,8 +31,7 @@ export class Publisher {
     this.#timer ??= setTimeout(() => this.#update(), 0);
   }
 
-  #check({ uri }: TextDocument): Checked | undefined {
-    const project = this.editor.project();
+  #check({ uri }: TextDocument, project: Project): Checked | undefined {
     const file = fileOf(uri);
     try {
       const format = formatOf(file, project.document(file).getText());
@@ -49,12 +48,13 @@ export class Publisher {
     const changed = this.#changed;
     [this.#changed, this.#timer] = [new Set(), undefined];
     const open = new Map(this.editor.open().map((document) => [document.uri, document]));
+    const project = this.editor.project();
     const touched = new Set<string>();
     for (const uri of new Set([...open.keys(), ...this.#checked.keys()])) {
       const [document, before] = [open.get(uri), this.#checked.get(uri)];
       const inputs = [undefined, fileOf(uri), ...(before?.filesRead ?? [])];
       if (!inputs.some((file) => changed.has(file))) continue;
-      const after = document && this.#check(document);
+      const after = document && this.#check(document, project.fork());
       if (after) this.#checked.set(uri, after);
       else this.#checked.delete(uri);
       for (const result of [before, after])

@@ -8,6 +8,7 @@ import { diagnosticsOf } from "../../src/lsp/diagnostics.js";
 import { rename } from "../../src/lsp/names/rename.js";
 import { indexFile } from "../../src/lsp/names/search.js";
 import { Project } from "../../src/lsp/project.js";
+import { formatOf } from "../../src/lsp/text/format.js";
 import { testFile } from "../../src/scenarios/test-file.js";
 import { loadScenarios } from "../../src/testing.js";
 import { ROOT } from "../support/cli.js";
@@ -47,8 +48,12 @@ test.each(WORKFLOWS)(
     for (;;) {
       const project = new Project([], [root]);
       const next = indexFile(project, file).occurrences.find(
-        ({ name, declares, implicit }) =>
-          declares && !implicit && !name.text.endsWith("New") && !refused.has(name.text),
+        ({ name, place, declares, implicit }) =>
+          declares &&
+          !implicit &&
+          formatOf(place.file, project.text(place.file)) &&
+          !name.text.endsWith("New") &&
+          !refused.has(name.text),
       );
       if (!next) break;
       const { uri, range } = project.locationOf(next.place);

@@ -78,7 +78,7 @@ export function analyseDraft(
   path: Path,
 ): Draft | undefined {
   const document = filledIn(typed, path);
-  const analysed = isObject(document) ? project.analyse(file, document).workflow : undefined;
+  const analysed = isObject(document) ? project.analyseAs(file, document).workflow : undefined;
   if (!analysed) return undefined;
   const parts = allNodes(analysed.definition).flatMap(
     ({ node, definition }): [Part, Definition][] => [

@@ -177,7 +177,8 @@ export function rename(
   });
 
   // As a last check, the edited files must still load, and no longer use the old name.
-  const after = indexes.map(({ file }) => indexFile(project.with(changed), file));
+  const renamed = project.with(changed);
+  const after = indexes.map(({ file }) => indexFile(renamed, file));
   refuseErrors(text, after, "The new name would be an error here.");
   const left = merge(after).occurrences.find(isRenamed);
   if (left) refuse(text, left.place, "This use could not be rewritten.");
