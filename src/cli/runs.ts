@@ -68,7 +68,7 @@ export async function openResponders(
 }
 
 export interface CliRunsOptions
-  extends Pick<LocalRunsOptions, "maxLiveRuns" | "onError" | "settings"> {
+  extends Pick<LocalRunsOptions, "maxLiveRuns" | "onError" | "onEvent" | "settings"> {
   /** Whether to go on with every due run, and with the interrupted runs of services. */
   recover: boolean;
 }

@@ -42,6 +42,7 @@ export class LiveRuns {
     private readonly limit: number,
     /** Told of what goes wrong after a run was stored, when no caller is left to throw to. */
     private readonly onError: (error: unknown, runId: string) => void,
+    private readonly onEvent?: (runId: string, event: RunEvent) => void,
   ) {}
 
   get isClosed(): boolean {
@@ -72,6 +73,7 @@ export class LiveRuns {
         isStored = true;
         endTurn();
       }
+      this.onEvent?.(runId, event);
       for (const watcher of this.#watchers.get(runId) ?? []) watcher(event);
     };
     const turn = new Promise<void>((begin) => {

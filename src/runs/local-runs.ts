@@ -7,7 +7,7 @@ import type { RunPage, RunQuery } from "../journal/listing.js";
 import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
 import type { Journal } from "../journal/store.js";
 import type { Workflow } from "../language/workflow.js";
-import type { EventOf } from "../protocol/events.js";
+import type { EventOf, RunEvent } from "../protocol/events.js";
 import type { Models } from "../protocol/host.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { holdsFileObjects } from "../runtime/files.js";
@@ -44,6 +44,8 @@ export interface LocalRunsOptions {
   /** Stored with each run that is started: see `RunHeader`. */
   settings?: JsonObject;
   onError?(error: unknown, runId?: string): void;
+  /** Sees each event of the runs that are live here, and must not change it. */
+  onEvent?(runId: string, event: RunEvent): void;
 }
 
 /** For a caller that stays with its run until it stops, as a command does. `signal` cancels the run. */
@@ -94,7 +96,7 @@ export class LocalRuns implements Runs {
   ) {
     const { open, recovery, maxLiveRuns = DEFAULT_MAX_LIVE_RUNS, onError = warn } = options;
     this.#managed = recovery !== "none";
-    this.#live = new LiveRuns(open, maxLiveRuns, onError);
+    this.#live = new LiveRuns(open, maxLiveRuns, onError, options.onEvent);
     this.#recovery = new Recovery(journal, this.#live, recovery, onError);
   }
 

@@ -16,21 +16,43 @@ const ANSWER_MS = 1000;
 const fileOf = (directory: string, runId: string): string =>
   join(directory, "live", `${encodeURIComponent(runId)}.json`);
 
+/** The live text of the runs that this process is running. */
+export class LiveTexts {
+  readonly #runs = new Map<string, Map<string, string>>();
+
+  add(runId: string, event: RunEvent): void {
+    const { type, address } = event;
+    const texts = this.#runs.get(runId);
+    if (type === "call.delta") {
+      const soFar = (texts?.get(address) ?? "") + event.text;
+      this.#runs.set(runId, (texts ?? new Map()).set(address, soFar));
+    }
+    if (type === "call.retry" || type === "call.end") texts?.delete(address);
+    if (type === "run.end" || texts?.size === 0) this.#runs.delete(runId);
+  }
+
+  of(runId: string): LiveText | undefined {
+    const texts = this.#runs.get(runId);
+    return texts && Object.fromEntries(texts);
+  }
+}
+
 /** Listens from the first piece of text on, so a run that streams none opens nothing. */
 export class LiveTextServer {
-  readonly #texts = new Map<string, string>();
+  readonly #texts = new LiveTexts();
   readonly #file: string;
   #listening?: Promise<Server | undefined>;
 
-  constructor(directory: string, runId: string) {
+  constructor(
+    directory: string,
+    private readonly runId: string,
+  ) {
     this.#file = fileOf(directory, runId);
   }
 
   add(event: RunEvent): void {
-    const { type, address } = event;
-    if (type === "call.retry" || type === "call.end") this.#texts.delete(address);
-    if (type !== "call.delta") return;
-    this.#texts.set(address, (this.#texts.get(address) ?? "") + event.text);
+    this.#texts.add(this.runId, event);
+    if (event.type !== "call.delta") return;
     // A run that may not listen goes on all the same.
     this.#listening ??= this.#listen().catch(() => undefined);
   }
@@ -48,7 +70,7 @@ export class LiveTextServer {
     const token = randomUUID();
     const server = createServer(({ headers }, response) => {
       if (headers.authorization !== `Bearer ${token}`) response.writeHead(401).end();
-      else response.end(JSON.stringify(Object.fromEntries(this.#texts)));
+      else response.end(JSON.stringify(this.#texts.of(this.runId) ?? {}));
     });
     await once(server.listen(0, "127.0.0.1").unref(), "listening");
     const { port } = server.address() as AddressInfo;
