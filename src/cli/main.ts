@@ -18,6 +18,7 @@ const COMMANDS = [
   "runs",
   "show",
   "view",
+  "serve",
   "prune",
   "graph",
   "types",

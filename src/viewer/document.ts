@@ -5,10 +5,10 @@ import { packRun, type RunSlice } from "./run-data.js";
 
 const ROOT = '<div id="root"></div><noscript>This page needs JavaScript.</noscript>';
 
-/** The build bundles both from `src/viewer/page`. */
+/** The build bundles both from `src/viewer/page`. The path holds from `src/` too, for tests. */
 function bundle(): Pick<Page, "script" | "style"> {
   const read = (name: string): string =>
-    readFileSync(new URL(`page/${name}`, import.meta.url), "utf8");
+    readFileSync(new URL(`../../dist/viewer/page/${name}`, import.meta.url), "utf8");
   return { script: read("main.js"), style: read("main.css") };
 }
 

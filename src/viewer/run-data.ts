@@ -16,14 +16,17 @@ export interface RunSlice {
   cursor: number;
   status: RunSummary["status"];
   liveText?: LiveText;
+  /** For a shell, to go on with the run if it has stopped short. */
+  resumeCommand?: string;
 }
 
 export interface Opening extends Pick<RunHeader, "runId" | "startedAt" | "definition" | "input"> {
   /** Absent if the workflow is too large to draw. */
   layout?: Layout;
+  resumeCommand?: string;
 }
 
-export interface RunData extends Omit<RunSlice, "header"> {
+export interface RunData extends Omit<RunSlice, "header" | "resumeCommand"> {
   /** Only with the first slice. */
   opening?: Opening;
 }
@@ -40,8 +43,11 @@ function openingOf({ runId, startedAt, definition, input }: RunHeader): Opening 
   return { runId, startedAt, definition, input, layout };
 }
 
-export function packRun({ header, ...rest }: RunSlice, isFirst: boolean): PackedRun {
-  const data: RunData = { ...rest, opening: isFirst ? openingOf(header) : undefined };
+export function packRun({ header, resumeCommand, ...rest }: RunSlice, isFirst: boolean): PackedRun {
+  const data: RunData = {
+    ...rest,
+    opening: isFirst ? { ...openingOf(header), resumeCommand } : undefined,
+  };
   const pieces: PackedRun["pieces"] = {};
   const encoder = new Encoder((hash, body) => {
     pieces[hash] = body;

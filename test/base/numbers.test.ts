@@ -4,7 +4,8 @@ import { findJson } from "../../src/adapters/models/reply-text.js";
 import { parseExactJson } from "../../src/base/numbers.js";
 import { readInput } from "../../src/cli/input.js";
 import { parse, run } from "../../src/index.js";
-import { fieldOf, readField } from "../../src/viewer/page/fields.js";
+import { fieldOf } from "../../src/viewer/page/fields.js";
+import { readField } from "../../src/viewer/page/form-values.js";
 import { folder } from "../support/cli.js";
 import { document } from "../support/workflows.js";
 
@@ -66,8 +67,7 @@ test("--set gives text to an optional text, and null if asked", async () => {
 });
 
 test("a form, a model's reply and a workflow keep it too", async () => {
-  const form = new FormData();
-  form.set("answer", ID);
+  const form = { answer: [ID] };
   expect(readField(fieldOf({ type: "integer" }), "answer", form)).toBe(ID);
   expect(findJson(`Here: {"id": ${ID}}`)).toEqual({ id: ID });
   const workflow = await parse(

@@ -23,9 +23,9 @@ async function waiting(steps) {
   const cwd = project(steps);
   await docket([...RUN, "--run-id=-first"], { cwd });
   const viewer = await view(cwd);
-  const answer = (decision, headers = {}) =>
-    send(`${viewer.url}api/answer`, headers, { runId: "-first", ...decision });
-  const status = async () => JSON.parse((await send(`${viewer.url}api/runs`)).body)[0].status;
+  const answer = ({ address, value }, headers = {}) =>
+    send(`${viewer.url}api/answers?id=-first`, headers, { answers: { [address]: value } });
+  const status = async () => JSON.parse((await send(`${viewer.url}api/runs`)).body).runs[0].status;
   return { ...viewer, cwd, answer, status };
 }
 
@@ -40,7 +40,7 @@ test("the viewer refuses other pages and malformed requests, and the question st
     answer(decision, { origin: "null" }),
     answer(decision, { "content-type": "text/plain" }),
     answer({ address: "ok" }),
-    send(`${url}api/answer`, {}, "{"),
+    send(`${url}api/answers?id=-first`, {}, "{"),
     send(`${url}api/run?id=-first&cursor=x`),
     send(`${url}api/run?id=none`),
     send(`${url}journal.db`),

@@ -50,8 +50,10 @@ async function show(name: string, flags: Flags): Promise<void> {
   const { events, ...header } = record;
   const status = await statusOf(record, flags);
   if (flags.html !== undefined) {
+    const { resumeCommand } = await import("../next-steps.js");
     const { runPage } = await import("../../viewer/document.js");
-    writeText(flags.html, runPage({ header, events, status, cursor: 0 }));
+    const command = resumeCommand(header.runId, flags);
+    writeText(flags.html, runPage({ header, events, status, cursor: 0, resumeCommand: command }));
     return inform(`Wrote ${flags.html}.`);
   }
   const tree = new RunTree(header.definition);

@@ -1,14 +1,19 @@
-// From an answer's schema to the fields of a form, and from the filled form back to a value.
-// Nothing is validated here: the run does that, and its reasons are shown.
-import { messageOf } from "../../base/errors.js";
+// From an answer's schema to the fields of a form.
 import type { JsonSchema } from "../../base/json.js";
-import { isObject, type Json, type JsonObject, setOwn } from "../../base/json.js";
-import { parseExactJson, wouldBeRounded } from "../../base/numbers.js";
+import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { modernised } from "../../schema/dialects.js";
 import { dereference } from "../../schema/references.js";
 
-export type Field = { title: string; help?: string; required: boolean } & (
-  | { type: "text" | "number" | "json" }
+export type Field = {
+  title: string;
+  help?: string;
+  /** The schema's bounds in words, such as "at most 240". */
+  limits?: string;
+  required: boolean;
+  /** Left blank, it is null. */
+  nullable?: boolean;
+} & (
+  | { type: "text" | "number" | "json" | "file" }
   | { type: "one" | "some"; options: Json[] }
   | { type: "object"; members: [key: string, field: Field][] }
   | { type: "list"; item: Field }
@@ -17,26 +22,66 @@ export type Field = { title: string; help?: string; required: boolean } & (
 /** A schema may refer to itself. */
 const MAX_DEPTH = 4;
 
+const LIMITS: Record<string, (limit: Json) => string> = {
+  minimum: (limit) => `at least ${limit}`,
+  exclusiveMinimum: (limit) => `more than ${limit}`,
+  maximum: (limit) => `at most ${limit}`,
+  exclusiveMaximum: (limit) => `less than ${limit}`,
+  multipleOf: (step) => `in steps of ${step}`,
+  minLength: (limit) => `at least ${limit} ${limit === 1 ? "character" : "characters"}`,
+  maxLength: (limit) => `at most ${limit} ${limit === 1 ? "character" : "characters"}`,
+  minItems: (limit) => `at least ${limit} ${limit === 1 ? "item" : "items"}`,
+  maxItems: (limit) => `at most ${limit} ${limit === 1 ? "item" : "items"}`,
+  format: (format) => `in the format ${format}`,
+};
+
+function limitsOf(schema: JsonObject): string | undefined {
+  const limits = Object.entries(LIMITS).flatMap(([keyword, word]) =>
+    schema[keyword] === undefined ? [] : word(schema[keyword]),
+  );
+  return limits.join(", ") || undefined;
+}
+
 function optionsOf({ enum: listed, const: only, type }: JsonObject): Json[] | undefined {
   if (Array.isArray(listed)) return listed;
   if (only !== undefined) return [only];
   return type === "boolean" ? [true, false] : undefined;
 }
 
+/** The other half of a schema that allows null and one thing more. */
+function besideNull(schema: JsonObject, root: JsonSchema): JsonObject | undefined {
+  const { anyOf, oneOf, ...rest } = schema;
+  const union = anyOf ?? oneOf;
+  const branches = Array.isArray(union)
+    ? union.map((branch) => dereference(branch, root))
+    : [schema.type ?? []].flat().map((type): JsonObject => ({ type }));
+  const others = branches.filter(({ type }) => type !== "null");
+  return branches.length === 2 && others.length === 1 ? { ...rest, ...others[0] } : undefined;
+}
+
 export function fieldOf(out: JsonSchema): Field {
   const root = modernised(out);
   function build(written: Json | undefined, name: string, required: boolean, depth: number): Field {
-    const schema = dereference(written, root);
-    const { type, properties, title, description } = schema;
+    const whole = dereference(written, root);
+    const schema = besideNull(whole, root) ?? whole;
+    const { type, properties } = schema;
+    const { title = schema.title, description = schema.description } = whole;
     const base = {
       title: typeof title === "string" ? title : name,
       help: typeof description === "string" ? description : undefined,
+      limits: limitsOf(schema),
       required,
+      nullable: schema !== whole,
     };
     const options = optionsOf(schema);
-    if (options) return { ...base, type: "one", options };
+    if (options) {
+      // Null is one more choice, so that no choice is not taken for it.
+      const all = base.nullable && !whole.enum ? [...options, null] : options;
+      return { ...base, type: "one", options: all, nullable: false };
+    }
     if (type === "string") return { ...base, type: "text" };
     if (type === "number" || type === "integer") return { ...base, type: "number" };
+    if (isObject(properties) && "$file" in properties) return { ...base, type: "file" };
     if (depth < MAX_DEPTH && type === "array" && schema.items && !schema.prefixItems) {
       const item = build(schema.items, "", true, depth + 1);
       const isSet = item.type === "one" && typeof item.options[0] !== "boolean";
@@ -57,46 +102,16 @@ export function fieldOf(out: JsonSchema): Field {
   return build(root, "Answer", true, 0);
 }
 
-function readJson({ title }: Field, written: string): Json {
-  try {
-    return parseExactJson(written);
-  } catch (error) {
-    throw new Error(`${title || "An item"} is not JSON (${messageOf(error)}). Text needs quotes.`);
-  }
-}
-
-function readMembers(members: [string, Field][], name: string, form: FormData): JsonObject {
-  const object: JsonObject = {};
-  for (const [index, [key, member]] of members.entries()) {
-    const value = readField(member, `${name}.${index}`, form);
-    if (value !== undefined) setOwn(object, key, value);
-  }
-  return object;
-}
-
-const isFilled = (name: string, form: FormData): boolean =>
-  [...form].some(([key, value]) => `${key}.`.startsWith(`${name}.`) && value !== "");
-
-/** Inputs are named by position (`answer.0.2`), so any key will do. Undefined is "left out". */
-export function readField(field: Field, name: string, form: FormData): Json | undefined {
-  if (!field.required && !isFilled(name, form)) return undefined;
-  const given = form.getAll(name) as string[];
-  const [written = ""] = given;
-  switch (field.type) {
-    case "text":
-      return written;
-    case "number":
-      if (wouldBeRounded(written)) return written;
-      return written === "" ? undefined : Number(written);
-    case "json":
-      return written.trim() === "" ? undefined : readJson(field, written);
-    case "one":
-      return written === "" ? undefined : field.options[Number(written)];
-    case "some":
-      return given.map((index) => field.options[Number(index)] as Json);
-    case "list":
-      return given.map((id) => readField(field.item, `${name}.${id}`, form) ?? null);
-    case "object":
-      return readMembers(field.members, name, form);
-  }
+/** What the form calls the part of the answer at `path`, and that part's limits. */
+export function describePart(root: Field, path: string[]): { title: string; limits?: string } {
+  let field: Field | undefined = root;
+  const titles = path.map((step) => {
+    if (field?.type === "list") {
+      field = field.item;
+      return `item ${Number(step) + 1}`;
+    }
+    field = field?.type === "object" ? new Map(field.members).get(step) : undefined;
+    return field?.title ?? step;
+  });
+  return { title: titles.join(" › ") || root.title, limits: field?.limits };
 }

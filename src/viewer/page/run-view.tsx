@@ -28,10 +28,20 @@ function totalsOf({ root: { spent }, ending }: RunTree, now: number): [string, s
   ];
 }
 
+interface Stop {
+  address: string;
+  why: string;
+  canResume?: true;
+}
+
 /** Where the run stopped short, and why. */
-function stopOf({ ending, root }: RunTree): { address: string; why: string } | undefined {
+function stopOf({ ending, root }: RunTree): Stop | undefined {
   if (root.status === "interrupted" || root.status === "cancelled") {
-    return { address: "", why: 'The run stopped before its end. "docket resume" goes on with it.' };
+    return {
+      address: "",
+      why: "The run stopped before its end. To go on with it:",
+      canResume: true,
+    };
   }
   const { error, escalation, questions: [question, ...others] = [] } = ending ?? {};
   if (error) return { address: error.address, why: `${error.code}: ${error.message}` };
@@ -46,7 +56,10 @@ function stopOf({ ending, root }: RunTree): { address: string; why: string } | u
 interface Props {
   run: LoadedRun;
   /** Set when the page is served: the way back to the list, and the forms of open questions. */
-  live?: { back: ComponentChildren; forms: ComponentChildren };
+  live?: {
+    back: ComponentChildren;
+    forms(selected: Entry, showAll: () => void): ComponentChildren;
+  };
 }
 
 export function RunView({ run, live }: Props): JSX.Element {
@@ -82,6 +95,11 @@ export function RunView({ run, live }: Props): JSX.Element {
             </button>
           )}{" "}
           <Text text={stop.why} first={400} />
+          {stop.canResume && (
+            <code class="command" dir="ltr">
+              {opening.resumeCommand}
+            </code>
+          )}
         </p>
       )}
       <nav class="tabs">
@@ -104,8 +122,7 @@ export function RunView({ run, live }: Props): JSX.Element {
           <Timeline run={run} selected={selected} now={now} onSelect={setSelected} />
         </section>
         <section ref={details} class="pane details-pane" aria-label="Details">
-          {/* Hidden and not removed, so that what is typed survives a look at another node. */}
-          <div hidden={selected !== root && selected.status !== "waiting"}>{live?.forms}</div>
+          {live?.forms(selected, () => setSelected(root))}
           <Details
             key={selected.address}
             run={run}

@@ -1,23 +1,17 @@
 // The served page: the inbox and the list of runs, or one run as it goes on.
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import type { RunSummary } from "../../journal/store.js";
+import { useRef } from "preact/hooks";
+import type { RunPage } from "../../journal/listing.js";
+import { isWithin } from "../../protocol/addresses.js";
+import { type Entry, lineage } from "../../runs/tree/entry.js";
 import type { PackedRun } from "../run-data.js";
-import { request, usePolling } from "./api.js";
-import { Inbox, RunTable } from "./lists.js";
+import { request, usePolling, withQuery } from "./api.js";
+import { Inbox, Notices, useQuestions } from "./inbox.js";
 import { LoadedRun, unpack } from "./loaded-run.js";
+import { linkTo, type Place, usePlace, useScrollMemory } from "./place.js";
+import { pathOfList, RunList } from "./run-list.js";
 import { RunView } from "./run-view.js";
-
-const runInLocation = (): string | null => new URLSearchParams(location.hash.slice(1)).get("run");
-
-/** While a run is resumed it lists no questions, but a half-filled form must not vanish. */
-async function listRuns(before: RunSummary[] = []): Promise<RunSummary[]> {
-  const asked = new Map(before.map(({ runId, questions }) => [runId, questions]));
-  const runs = await request<RunSummary[]>("runs");
-  return runs.map((run) =>
-    run.status === "running" ? { ...run, questions: asked.get(run.runId) } : run,
-  );
-}
+import { Account, RequireSession } from "./sign-in.js";
 
 function Problem({ problem }: { problem?: string }): JSX.Element | null {
   if (problem === undefined) return null;
@@ -28,46 +22,93 @@ function Problem({ problem }: { problem?: string }): JSX.Element | null {
   );
 }
 
-function LiveRun({ runId, runs }: { runId: string; runs: RunSummary[] }): JSX.Element {
-  const { value: run, problem } = usePolling(async (before?: LoadedRun) => {
-    const query = new URLSearchParams({ id: runId, cursor: String(before?.cursor ?? 0) });
-    const data = unpack(await request<PackedRun>(`run?${query}`));
-    before?.add(data);
-    return before ?? new LoadedRun(data);
-  }, 500);
+async function loadMore(runId: string, before?: LoadedRun): Promise<LoadedRun> {
+  const query = { id: runId, cursor: before?.cursor, startedAt: before?.opening.startedAt };
+  const data = unpack(await request<PackedRun>(withQuery("api/run", query)));
+  // A second opening is that of another run, which has taken a deleted one's id.
+  if (!before || data.opening) return new LoadedRun(data);
+  before.add(data);
+  return before;
+}
+
+/** Whether the question is asked by the entry, or anywhere inside it. */
+function asks({ tree }: LoadedRun, entry: Entry, address: string): boolean {
+  const asker = tree.entries.get(address);
+  if (asker) return lineage(asker).includes(entry);
+  return entry === tree.root || isWithin(address, new Set([entry.address]));
+}
+
+function LiveRun({ runId, list }: { runId: string; list: Place }): JSX.Element {
+  const { value: run, problem } = usePolling<LoadedRun>(runId, (it) => loadMore(runId, it), 500);
+  const { questions = [], loadMore: loadQuestions } = useQuestions(runId) ?? {};
   const back = (
-    <a class="back" href="#runs">
+    <a class="back" href={linkTo(list)}>
       ‹ Runs
     </a>
   );
-  const forms = <Inbox runs={runs.filter((it) => it.runId === runId)} />;
+  function forms(selected: Entry, showAll: () => void): JSX.Element {
+    const here = questions.filter(({ address }) => run && asks(run, selected, address));
+    return (
+      <>
+        <Notices />
+        <Inbox key={selected.address} questions={here} loadMore={loadQuestions} />
+        {here.length < questions.length && (
+          <p class="inbox">
+            <button type="button" class="link" onClick={showAll}>
+              Show the run's open questions ({questions.length})
+            </button>
+          </p>
+        )}
+      </>
+    );
+  }
   return (
     <>
-      {run ? <RunView run={run} live={{ back, forms }} /> : <header class="top">{back}</header>}
+      {run ? (
+        <RunView key={run.opening.startedAt} run={run} live={{ back, forms }} />
+      ) : (
+        <header class="top">{back}</header>
+      )}
+      <Problem problem={problem} />
+    </>
+  );
+}
+
+function Home({ place, onFilter }: { place: Place; onFilter(place: Place): void }): JSX.Element {
+  const path = pathOfList(place);
+  const pauseMs = place.search ? 5000 : 1000;
+  const { value: page, problem } = usePolling(path, () => request<RunPage>(path), pauseMs);
+  const open = useQuestions();
+  useScrollMemory(place, page !== undefined && open !== undefined);
+  return (
+    <>
+      <header class="top">
+        <h1>Docket</h1>
+        <Account />
+      </header>
+      <main class="home">
+        <Notices />
+        {open && <Inbox {...open} />}
+        {(page || problem) && (
+          <RunList key="runs" place={place} page={page ?? { runs: [] }} onFilter={onFilter} />
+        )}
+      </main>
       <Problem problem={problem} />
     </>
   );
 }
 
 export function Viewer(): JSX.Element {
-  const [runId, setRunId] = useState(runInLocation);
-  const { value: runs, problem } = usePolling(listRuns, 1000);
-  useEffect(() => addEventListener("hashchange", () => setRunId(runInLocation())), []);
-  const open = runs?.reduce((sum, { questions = [] }) => sum + questions.length, 0);
-  useEffect(() => {
-    document.title = open ? `(${open}) Docket` : "Docket";
-  }, [open]);
-  if (runId !== null) return <LiveRun key={runId} runId={runId} runs={runs ?? []} />;
+  const [place, replace] = usePlace();
+  const list = useRef<Place>({});
+  if (place.run === undefined) list.current = place;
   return (
-    <>
-      <header class="top">
-        <h1>Docket</h1>
-      </header>
-      <main class="home">
-        {runs && <Inbox runs={runs} />}
-        {runs && <RunTable runs={runs} />}
-      </main>
-      <Problem problem={problem} />
-    </>
+    <RequireSession>
+      {place.run === undefined ? (
+        <Home place={place} onFilter={replace} />
+      ) : (
+        <LiveRun key={place.run} runId={place.run} list={list.current} />
+      )}
+    </RequireSession>
   );
 }

@@ -1,0 +1,33 @@
+// What the server tells the page, apart from a run's events.
+import type { Json } from "../base/json.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
+
+export type ListedQuestion = OpenQuestion & { runId: string; workflow: string };
+
+/** One way in which an answer does not fit. `problem` completes a sentence about the part at `path`. */
+export interface Misfit {
+  address: string;
+  path: string[];
+  problem: string;
+}
+
+/** The `error` of a reply. */
+export interface Refusal {
+  code: string;
+  message: string;
+  /** With `invalid_answer`. */
+  misfits?: Misfit[];
+  /** With `already_answered`. */
+  by?: string;
+  value?: Json;
+}
+
+/** What became of a question. `withdrawn`: its run has left it behind, ended or been deleted. */
+export type Fate =
+  { status: "open" | "expired" | "withdrawn" } | { status: "answered"; by?: string; value: Json };
+
+export interface Session {
+  /** The token's name. Absent if the server has no tokens. */
+  name?: string;
+  may: string[];
+}

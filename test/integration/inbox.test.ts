@@ -1,0 +1,275 @@
+// The served page in a real Chromium, on a journal and on Temporal. SCREENSHOTS=DIR keeps pictures.
+import { execSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { heldAgent, ORDER, secretOf, send, serving } from "../server/serving.js";
+import { docket, folder, MAIN } from "../support/cli.js";
+import { askNode, project, RUN } from "../support/sample-run.js";
+import { agentNode, document } from "../support/workflows.js";
+import { listening, view } from "../viewer/viewing.js";
+import { CHROMIUM } from "./browsers.js";
+import { startDocket, startTemporal } from "./temporal-server.js";
+
+let browser;
+beforeAll(async () => {
+  browser = await chromium.launch(CHROMIUM);
+});
+afterAll(() => browser?.close());
+
+async function open(url, token?) {
+  const page = await browser.newPage({ viewport: { width: 1300, height: 850 } });
+  const errors: string[] = [];
+  page.setDefaultTimeout(45_000);
+  page.on("pageerror", (error) => errors.push(error.message));
+  onTestFinished(async () => {
+    await page.close();
+    expect(errors).toEqual([]);
+  });
+  await page.goto(url);
+  if (token) await signIn(page, token);
+  return page;
+}
+
+const press = (within, name) => within.getByRole("button", { name }).click();
+const eventually = (read) => expect.poll(read, { timeout: 45_000, interval: 200 });
+
+async function signIn(page, token) {
+  await page.getByLabel("Token").fill(token);
+  await press(page, "Sign in");
+}
+
+async function picture(page, name) {
+  const { SCREENSHOTS } = process.env;
+  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+}
+
+const DECISION = {
+  type: "object",
+  required: ["approved", "reason", "note"],
+  properties: {
+    approved: { type: "boolean" },
+    amount: { type: "number", title: "Refund in euros", minimum: 0, maximum: 240 },
+    reason: { type: "string", title: "Reason" },
+    note: { type: ["string", "null"], title: "Note" },
+  },
+};
+const FIVE = document(
+  {
+    node: "map",
+    label: "all",
+    items: "{orders}",
+    body: [{ ...askNode("ok", DECISION), question: "Refund order {item}?" }, agentNode("write")],
+  },
+  { name: "five", input: { type: "object", properties: { orders: { default: [0, 1, 2, 3, 4] } } } },
+);
+/** Its agent works until the file "go" is there. */
+const SLOW_HOST = `
+import { existsSync } from "node:fs";
+export default { async agent() {
+  while (!existsSync(new URL("go", import.meta.url))) await new Promise((done) => setTimeout(done, 100));
+  return { value: "written" };
+} };`;
+const TOKENS = { ANN_TOKEN: secretOf("ann-of-finance"), BOB_TOKEN: secretOf("bob-of-finance") };
+const CONFIG = {
+  serve: {
+    tokens: {
+      ann: { env: "ANN_TOKEN", may: ["start", "read", "answer"] },
+      bob: { env: "BOB_TOKEN", may: ["read", "answer"] },
+    },
+  },
+};
+
+describe.each(["a journal", "Temporal"])("on %s", (place) => {
+  const onTemporal = place === "Temporal";
+  let temporal;
+  beforeAll(async () => {
+    if (onTemporal) temporal = await startTemporal();
+  });
+  afterAll(() => temporal?.stop());
+
+  test("answers are stored or refused at once, and nothing that was typed is lost", async () => {
+    const cwd = folder({ "five.json": FIVE, "host.mjs": SLOW_HOST, "docket.config.yaml": CONFIG });
+    if (onTemporal) {
+      const worker = startDocket(["worker", "--host", "host.mjs"], { cwd });
+      onTestFinished(async () => void (await worker.stop()));
+      await worker.says("Ready");
+    }
+    const flags = onTemporal ? ["--temporal"] : ["--host", "host.mjs"];
+    const { url } = await listening(["serve", "five.json", ...flags], { cwd, env: TOKENS });
+    const call = (route, body?) =>
+      send(url, route, body, { authorization: `Bearer ${TOKENS.ANN_TOKEN}` });
+    await call("POST /v1/workflows/five/runs?wait=60", { runId: "a" });
+    const form = (page, item) => page.locator("form", { hasText: `Refund order ${item}?` });
+    async function fill(page, item, choice) {
+      await form(page, item).getByLabel(choice, { exact: true }).check();
+      await form(page, item).getByLabel("Reason").fill(`Reason ${item}`);
+    }
+
+    const ann = await open(url, "wrong");
+    await ann.getByText("That token is not known.").waitFor();
+    await picture(ann, "sign-in");
+    await signIn(ann, TOKENS.ANN_TOKEN);
+
+    // A blank is asked about, and a misfit is told by its title and limit.
+    await form(ann, 0).getByLabel("No", { exact: true }).check();
+    await form(ann, 0).getByLabel("Refund in euros").fill("500");
+    await form(ann, 0).getByLabel("Note").fill("plain text");
+    await press(form(ann, 0), "Answer and resume");
+    await ann.getByText("Reason is blank.").waitFor();
+    await press(ann, "Send it anyway");
+    await ann.getByText("Refund in euros must be at most 240, but is 500.").waitFor();
+    await picture(ann, "inbox");
+    await form(ann, 0).getByLabel("Refund in euros").fill("12.5");
+
+    // The loser of two is told who answered what, also after a reload.
+    const bob = await open(url, TOKENS.BOB_TOKEN);
+    await fill(bob, 0, "Yes");
+    await fill(ann, 0, "No");
+    await fill(ann, 3, "Yes");
+    await press(form(ann, 0), "Answer and resume");
+    await bob.getByText("Already answered by ann").waitFor();
+    await bob.reload();
+    expect(await bob.getByRole("alert").textContent()).toMatch(/false.*plain text.*not used.*true/);
+    await picture(bob, "too-late");
+
+    // The run is running, and the other questions and the draft are there.
+    await ann.reload();
+    await eventually(() => ann.locator("form").count()).toBe(4);
+    expect((await call("GET /v1/runs/a")).body.status).toBe("running");
+    await press(form(ann, 3), "Write JSON");
+    const json = form(ann, 3).getByLabel("Answer");
+    expect(JSON.parse(await json.inputValue())).toEqual({
+      approved: true,
+      reason: "Reason 3",
+      note: null,
+    });
+    await json.fill('{"approved": false, "reason": "From JSON", "note": null}');
+    await press(form(ann, 3), "Use the form");
+
+    // On the run's page, an item has its own form.
+    await form(ann, 3).locator("..").getByRole("link").click();
+    await ann.locator('.row[data-address="all[3]"]').click();
+    await eventually(() => ann.locator("form .asked").allTextContents()).toEqual([
+      "Refund order 3?",
+    ]);
+    expect(await ann.getByLabel("Reason").inputValue()).toBe("From JSON");
+    await picture(ann, "run");
+    await press(ann, "Answer and resume");
+
+    // Several in a row are stored while every agent is still at work.
+    for (const item of [1, 2, 4]) {
+      await fill(bob, item, "Yes");
+      await press(form(bob, item), "Answer and resume");
+    }
+    await eventually(async () => (await call("GET /v1/questions")).body.questions).toEqual([]);
+    writeFileSync(join(cwd, "go"), "");
+    await ann.locator(".heading .pill.complete").waitFor();
+    const { text } = await call("GET /v1/runs/a/events");
+    expect(text).toContain(
+      '{"approved":false,"amount":12.5,"reason":"Reason 0","note":"plain text"}',
+    );
+    expect(text).toContain('{"approved":false,"reason":"From JSON","note":null}');
+    expect(text.match(/"by":"bob"/g)).toHaveLength(3);
+  });
+});
+
+test("filters, the page and the scroll position are kept by Back and by a reload", async () => {
+  const { url, stopped } = await serving();
+  await stopped("refund", "wanted", { ...ORDER, customer: "Ada Müller" });
+  for (let index = 0; index < 120; index++) await stopped("write", `run-${index}`, {}, ["bulk"]);
+  const page = await open(url);
+  const ids = () => page.locator("tbody a").allTextContents();
+  await page.getByRole("link", { name: "Older runs" }).click();
+  const link = page.getByRole("link", { name: "run-25", exact: true });
+  await link.scrollIntoViewIfNeeded();
+  const scrolled = await page.evaluate("scrollY");
+  await link.click();
+  await page.locator(".run").waitFor();
+  await page.goBack();
+  await link.waitFor();
+  expect([await page.evaluate("scrollY"), scrolled > 0]).toEqual([scrolled, true]);
+
+  await page.getByLabel("Search").fill("müller");
+  await eventually(ids).toEqual(["wanted"]);
+  await page.getByLabel("Search").fill("");
+  await page.getByLabel("Status").selectOption("waiting");
+  await page.getByLabel("From").fill("2001-01-01");
+  await page.reload();
+  await eventually(ids).toEqual(["wanted"]);
+  await picture(page, "filters");
+  await page.getByLabel("To", { exact: true }).fill("2001-01-01");
+  await page.getByText("No run fits.").waitFor();
+});
+
+test("a reused id and a deleted journal are shown as they are, and a shown command runs", async () => {
+  const cwd = project([askNode("old"), agentNode("crash")]);
+  const id = "-it's 1";
+  await docket([...RUN, `--run-id=${id}`], { cwd });
+  const page = await open(`${(await view(cwd)).url}#${new URLSearchParams({ run: id })}`);
+  await page.locator('.row[data-address="old"]').waitFor();
+  await docket(["resume", "--answer", "old=true", "--", id], { cwd });
+  const command = await page.locator(".command").textContent();
+  await picture(page, "interrupted");
+  writeFileSync(join(cwd, "host.mjs"), 'export default { agent: async () => ({ value: "ok" }) };');
+  writeFileSync(join(cwd, "docket"), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"`, {
+    mode: 0o755,
+  });
+  execSync(command, { cwd: folder(), env: { PATH: cwd }, stdio: "pipe" });
+  await page.locator(".heading .pill.complete").waitFor();
+
+  await docket(["prune", "--", id], { cwd });
+  writeFileSync(join(cwd, "flow.json"), JSON.stringify(document(askNode("fresh"))));
+  await docket([...RUN, `--run-id=${id}`], { cwd });
+  await page.locator('.row[data-address="fresh"]').waitFor();
+  expect(await page.locator('.row[data-address="old"]').count()).toBe(0);
+  await page.getByLabel("Yes").check();
+  await press(page, "Answer and resume");
+  await page.locator(".heading .pill.complete").waitFor();
+
+  rmSync(join(cwd, ".docket"), { recursive: true });
+  await page.getByText("There is no such run.").waitFor();
+  await page.getByRole("link", { name: "Runs" }).click();
+  await page.getByText("No runs yet").waitFor();
+  await docket([...RUN, "--run-id=again"], { cwd });
+  await page.getByRole("table").getByRole("link", { name: "again" }).waitFor();
+});
+
+test("a form uploads a file as the answer", async () => {
+  const { url, runs, stopped } = await serving({ tokens: { ann: { may: ["read", "answer"] } } });
+  await stopped("scan", "a");
+  const page = await open(url, secretOf("ann"));
+  const file = { name: "signed.txt", mimeType: "text/plain", buffer: Buffer.from("Ann") };
+  await page.getByLabel("Answer").setInputFiles(file);
+  await page.getByText("Uploaded signed.txt").waitFor();
+  await press(page, "Answer and resume");
+  await page.locator("table .pill.complete").waitFor();
+  expect((await runs.get("a")).output).toMatchObject({ signed: { name: "signed.txt", size: 3 } });
+});
+
+test("an EventSource gets each stored event once, across a restart, and then stops", async () => {
+  const { agent, turn } = heldAgent();
+  const tokens = { ann: { may: ["read"] } };
+  const first = await serving({ tokens });
+  await first.stopped("refund", "a");
+  const page = await open(first.url, secretOf("ann"));
+  await page.locator("form.question").waitFor();
+  await page.evaluate(`
+    window.seen = [];
+    window.source = new EventSource("v1/runs/a/events");
+    source.onmessage = ({ data }) => seen.push(JSON.parse(data));`);
+  await eventually(() => page.evaluate("seen.at(-1)?.status")).toBe("waiting");
+  await first.stop();
+  const port = Number(new URL(first.url).port);
+  const { runs } = await serving({ tokens, agent, port, home: first.home });
+  await runs.answer("a", { answers: { approve: true } });
+  const { onDelta, end } = await turn();
+  await eventually(() => page.evaluate("seen.at(-1).call?.kind")).toBe("agent");
+  onDelta({ text: "Dear" });
+  await eventually(() => page.evaluate("seen.at(-1).text")).toBe("Dear");
+  end();
+  await eventually(() => page.evaluate("source.readyState === EventSource.CLOSED")).toBe(true);
+  const sequences = (await page.evaluate("seen")).flatMap(({ sequence }) => sequence ?? []);
+  expect(sequences).toEqual((await runs.read("a")).events.map((_, index) => index + 1));
+});
