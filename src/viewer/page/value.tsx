@@ -49,9 +49,18 @@ function sizeText(bytes: number): string {
 }
 
 function FileValue({ file }: { file: FileReference }): JSX.Element {
+  // An exported page has the run written into it, and no server to ask for the bytes.
+  const isExported = document.getElementById("run") !== null;
+  const href = `v1/files/${file.$file}?${new URLSearchParams({ name: file.name })}`;
   return (
     <span class="file" title={`SHA-256 ${file.$file}`}>
-      <strong>{file.name}</strong>{" "}
+      {isExported ? (
+        <strong>{file.name}</strong>
+      ) : (
+        <a href={href} download>
+          {file.name}
+        </a>
+      )}{" "}
       <span class="key">
         {file.mediaType}, {sizeText(file.size)}
       </span>
