@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
-import { TemporalSource } from "../../src/temporal/source.js";
+import { openRuns } from "../../src/temporal/runs.js";
 import { docket, folder, ROOT } from "../support/cli.js";
 import { document } from "../support/workflows.js";
 import { startDocket, startTemporal } from "./temporal-server.js";
@@ -112,15 +112,15 @@ test("Ctrl-C cancels a run, a scenario can stand in for the host, and the viewer
 
   const client = await connect();
   onTestFinished(() => client.connection.close());
-  const source = new TemporalSource(client);
-  const listed = async () => (await source.list()).find(({ runId }) => runId === "seen");
+  const runs = await openRuns({ client });
+  const listed = async () => (await runs.list()).runs.find(({ runId }) => runId === "seen");
   await expect
     .poll(listed, { timeout: 30_000 })
     .toMatchObject({ status: "waiting", questions: [{ address: "sure" }] });
-  const { cursor } = await source.read("seen", 0);
-  await source.answer({ runId: "seen", address: "sure", value: false });
+  const { cursor } = await runs.read("seen", 0);
+  await runs.answer("seen", { answers: { sure: false } });
   await expect.poll(listed, { timeout: 30_000 }).toMatchObject({ status: "complete" });
-  const { events } = await source.read("seen", cursor);
+  const { events } = await runs.read("seen", cursor);
   expect([events[0], events.at(-1)]).toMatchObject([
     { type: "run.start", resumed: true },
     { output: { sure: false } },
