@@ -181,11 +181,11 @@ const OTHER_PATHS: JsonObject = {
     post: {
       operationId: "uploadFile",
       summary: "Upload a file, to give in an input or an answer",
+      description: "A body of any other type is taken as the file's bytes.",
       parameters: [inQuery("name", "The file's name.")],
       requestBody: {
         required: true,
         content: {
-          ...BYTES,
           "multipart/form-data": { schema: object({ file: { ...TEXT, format: "binary" } }) },
         },
       },

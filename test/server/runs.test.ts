@@ -77,11 +77,15 @@ test("an answer may be repeated, a misfit is told by place, and a late one who c
     body: { error: { code: "already_answered", by: "ann", value: false } },
   });
   expect((await answer("blind", true)).body.error).not.toHaveProperty("value");
-  await expect.poll(async () => (await as("bob")("GET /api/question?id=a&address=approve")).body, { timeout: 20_000 }).toEqual({
-    status: "answered",
-    by: "ann",
-    value: false,
-  });
+  await expect
+    .poll(async () => (await as("bob")("GET /api/question?id=a&address=approve")).body, {
+      timeout: 20_000,
+    })
+    .toEqual({
+      status: "answered",
+      by: "ann",
+      value: false,
+    });
 });
 
 test("a terminated run takes no answer, and a complete one cannot be terminated", async () => {

@@ -66,17 +66,14 @@ test("answers given together resume the run with the host that it started with",
   await vi.waitFor(async () => expect(await status()).toBe("complete"), 30_000);
 });
 
-test("stopping the viewer cancels a run that it has resumed", async () => {
-  const poll = {
-    node: "loop",
-    label: "poll",
-    until: "false",
-    maxIters: 2,
-    every: "1h",
-    body: agentNode("look"),
-  };
-  const { cwd, answer, stop } = await waiting([askNode("ok"), poll]);
+test("stopping the viewer loses no answer, and the run can be resumed", async () => {
+  const steps = [askNode("ok"), agentNode("slow"), agentNode("after")];
+  const { cwd, answer, stop } = await waiting(steps);
   await answer({ address: "ok", value: true });
   expect(await stop()).toBe(0);
-  expect((await docket(["runs", "--json"], { cwd })).json()[0].status).toBe("cancelled");
+  const resumed = await docket(["resume", "last", "--json"], { cwd });
+  expect(resumed.json()).toMatchObject({
+    status: "complete",
+    output: { ok: true, after: "draft" },
+  });
 });

@@ -91,7 +91,8 @@ export function QuestionForm({ question }: { question: ListedQuestion }): JSX.El
     } catch (error) {
       setStage("open");
       // This form goes when its question does, so an answer that came too late needs a notice.
-      if (!(error instanceof Refused && (await noteIfClosed(current(), error.refusal)))) throw error;
+      if (!(error instanceof Refused && (await noteIfClosed(current(), error.refusal))))
+        throw error;
     } finally {
       sending.delete(key);
     }

@@ -54,9 +54,10 @@ function typedIn(draft: Unsent): Json | undefined {
 /** Leaves a notice in the place of the draft, unless the server says that its question is open. */
 export async function noteIfClosed(draft: Unsent, refusal?: Refusal): Promise<boolean> {
   const { asked } = draft;
-  const fate: Fate = refusal?.value !== undefined
-    ? { status: "answered", by: refusal.by, value: refusal.value }
-    : await request(withQuery("api/question", { id: asked.runId, address: asked.address }));
+  const fate: Fate =
+    refusal?.value !== undefined
+      ? { status: "answered", by: refusal.by, value: refusal.value }
+      : await request(withQuery("api/question", { id: asked.runId, address: asked.address }));
   if (fate.status === "open") return false;
   notices.set(keyOf(asked), { asked, fate, unused: typedIn(draft) });
   unsent.set(keyOf(asked), undefined);
