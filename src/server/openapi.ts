@@ -197,7 +197,11 @@ const OTHER_PATHS: JsonObject = {
       operationId: "downloadFile",
       summary: "Download a file that the token uploaded, or that is in a run that it may read",
       parameters: [inPath("hash"), inQuery("name", "The name to save it under.")],
-      responses: responses({ 200: { description: "Its bytes.", content: BYTES } }, 404),
+      // With a JSON schema for any status, a generated client may read the bytes as text.
+      responses: {
+        200: { description: "Its bytes.", content: BYTES },
+        default: { description: "A Refusal, as on the other routes." },
+      },
     },
   },
   "/v1/openapi.json": {
