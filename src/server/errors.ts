@@ -15,7 +15,7 @@ const CODES: [ContentfulStatusCode, string[]][] = [
   [422, ["invalid_input", "invalid_answer", "invalid_run_id", "invalid_tag", "invalid_argument"]],
   [422, ["unknown_file", "empty_file", "missing_files_folder"]],
   [429, ["too_many_runs", "too_many_requests"]],
-  [503, ["service_closed", "store_busy", "store_closed", "temporal_error"]],
+  [503, ["service_closed", "store_busy", "store_closed", "temporal_error", "no_worker"]],
 ];
 const STATUSES = new Map(CODES.flatMap(([status, codes]) => codes.map((code) => [code, status])));
 
