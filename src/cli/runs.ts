@@ -43,7 +43,15 @@ export async function setupOf(run: HostedRun, given: HostFlags): Promise<RunSetu
   return {
     runId,
     definition,
-    flags: { host, config, workspace, model: models.agent, judge: models.judge },
+    flags: {
+      host,
+      config,
+      workspace,
+      model: models.agent,
+      judge: models.judge,
+      learned: given.learned,
+      audit: given.audit,
+    },
     directory: folderOf(settings),
     scenario: file && !isLive ? await scenarioOf(file, definition, settings.scenario) : undefined,
   };

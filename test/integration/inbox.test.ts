@@ -1,6 +1,6 @@
 // The served page in a real Chromium, on a journal and on Temporal. SCREENSHOTS=DIR keeps pictures.
 import { execSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -236,7 +236,7 @@ test("a reused id and a deleted journal are shown as they are, and a shown comma
   await page.getByRole("table").getByRole("link", { name: "again" }).waitFor();
 });
 
-test("a form uploads a file as the answer", async () => {
+test("a form uploads a file as the answer, and the run links to it", async () => {
   const { url, runs, stopped } = await serving({ tokens: { ann: { may: ["read", "answer"] } } });
   await stopped("scan", "a");
   const page = await open(url, secretOf("ann"));
@@ -246,6 +246,10 @@ test("a form uploads a file as the answer", async () => {
   await press(page, "Answer and resume");
   await page.locator("table .pill.complete").waitFor();
   expect((await runs.get("a")).output).toMatchObject({ signed: { name: "signed.txt", size: 3 } });
+  await page.locator("tbody a").click();
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "signed.txt" }).first().click();
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("Ann");
 });
 
 test("an EventSource gets each stored event once, across a restart, and then stops", async () => {

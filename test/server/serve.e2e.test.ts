@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { docket, folder } from "../support/cli.js";
-import { document } from "../support/workflows.js";
+import { agentNode, document } from "../support/workflows.js";
 import { listening } from "../viewer/viewing.js";
 import { send } from "./serving.js";
 
@@ -86,4 +86,16 @@ test.each([
     stdout: "",
     stderr: expect.stringContaining(said),
   });
+});
+
+test("the page is given what an agent of the server's own run is writing", async () => {
+  const { serve } = shop({
+    "flows/pay.json": document(agentNode("write"), { name: "pay" }),
+    "host.mjs":
+      'export default { agent: ({ onDelta }) => new Promise(() => onDelta({ text: "Dear Ann" })) };',
+  });
+  const { call } = await serve();
+  await call("POST /v1/workflows/pay/runs", { runId: "a" });
+  const page = async () => (await call("GET /api/run?id=a")).text;
+  await expect.poll(page, { timeout: 30_000 }).toContain("Dear Ann");
 });
