@@ -15,7 +15,7 @@ import { hostResponder } from "../runtime/host-responder.js";
 import type { Responder } from "../runtime/responder.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import { readBudget } from "./budget.js";
-import type { DriveFlags } from "./drive.js";
+import type { RunFlags } from "./foreground.js";
 import { workspaceOf } from "./home.js";
 import { openHost } from "./host.js";
 import { nextSteps } from "./next-steps.js";
@@ -24,7 +24,7 @@ import { startProgress } from "./progress.js";
 import { formatUsage } from "./result.js";
 import { cancelOnSignals } from "./signals.js";
 
-export interface EvaluationFlags extends DriveFlags {
+export interface EvaluationFlags extends RunFlags {
   junit?: string;
   html?: string;
 }
@@ -37,6 +37,8 @@ export interface Evaluating {
   definition: Definition;
   /** Flags that a later resume needs again. */
   repeat?: string[];
+  /** The folder that it started in, if that is not the current one. */
+  directory?: string;
 }
 
 type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<Evaluation>;
@@ -74,17 +76,17 @@ function report(evaluation: Evaluation, evaluating: Evaluating, flags: Evaluatio
   for (const line of nextSteps(ending, journal.reader(ending.runId).events(), repeat)) inform(line);
 }
 
-export async function conduct(
+export async function runEvaluation(
   evaluating: Evaluating,
   flags: EvaluationFlags,
   begin: Begin,
 ): Promise<void> {
-  const { journal, runId, plan, definition } = evaluating;
+  const { journal, runId, plan, definition, directory } = evaluating;
   // Left alone, V8 lets garbage grow to four times what is in use, and all the cases are in use.
   setFlagsFromString("--heap-growing-percent=40");
   const budget = readBudget(flags.budget);
   const defaultWorkspace = workspaceOf(runId, journal.directory);
-  const host = await openHost(flags, { definition, defaultWorkspace });
+  const host = await openHost(flags, { definition, defaultWorkspace, directory });
   const { signal } = cancelOnSignals();
   const progress = startProgress({ quiet: flags.quiet });
   const watch = (event: RunEvent): unknown => isShown(plan, event) && progress.onEvent(event);
@@ -102,15 +104,15 @@ export async function resumeEvaluation(
   journal: Journal,
   header: RunHeader,
   flags: EvaluationFlags,
-  repeat: string[],
+  { repeat, directory }: Pick<Evaluating, "repeat" | "directory">,
 ): Promise<void> {
   const { runId, definition } = header;
   const plan = planOf(header) as Plan;
-  const evaluating = { journal, runId, plan, definition, repeat };
+  const evaluating = { journal, runId, plan, definition, repeat, directory };
   const ended = journal.summary(runId).status === "complete";
   const stored = ended ? scoreStored(journal, runId, plan) : undefined;
   if (stored?.errors === 0) return report(stored, evaluating, flags);
-  await conduct(evaluating, flags, (responder, options) =>
+  await runEvaluation(evaluating, flags, (responder, options) =>
     finishEvaluation(responder, journal, runId, plan, options),
   );
 }

@@ -10,6 +10,7 @@ const COMMANDS = [
   "plan",
   "run",
   "resume",
+  "terminate",
   "test",
   "explore",
   "eval",

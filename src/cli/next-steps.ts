@@ -34,6 +34,7 @@ export function nextSteps(
   const answer = (address: string): string => resume("--answer", `${address}=JSON`);
   const settle = (address: string): string[] => [answer(address), resume("--retry", address)];
 
+  if (result.terminated) return [];
   if (status === "cancelled") return ["To go on:", resume()];
   if (status === "waiting" && questions) {
     const commands = questions

@@ -34,7 +34,7 @@ export async function statusOf(
   flags: RecordFlags,
 ): Promise<RunSummary["status"]> {
   const last = events.at(-1);
-  if (last?.type === "run.end") return last.status;
+  if (last?.type === "run.end") return last.terminated ? "terminated" : last.status;
   const isCutOff = flags.temporal
     ? (await onTemporal((history, client) => history.findRun(client, runId))).status.name !==
       "RUNNING"

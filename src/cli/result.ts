@@ -55,5 +55,7 @@ export function reportResult(result: RunResult, { json }: { json?: boolean }): v
     result.wakeAt === undefined || questions.length > 0
       ? ""
       : ` until ${formatTime(result.wakeAt)}`;
-  inform(`${status}${until}: ${formatUsage(usage)} (run ${runId})`);
+  inform(
+    `${result.terminated ? "terminated" : status}${until}: ${formatUsage(usage)} (run ${runId})`,
+  );
 }

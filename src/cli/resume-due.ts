@@ -3,8 +3,7 @@ import { DocketError, messageOf } from "../base/errors.js";
 import { formatTime } from "../base/time.js";
 import type { Journal } from "../journal/store.js";
 import type { RunResult } from "../protocol/outcome.js";
-import { resumeWith } from "../runtime/resume.js";
-import { type DriveFlags, withResponder } from "./drive.js";
+import { type RunFlags, withRunsFor } from "./foreground.js";
 import { EXIT, inform, print, printJson } from "./output.js";
 import { describeError } from "./result.js";
 import { cancelOnSignals } from "./signals.js";
@@ -13,7 +12,7 @@ import { returnToRun } from "./stored-run.js";
 /** A run that could not be resumed is still `waiting`, and has the cause as its `error`. */
 type Woken = Pick<RunResult, "runId" | "status" | "error" | "wakeAt">;
 
-/** Each run has a folder and a `.env` of its own, of which the next must inherit nothing. */
+/** A host module gets its run's folder and `.env` through the process, of which the next must inherit nothing. */
 async function restoringProcess<T>(work: () => Promise<T>): Promise<T> {
   const [directory, variables] = [process.cwd(), { ...process.env }];
   try {
@@ -29,18 +28,17 @@ async function restoringProcess<T>(work: () => Promise<T>): Promise<T> {
 async function wake(
   journal: Journal,
   runId: string,
-  given: DriveFlags,
+  given: RunFlags,
   signal: AbortSignal,
 ): Promise<Woken | undefined> {
   try {
-    const { driven, flags } = await returnToRun(journal, journal.reader(runId).header(), given);
-    return await withResponder(driven, flags, async (responder) => {
-      // A resume of a run that has failed meanwhile would try its failed call again.
-      const { status, wakeAt = Infinity } = journal.summary(runId);
-      if (status !== "waiting" || wakeAt > Date.now()) return undefined;
-      const { state, ...result } = await resumeWith(responder(), runId, { store: journal, signal });
-      return result;
-    });
+    const setup = await returnToRun(journal.reader(runId).header(), given);
+    const result = await withRunsFor(journal, setup, (runs) =>
+      runs.wakeAttached(runId, { signal }),
+    );
+    if (!result) return undefined;
+    const { state, ...woken } = result;
+    return woken;
   } catch (error) {
     const code = error instanceof DocketError ? error.code : "internal_error";
     if (code === "run_claimed" || code === "unknown_run") return undefined;
@@ -54,7 +52,7 @@ function describe({ runId, status, error, wakeAt }: Woken): string {
   return `${runId}: ${status === "waiting" ? "not resumed" : status}: ${describeError(error)}`;
 }
 
-export async function resumeDue(journal: Journal, flags: DriveFlags): Promise<void> {
+export async function resumeDue(journal: Journal, flags: RunFlags): Promise<void> {
   const { signal } = cancelOnSignals();
   const results: Woken[] = [];
   for (const runId of journal.due()) {

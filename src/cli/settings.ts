@@ -21,11 +21,6 @@ export function absolutePaths(flags: HostFlags): Paths {
   );
 }
 
-/** The run's paths, its config, its `.env` and its host's own files are all found from there. */
-export function returnToDirectory({ directory }: Settings): void {
-  if (directory !== undefined && existsSync(directory)) process.chdir(directory);
-}
-
 /** The folder that the run started in, if that is still there and is not the current one. */
 export function folderOf({ directory }: Settings): string | undefined {
   return directory !== undefined && directory !== process.cwd() && existsSync(directory)

@@ -1,24 +1,19 @@
-import type { Journal } from "../journal/store.js";
 import type { RunHeader } from "../protocol/run-record.js";
-import { type DriveFlags, type Driven, scenarioOf } from "./drive.js";
-import { absolutePaths, returnToDirectory, type Settings } from "./settings.js";
+import type { HostFlags } from "./host.js";
+import { type RunSetup, setupOf } from "./runs.js";
+import { absolutePaths } from "./settings.js";
 
-/** Goes to a stored run's folder, and gives the flags that it started with, under those given now. */
+/** A stored run's setup, and the flags that a later resume needs again. */
 export async function returnToRun(
-  journal: Journal,
   header: RunHeader,
-  flags: DriveFlags,
-): Promise<{ driven: Required<Pick<Driven, "repeat">> & Driven; flags: DriveFlags }> {
-  const { runId, definition, file, models, reuse } = header;
-  const settings: Settings = header.settings ?? {};
-  const given = absolutePaths(flags);
-  returnToDirectory(settings);
-  const live = given.host ?? given.config;
-  const scenario =
-    file && !live ? await scenarioOf(file, header.definition, settings.scenario) : undefined;
-  const repeat = Object.entries(given).flatMap(([name, path]) => [`--${name}`, path]);
-  return {
-    driven: { journal, runId, definition, scenario, reuse, repeat },
-    flags: { ...flags, ...settings, ...given, model: models.agent, judge: models.judge },
-  };
+  flags: HostFlags,
+): Promise<RunSetup & { repeat: string[] }> {
+  const repeat = Object.entries(absolutePaths(flags)).flatMap(([name, path]) => [
+    `--${name}`,
+    path,
+  ]);
+  const setup = await setupOf(header, flags);
+  // A host module's own relative paths can start only from the process's folder.
+  if (setup.flags.host !== undefined && setup.directory) process.chdir(setup.directory);
+  return { ...setup, flags: { ...flags, ...setup.flags }, repeat };
 }

@@ -29,7 +29,7 @@ export function prepareTemporal(): void {
 }
 
 const WORKER_FLAGS = ["host", "config", "workspace"];
-const LOCAL_FLAGS = ["step", "tag", "reuse"];
+const LOCAL_FLAGS = ["step", "reuse", "redo"];
 
 /** Refuses the flags that would be silently ignored. `fixed` cannot change once a run has started. */
 export function checkTemporalFlags(flags: TemporalFlags, fixed: string[] = []): void {

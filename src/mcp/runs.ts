@@ -1,34 +1,25 @@
 // The server's runs: starting one, answering one, and what the client is told of either.
 
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { OpenHost } from "../adapters/host.js";
 import { DocketError } from "../base/errors.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Budget } from "../generated/workflow.js";
-import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import type { Workflow } from "../language/workflow.js";
-import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
-import { hostResponder } from "../runtime/host-responder.js";
-import type { Responder } from "../runtime/responder.js";
-import { resumeWith } from "../runtime/resume.js";
-import { newRunId, readInput, runWith } from "../runtime/run.js";
+import type { LocalRuns } from "../runs/local-runs.js";
+import { readInput } from "../runtime/run.js";
 import { mapSchema, selfContained } from "../schema/references.js";
 import { refuseApprovals } from "./approvals.js";
 import { checkNamedFiles } from "./files.js";
 import type { Offer, Request } from "./offer.js";
 
 export interface Runner {
-  journal: Journal;
-  /** The host for one run, which is closed when the run stops. */
-  openHost(definition: Definition, runId: string): Promise<OpenHost>;
-  models: Models;
+  /** It marks the runs that it starts with the setting `mcp`. */
+  runs: LocalRuns;
   /** The most that any one run may use. A workflow's own budget can only lower it. */
   budget: Budget;
-  /** Stored with each run, so that `docket resume` finds the same host. */
-  settings: JsonObject;
 }
 
 type Reply = Awaited<ReturnType<Offer["call"]>>;
@@ -69,20 +60,9 @@ export function resultSchema({
   };
 }
 
-async function withHost(
-  runner: Runner,
-  definition: Definition,
-  runId: string,
-  work: (responder: Responder) => Promise<RunResult>,
-): Promise<Reply> {
-  const host = await runner.openHost(definition, runId);
-  try {
-    // The state stays in the journal: keeping it out of the caller's context is the point.
-    const { state, ...result } = await work(hostResponder(host));
-    return { result, isError: result.status === "failed" || result.status === "cancelled" };
-  } finally {
-    await host.close();
-  }
+/** The state stays in the journal: keeping it out of the caller's context is the point. */
+function replyOf({ state, ...result }: RunResult): Reply {
+  return { result, isError: result.status === "failed" || result.status === "cancelled" };
 }
 
 export function startRun(
@@ -91,23 +71,19 @@ export function startRun(
   input: Json,
   request: Request,
 ): Promise<Reply> {
-  const { journal: store, models } = runner;
+  const { runs } = runner;
   const { definition } = workflow;
   // The schema's defaults are input too, and may complete a reference.
-  checkNamedFiles(store, readInput(workflow, input));
-  const runId = newRunId();
+  checkNamedFiles(runs.journal, readInput(workflow, input));
   const own: Record<string, number | undefined> = { ...definition.budget };
   const budget = mapValues({ ...runner.budget }, (limit, field) =>
     Math.min(limit, own[field] ?? limit),
   );
-  const settings = { ...runner.settings, mcp: true };
-  return withHost(runner, definition, runId, (responder) =>
-    runWith(responder, workflow, input, { ...request, runId, store, models, budget, settings }),
-  );
+  return runs.runAttached(workflow, input, { ...request, budget }).then(replyOf);
 }
 
-export function answerOffer(runner: Runner): Offer {
-  const { journal: store } = runner;
+export function answerOffer({ runs }: Runner): Offer {
+  const store = runs.journal;
   return {
     tool: {
       name: "answer",
@@ -138,15 +114,13 @@ export function answerOffer(runner: Runner): Offer {
         answers?: JsonObject;
         retry?: string[];
       };
-      const { definition, settings } = store.reader(runId).header();
+      const { settings } = store.reader(runId).header();
       // The journal is shared with the command line, whose runs are not the client's to read or decide.
       if (!settings?.mcp)
         throw new DocketError("unknown_run", `The run ${quote(runId)} was not started over MCP.`);
       checkNamedFiles(store, answers);
       refuseApprovals(store, runId, { answers, retry });
-      return withHost(runner, definition, runId, (responder) =>
-        resumeWith(responder, runId, { ...request, store, answers, retry }),
-      );
+      return replyOf(await runs.resumeAttached(runId, { ...request, answers, retry }));
     },
   };
 }

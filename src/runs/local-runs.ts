@@ -14,7 +14,7 @@ import { holdsFileObjects } from "../runtime/files.js";
 import { storeHandedFiles } from "../runtime/handed-files.js";
 import { checkLoaded, checkModels } from "../runtime/options.js";
 import { checkDecisions, type Decisions } from "../runtime/questions.js";
-import { resumeWith, storedResult } from "../runtime/resume.js";
+import { resumeWith, storedResult, wakeWith } from "../runtime/resume.js";
 import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import { postDecisions } from "./answers.js";
@@ -176,7 +176,19 @@ export class LocalRuns implements Runs {
         throw error;
     }
     await this.answer(runId, { answers, retry, by });
-    return this.#nextStop(runId, signal);
+    return this.#nextStop(runId, signal).catch((error) => {
+      if (!signal?.aborted) throw error;
+      const message = `The answer is stored, and the run ${quote(runId)} goes on in another process.`;
+      throw new DocketError("run_claimed", message);
+    });
+  }
+
+  /** Goes on with a due run until it stops. Undefined if somebody else has taken it meanwhile. */
+  async wakeAttached(runId: string, given: Attachment): Promise<RunResult | undefined> {
+    const own = { store: this.journal, managed: this.#managed };
+    return this.#live.launch(this.journal.reader(runId).header(), (responder, options) =>
+      wakeWith(responder, runId, { ...attached(options, given), ...own }),
+    ).stopped;
   }
 
   async result(runId: string, { signal }: { signal?: AbortSignal } = {}): Promise<RunStop> {

@@ -41,12 +41,13 @@ export async function selectRuns(
   for await (const { runId, status, updatedAt } of everyRun(journal)) {
     const header = () => journal.reader(runId).header();
     const isOld = seen++ >= keep && updatedAt <= before;
+    const isEnded = isFinished(status) || status === "terminated";
     // Later evaluations are compared with an earlier one.
     const isOver = (): boolean =>
-      all ? status !== "running" : isFinished(status) && !header().settings?.evaluation;
+      all ? status !== "running" : isEnded && !header().settings?.evaluation;
     if (isOld && isOver()) selected.push(runId);
     // A run that may yet be resumed would have to pay for the replies that it reuses.
-    else if (!isFinished(status)) reused.add(header().reuse);
+    else if (!isEnded) reused.add(header().reuse);
   }
   return selected.filter((runId) => !reused.has(runId));
 }

@@ -5,7 +5,7 @@ import { DEFAULTS } from "../../language/definition.js";
 import { load } from "../../runtime/load.js";
 import { newRunId } from "../../runtime/run.js";
 import { addBudgetFlag } from "../budget.js";
-import { conduct, type EvaluationFlags } from "../evaluation.js";
+import { type EvaluationFlags, runEvaluation } from "../evaluation.js";
 import { toLabels, toNumber } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { addHostFlags, modelsOf } from "../host.js";
@@ -35,7 +35,7 @@ async function evaluate(file: string, flags: Flags): Promise<void> {
     const { definition } = liftJudge(workflow, node);
     const settings = { ...settingsOf(flags), ...(junit && { junit }), ...(html && { html }) };
     const fixed = { store: journal, runId, reuse, concurrency, models: modelsOf(flags), settings };
-    await conduct({ journal, runId, plan, definition }, flags, (responder, options) =>
+    await runEvaluation({ journal, runId, plan, definition }, flags, (responder, options) =>
       evaluateWith(responder, workflow, plan, { ...options, ...fixed }),
     );
   });

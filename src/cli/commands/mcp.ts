@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { DocketError } from "../../base/errors.js";
-import type { JsonObject } from "../../base/json.js";
+import type { Definition } from "../../language/definition.js";
 import { authorOffers } from "../../mcp/author.js";
 import { answerOffer, type Runner } from "../../mcp/runs.js";
 import { loadWorkflows, workflowOffer } from "../../mcp/workflows.js";
@@ -8,9 +8,9 @@ import { toolNames } from "../../runtime/host-tools.js";
 import { mergeBudget } from "../../runtime/meter.js";
 import { addBudgetFlag, readBudget } from "../budget.js";
 import { withJournal, workspaceOf } from "../home.js";
-import { addHostFlags, type HostFlags, modelsOf, openHost } from "../host.js";
+import { addHostFlags, type HostFlags, openRunHost } from "../host.js";
 import { reserveStdout } from "../output.js";
-import { settingsOf } from "../settings.js";
+import { openCliRuns } from "../runs.js";
 import { cancelOnSignals } from "../signals.js";
 
 interface Flags extends HostFlags {
@@ -18,8 +18,11 @@ interface Flags extends HostFlags {
   budget?: string[];
 }
 
-async function hostToolNames(flags: Flags): Promise<string[]> {
-  const host = await openHost(flags, { defaultWorkspace: workspaceOf("unused") });
+async function hostToolNames(flags: Flags, definition?: Definition): Promise<string[]> {
+  const { host } = await openRunHost(flags, {
+    definition,
+    defaultWorkspace: workspaceOf("unused"),
+  });
   await host.close();
   return toolNames(host);
 }
@@ -35,22 +38,16 @@ async function mcp(paths: string[], flags: Flags, command: Command): Promise<voi
   mergeBudget({}, budget);
   const { serve } = await import("../../mcp/server.js");
   await withJournal(async (journal) => {
-    const runner: Runner = {
-      journal,
-      budget,
-      models: modelsOf(flags),
-      settings: settingsOf(flags) as JsonObject,
-      openHost: (definition, runId) =>
-        openHost(flags, { definition, defaultWorkspace: workspaceOf(runId, journal.directory) }),
-    };
-    for (const { definition } of workflows)
-      await (await runner.openHost(definition, "unused")).close();
+    const runs = openCliRuns(journal, flags, { recover: false, settings: { mcp: true } });
+    const runner: Runner = { runs, budget };
+    for (const { definition } of workflows) await hostToolNames(flags, definition);
     const offers = [
       ...workflows.map((workflow) => workflowOffer(workflow, runner)),
       answerOffer(runner),
       ...(flags.author ? authorOffers(runner, await hostToolNames(flags)) : []),
     ];
     await serve(offers, command.parent?.version() ?? "", cancelOnSignals().signal);
+    await runs.close();
   });
 }
 

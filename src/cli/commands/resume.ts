@@ -7,8 +7,9 @@ import type { Journal } from "../../journal/store.js";
 import type { Models } from "../../protocol/host.js";
 import { isFinished } from "../../protocol/outcome.js";
 import { hostResponder } from "../../runtime/host-responder.js";
+import { runTerminated } from "../../runtime/questions.js";
 import { resumeWith } from "../../runtime/resume.js";
-import { addDriveFlags, type DriveFlags, drive } from "../drive.js";
+import { addRunFlags, type RunFlags, runLocally } from "../foreground.js";
 import { withJournal } from "../home.js";
 import { modelsOf } from "../host.js";
 import { collect, splitAssignment, withFileAnswers } from "../input.js";
@@ -17,7 +18,7 @@ import { resumeDue } from "../resume-due.js";
 import { returnToRun } from "../stored-run.js";
 import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
 
-interface Flags extends DriveFlags, TemporalFlags {
+interface Flags extends RunFlags, TemporalFlags {
   answer?: string[];
   file?: string[];
   retry?: string[];
@@ -58,25 +59,28 @@ function checkModels(flags: Flags, stored: Models): void {
 
 async function resume(journal: Journal, runId: string, flags: Flags): Promise<void> {
   const decided = {
-    store: journal,
     answers: withFileAnswers(readAnswers(flags.answer), flags.file),
     retry: flags.retry,
     by: flags.by,
   };
   const header = journal.reader(runId).header();
+  if (journal.standing(runId).status === "terminated") throw runTerminated(runId);
   const isEvaluation = header.settings?.evaluation !== undefined;
   if (!isEvaluation && isFinished(journal.summary(runId).status)) {
     // It makes no calls, so its host need not even exist any more.
-    return reportResult(await resumeWith(hostResponder({}), runId, decided), flags);
+    return reportResult(
+      await resumeWith(hostResponder({}), runId, { ...decided, store: journal }),
+      flags,
+    );
   }
   checkModels(flags, header.models);
-  const { driven, flags: merged } = await returnToRun(journal, header, flags);
+  const setup = await returnToRun(header, flags);
   if (isEvaluation) {
     const { resumeEvaluation } = await import("../evaluation.js");
-    return resumeEvaluation(journal, header, merged, driven.repeat);
+    return resumeEvaluation(journal, header, { ...flags, ...setup.flags }, setup);
   }
-  await drive(driven, merged, (responder, options) =>
-    resumeWith(responder, runId, { ...options, ...decided }),
+  await runLocally(journal, { ...setup, reuse: header.reuse }, flags, (runs, options) =>
+    runs.resumeAttached(runId, { ...options, ...decided }),
   );
 }
 
@@ -111,7 +115,7 @@ async function attach(name: string, flags: Flags): Promise<void> {
     by: flags.by,
   };
   prepareTemporal();
-  const { resumeOnTemporal } = await import("../temporal-drive.js");
+  const { resumeOnTemporal } = await import("../temporal-foreground.js");
   await resumeOnTemporal(name, decisions, flags);
 }
 
@@ -134,5 +138,5 @@ export function register(program: Command): void {
       "--files <folder>",
       "with --temporal, the folder of files that is shared with the workers",
     );
-  addDriveFlags(command).action(dispatch);
+  addRunFlags(command).action(dispatch);
 }

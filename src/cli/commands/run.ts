@@ -1,18 +1,20 @@
 import type { Command } from "commander";
 import { load } from "../../runtime/load.js";
-import { newRunId, runWith } from "../../runtime/run.js";
-import { addDriveFlags, type DriveFlags, drive, scenarioOf } from "../drive.js";
+import { newRunId } from "../../runtime/run.js";
+import { addRunFlags, type RunFlags, runLocally } from "../foreground.js";
 import { withJournal } from "../home.js";
 import { modelsOf } from "../host.js";
 import { collect, type InputFlags, readInput } from "../input.js";
+import { scenarioOf } from "../runs.js";
 import { settingsOf } from "../settings.js";
 import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
 
-interface Flags extends DriveFlags, InputFlags, TemporalFlags {
+interface Flags extends RunFlags, InputFlags, TemporalFlags {
   scenario?: string;
   runId?: string;
   tag?: string[];
   reuse?: string;
+  redo?: string[];
 }
 
 async function run(file: string, flags: Flags): Promise<void> {
@@ -25,9 +27,10 @@ async function run(file: string, flags: Flags): Promise<void> {
   const models = { ...scenario?.models, ...modelsOf(flags) };
   if (flags.temporal) {
     prepareTemporal();
-    const { runOnTemporal } = await import("../temporal-drive.js");
+    const { runOnTemporal } = await import("../temporal-foreground.js");
     const start = {
       runId,
+      tags: flags.tag,
       taskQueue: flags.taskQueue,
       models,
       budget: scenario?.budget,
@@ -37,13 +40,13 @@ async function run(file: string, flags: Flags): Promise<void> {
   }
   await withJournal((journal) => {
     const reuse = flags.reuse === undefined ? undefined : journal.find(flags.reuse);
-    const fixed = { runId, tags: flags.tag, reuse, models, settings: settingsOf(flags) };
-    return drive({ journal, runId, definition, scenario, reuse }, flags, (responder, options) =>
-      runWith(responder, workflow, input, {
+    const fixed = { runId, tags: flags.tag, reuse, redo: flags.redo, models };
+    const setup = { runId, definition, flags, scenario, reuse, settings: settingsOf(flags) };
+    return runLocally(journal, setup, flags, (runs, options) =>
+      runs.runAttached(workflow, input, {
         ...options,
         ...fixed,
         budget: { ...scenario?.budget, ...options.budget },
-        store: journal,
       }),
     );
   });
@@ -64,11 +67,12 @@ export function register(program: Command): void {
     .option("--run-id <id>", "name the run")
     .option("--tag <tag>", "a text to find the run by (repeatable)", collect)
     .option("--reuse <run>", "take an earlier run's replies wherever the request is the same")
+    .option("--redo <label>", "with --reuse, make this node's calls anew (repeatable)", collect)
     .option("--temporal", "run it on Temporal, where `docket worker` makes the calls")
     .option("--task-queue <name>", "the workers' task queue (default: docket)")
     .option(
       "--files <folder>",
       "with --temporal, the folder of files that is shared with the workers",
     );
-  addDriveFlags(command).action(run);
+  addRunFlags(command).action(run);
 }

@@ -11,7 +11,7 @@ import { withClient } from "../temporal/connection.js";
 import type { FollowOptions } from "../temporal/follow.js";
 import { findRun } from "../temporal/history.js";
 import { DEFAULT_TASK_QUEUE } from "../temporal/protocol.js";
-import { attend, type DriveFlags } from "./drive.js";
+import { type RunFlags, runInForeground } from "./foreground.js";
 import { nextSteps, shellWord } from "./next-steps.js";
 import { EXIT, inform, reportError } from "./output.js";
 import type { TemporalFlags } from "./temporal.js";
@@ -25,8 +25,8 @@ function onNoWorker(taskQueue: string): void {
   );
 }
 
-function drive(
-  flags: DriveFlags & TemporalFlags,
+function followInForeground(
+  flags: RunFlags & TemporalFlags,
   begin: (options: Options) => Promise<RunResult>,
   workflow?: Workflow,
 ): Promise<void> {
@@ -44,7 +44,7 @@ function drive(
       },
     });
     try {
-      const result = await attend(
+      const result = await runInForeground(
         flags,
         (options) => begin(following(options)),
         (runId, options) => resume(runId, following(options)),
@@ -65,9 +65,9 @@ export function runOnTemporal(
   workflow: Workflow,
   input: unknown,
   start: StartOptions,
-  flags: DriveFlags,
+  flags: RunFlags,
 ): Promise<void> {
-  return drive(
+  return followInForeground(
     flags,
     (options) =>
       runWith(workflow, input, {
@@ -82,7 +82,7 @@ export function runOnTemporal(
 export function resumeOnTemporal(
   name: string,
   decisions: Decisions,
-  flags: DriveFlags,
+  flags: RunFlags,
 ): Promise<void> {
-  return drive(flags, (options) => resume(name, { ...decisions, ...options }));
+  return followInForeground(flags, (options) => resume(name, { ...decisions, ...options }));
 }
