@@ -53,10 +53,12 @@ export function intervalOf(tally: Tally): [low: number, high: number] {
 
 /** How many answers it takes to show the target, if this share of them agree. */
 export function answersNeeded(target: number, agreement = 1): number {
+  if (agreement <= target) return Number.POSITIVE_INFINITY;
   let answered = Math.ceil(Math.log(RISK) / Math.log(target));
+  const most = 1000 * answered;
   while (!shows({ answered, agreed: Math.floor(answered * agreement) }, target)) {
     answered = Math.ceil(answered * 1.05);
-    if (answered > 1e6) return Number.POSITIVE_INFINITY;
+    if (answered > most) return Number.POSITIVE_INFINITY;
   }
   return answered;
 }
@@ -89,12 +91,13 @@ export function planThresholds(rehearsal: Scored[], size: number, target: number
   const thresholds = [
     ...new Set(Array.from({ length: THRESHOLDS }, (_, step) => at(step) ?? []).flat()),
   ];
+  const fewest = answersNeeded(target);
   const strengths = thresholds.map((threshold) => {
     const { answered, agreed } = tallyAt(threshold, rehearsal);
     const expected = (answered / rehearsal.length) * size;
     // Half a disagreement is added, so that a few lucky cases do not look perfect.
     const strength = evidence(expected, (agreed + 0.5) / (answered + 1), target);
-    return expected < answersNeeded(target) ? -1 : strength;
+    return expected < fewest ? -1 : strength;
   });
   const best = Math.max(...strengths);
   return thresholds.slice(best < 0 ? -1 : strengths.indexOf(best));
