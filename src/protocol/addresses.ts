@@ -53,6 +53,26 @@ export function outermostIndex(address: string): number | undefined {
   return index === undefined ? undefined : Number(index);
 }
 
+/** The numbered parts of one owner: with no `part`, its items or rounds. */
+export interface Series {
+  owner: string;
+  part?: Part;
+}
+
+const startOf = ({ owner, part }: Series): string => (part ? `${owner}/$${part}[` : `${owner}[`);
+
+/** The number of the part of the series that the address lies in, if it does. */
+export function indexIn(address: string, series: Series): number | undefined {
+  const start = startOf(series);
+  return address.startsWith(start) ? Number.parseInt(address.slice(start.length), 10) : undefined;
+}
+
+/** The same place in another part of the series. */
+export function withIndex(address: string, series: Series, index: number): string {
+  const start = startOf(series);
+  return start + index + address.slice(address.indexOf("]", start.length));
+}
+
 /** Whether the address is one of `roots`, or lies inside one. */
 export function isWithin(address: string, roots: ReadonlySet<string>): boolean {
   for (const { index } of address.matchAll(/[/[]/g)) {

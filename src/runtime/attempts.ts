@@ -24,7 +24,7 @@ import { ToolUsage } from "./tool-usage.js";
 /** A cancelled call has this long to hand in a reply that is already paid for. */
 const GRACE_MS = 500;
 /** For a transient fault, such as a rate limit, on a node with no `retry`. */
-const PASSING_FAULT_RETRY = { attempts: 3, backoff: "1s" };
+const TRANSIENT_RETRY = { attempts: 3, backoff: "1s" };
 /** How many of a call's failures may be left out of the count of its attempts. */
 const MOST_UNCOUNTED = 10;
 
@@ -136,10 +136,10 @@ function waitBeforeRetry(
   attempt: number,
   { options }: CallError,
 ): number | undefined {
-  const retry = given ?? (options.retryable ? PASSING_FAULT_RETRY : undefined);
+  const retry = given ?? (options.retryable ? TRANSIENT_RETRY : undefined);
   if (!retry || attempt >= retry.attempts || options.retryable === false) return undefined;
   if (options.retryAfterMs !== undefined) return options.retryAfterMs;
-  const backoff = retry.backoff ?? (options.retryable ? PASSING_FAULT_RETRY.backoff : "0s");
+  const backoff = retry.backoff ?? (options.retryable ? TRANSIENT_RETRY.backoff : "0s");
   return milliseconds(backoff) * 2 ** Math.min(attempt - 1, 30);
 }
 

@@ -3,7 +3,7 @@ import { isFileReference } from "../../base/file-reference.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
 import { Random } from "../../base/random.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
-import { indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
+import { indexIn, lastStep, type Series, withIndex } from "../../protocol/addresses.js";
 import type { Call } from "../../protocol/calls.js";
 import { plainReply } from "./answers.js";
 import { Chooser } from "./chooser.js";
@@ -108,19 +108,15 @@ function replaceText(value: Json, [before, after]: [string, string]): Json {
   return value === before ? after : value;
 }
 
-/** Without some of the numbered parts of `series` (`each[`), and with the later ones moved up. */
-function withoutParts(replies: Choices["replies"], series: string, from: number, count: number) {
+/** Without some of the items, rounds or turns of a series, and with the later ones moved up. */
+function withoutParts(replies: Choices["replies"], series: Series, from: number, count: number) {
   const kept = [...replies].flatMap(([address, reply]): [string, ScriptedReply][] => {
-    if (!address.startsWith(series)) return [[address, reply]];
-    const end = address.indexOf("]", series.length);
-    const index = Number(address.slice(series.length, end));
-    if (index < from) return [[address, reply]];
-    return index < from + count ? [] : [[series + (index - count) + address.slice(end), reply]];
+    const index = indexIn(address, series);
+    if (index === undefined || index < from) return [[address, reply]];
+    return index < from + count ? [] : [[withIndex(address, series, index - count), reply]];
   });
   return new Map(kept);
 }
-
-const seriesOf = (firstAddress: string): string => firstAddress.slice(0, -"0]".length);
 
 /** The change alone, and then together with what it entails elsewhere. */
 function* entailed(choices: Choices, { removed, replaced }: Simpler, trial: Trial) {
@@ -136,7 +132,7 @@ function* entailed(choices: Choices, { removed, replaced }: Simpler, trial: Tria
   let { replies } = choices;
   for (const event of trial.events) {
     if (event.type !== "map.start" || event.count !== removed.length) continue;
-    const series = seriesOf(indexAddress(event.address, 0));
+    const series = { owner: event.address };
     replies = withoutParts(replies, series, removed.from, removed.count);
   }
   if (replies !== choices.replies) yield { ...choices, replies };
@@ -146,16 +142,16 @@ function* entailed(choices: Choices, { removed, replaced }: Simpler, trial: Tria
 function* fewerRounds({ input, replies, events, calls }: Trial): Generator<Choices> {
   for (const event of events) {
     if (event.type !== "loop.round" && event.type !== "review") continue;
-    const without = (from: Choices["replies"], first: string) =>
-      withoutParts(from, seriesOf(first), event.round, 1);
-    const review = without(replies, partAddress(event.address, "review", 0));
-    const turn = without(review, partAddress(event.address, "turn", 0));
-    yield { input, replies: without(turn, indexAddress(event.address, 0)) };
+    const fewer = ([undefined, "review", "turn"] as const).reduce(
+      (left, part) => withoutParts(left, { owner: event.address, part }, event.round, 1),
+      replies,
+    );
+    yield { input, replies: fewer };
   }
   for (const { address } of calls) {
     const step = lastStep(address);
     if (step.kind !== "turn" || !replies.get(address)?.toolCalls) continue;
-    const series = seriesOf(partAddress(step.owner, "turn", 0));
+    const series = { owner: step.owner, part: "turn" } as const;
     yield { input, replies: withoutParts(replies, series, step.index, 1) };
   }
 }
