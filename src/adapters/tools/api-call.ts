@@ -59,7 +59,8 @@ export async function callApi(
     const message = redactMessage(`${subject} ${problem}`, target.secrets);
     const text = shortened(message, QUOTED_CHARACTERS);
     return sends && (mayHaveActed || hasActed)
-      ? new CallError("outcome_unknown", text)
+      ? // The question that a person is asked goes on after it.
+        new CallError("outcome_unknown", text.trimEnd().replace(/[^.!?…]$/u, "$&."))
       : new CallError("tool_error", text, options);
   }
 
