@@ -96,9 +96,7 @@ export async function openHost(options: HostOptions = {}): Promise<OpenHost> {
   return {
     judge,
     agent: overrides.agent?.bind(overrides) ?? models.agent,
-    checkFile(kind, model, file) {
-      (overrides[kind] ? overrides : models).checkFile?.(kind, model, file);
-    },
+    checkFile: (kind, ...rest) => (overrides[kind] ? overrides : models).checkFile?.(kind, ...rest),
     resolveModel(kind, model) {
       if (!overrides[kind]) return models.resolveModel(kind, model);
       return overrides.resolveModel ? overrides.resolveModel(kind, model) : model;

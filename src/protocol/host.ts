@@ -21,7 +21,12 @@ export interface Host {
    */
   resolveModel?(kind: "agent" | "judge", model: string | undefined): string | undefined;
   /** Throws a `CallError` if that model is known not to take the file, so that a run can be refused in time. */
-  checkFile?(kind: "agent" | "judge", model: string | undefined, file: FileReference): void;
+  checkFile?(
+    kind: "agent" | "judge",
+    model: string | undefined,
+    file: FileReference,
+    readFile: (file: FileReference) => Promise<File>,
+  ): void | Promise<void>;
 }
 
 /** Models that replace every node's own for one run. */

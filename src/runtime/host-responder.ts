@@ -127,10 +127,8 @@ async function runScript(
 
 export function hostResponder(host: Host, environment?: Environment): Responder {
   return {
-    check(definition, models, input) {
-      checkHost(host, definition, models);
-      if (input) checkInputFiles(host, definition, models, input);
-    },
+    check: (definition, models) => checkHost(host, definition, models),
+    checkInputFiles: (run, files) => checkInputFiles(host, run, files),
     environment,
     tool: (name) => toolOf(host, name),
     toolNames: () => toolNames(host),

@@ -4,12 +4,15 @@ import { DocketError } from "../base/errors.js";
 import { type FileReference, filesIn } from "../base/file-reference.js";
 import { type JsonObject, valueAt } from "../base/json.js";
 import { quote } from "../base/wording.js";
-import type { Definition, Node } from "../language/definition.js";
+import type { Node } from "../language/definition.js";
 import { traitsOf } from "../language/kinds.js";
 import { allNodes, keysWritten } from "../language/nodes.js";
 import { parseTemplate, projectionTemplate } from "../language/template.js";
 import { CallError } from "../protocol/call-error.js";
-import type { Host, Models } from "../protocol/host.js";
+import type { Host } from "../protocol/host.js";
+import type { RunHeader } from "../protocol/run-record.js";
+import { readFile } from "./files.js";
+import type { RunFiles } from "./responder.js";
 
 /** The files of the input that a node's `state` is certain to hold. One within a text is only text. */
 function filesShown(template: unknown, input: JsonObject, written: Set<string>): FileReference[] {
@@ -27,13 +30,12 @@ function isUnpredictable(node: Node): boolean {
 }
 
 /** Where no call comes first, nothing is saved by refusing the run, and the node just fails. */
-export function checkInputFiles(
+export async function checkInputFiles(
   host: Host,
-  definition: Definition,
-  models: Models,
-  input: JsonObject,
-): void {
-  if (!host.checkFile || filesIn(input).length === 0) return;
+  { definition, models, input }: Pick<RunHeader, "definition" | "models" | "input">,
+  files: RunFiles,
+): Promise<void> {
+  if (!host.checkFile) return;
   const written = new Set<string>();
   let followsCall = false;
   for (const step of definition.steps) {
@@ -45,7 +47,7 @@ export function checkInputFiles(
       const model = models[step.node] ?? (call as { model?: string } | undefined)?.model;
       try {
         for (const file of filesShown(projectionTemplate(step.state), input, written))
-          host.checkFile(step.node, model, file);
+          await host.checkFile(step.node, model, file, (wanted) => readFile(wanted, files));
       } catch (error) {
         if (!(error instanceof CallError)) throw error;
         const message = `${formatPosition(step.position)}: ${quote(step.label)} would fail. ${error.message}`;

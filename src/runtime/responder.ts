@@ -1,4 +1,3 @@
-import type { JsonObject } from "../base/json.js";
 import type { Environment } from "../base/secrets.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
@@ -8,6 +7,7 @@ import type { CallError } from "../protocol/call-error.js";
 import type { Call } from "../protocol/calls.js";
 import { CALL_TRAITS } from "../protocol/calls.js";
 import type { Models, Tool } from "../protocol/host.js";
+import type { RunHeader } from "../protocol/run-record.js";
 import type { TokenUsage } from "../protocol/usage.js";
 import type { ToolUsage } from "./tool-usage.js";
 
@@ -33,7 +33,12 @@ export interface RunFiles {
 /** Whatever answers a run's calls: a host, or a scenario's scripted replies. */
 export interface Responder {
   /** Throws a `DocketError` if some node, on any branch, needs what is not here. */
-  check(definition: Definition, models: Models, input?: JsonObject): void;
+  check(definition: Definition, models: Models): void;
+  /** Throws a `DocketError` if a later node's model cannot take a file of the input. */
+  checkInputFiles?(
+    run: Pick<RunHeader, "definition" | "models" | "input">,
+    files: RunFiles,
+  ): Promise<void>;
   tool(name: string): Omit<Tool, "run"> | undefined;
   toolNames(): string[];
   /** The model that the call would go to, if that is known. */

@@ -98,7 +98,9 @@ export async function runWith(
   const hashes = handedHashes(input, (hash) => fileStore.hasFile(hash), !!responder.scripted);
   const models = { ...options.models };
   const meter = new Meter(mergeBudget(definition.budget, options.budget));
-  responder.check(definition, models, input);
+  responder.check(definition, models);
+  if (hashes.length > 0)
+    await responder.checkInputFiles?.({ definition, models, input }, fileStore);
   const memory = reuse === undefined ? undefined : memoryOf(reuse, { definition, redo }, store);
 
   const header = {

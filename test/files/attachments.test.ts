@@ -207,6 +207,16 @@ describe("a file of the input that a later node's model cannot take", () => {
     expect(requests).toEqual([]);
   });
 
+  it("is also known by its content, if it is text in another encoding", async () => {
+    const { host, requests } = await hostOn("openai/m", [completion("Seen.")]);
+    const scan = new File([Buffer.from("café", "latin1")], "menu.csv");
+    await expect(runSteps([first, READ], { host, input: { scan } })).rejects.toMatchObject({
+      code: "unsupported_file",
+      message: expect.stringMatching(/"menu.csv".*Save it as UTF-8/),
+    });
+    expect(requests).toEqual([]);
+  });
+
   it.each([
     ["is skipped", [first, { ...READ, when: "scan.size > 9" }]],
     ["catches the error", [first, { ...READ, failedAs: "problem" }]],

@@ -31,7 +31,7 @@ function cannotTake({ name }: Reader, file: FileReference, cause: string): CallE
   return new CallError("unsupported_file", message, { retryable: false });
 }
 
-export function checkTakes(reader: Reader, file: FileReference): void {
+function checkTakes(reader: Reader, file: FileReference): void {
   if (isTextType(file.mediaType) || reader.mediaTypes.includes(file.mediaType)) return;
   const taken = listOf(["text files", ...reader.mediaTypes], "and");
   throw cannotTake(reader, file, `It takes only ${taken}.`);

@@ -5,7 +5,7 @@ import type { Environment } from "../../base/secrets.js";
 import { createSlots } from "../../base/semaphore.js";
 import type { Config } from "../../generated/config.js";
 import type { Host, Models } from "../../protocol/host.js";
-import { checkTakes, readerOf } from "./attachments.js";
+import { readAttachments, readerOf } from "./attachments.js";
 import { ConfiguredModel } from "./configured-model.js";
 import { withFallback } from "./fallback.js";
 import { type Endpoint, findEndpoints } from "./providers.js";
@@ -65,9 +65,9 @@ export function configuredModels(
       modelsFor(kind, model)
         .map(({ endpoint }) => endpoint.name)
         .join(", "),
-    checkFile(kind, model, file) {
+    async checkFile(kind, model, file, readFile) {
       const [{ endpoint }] = modelsFor(kind, model) as [ConfiguredModel];
-      checkTakes(readerOf(endpoint), file);
+      await readAttachments(readerOf(endpoint), file, { readFile });
     },
     async agent(request) {
       const models = modelsFor("agent", request.model);
