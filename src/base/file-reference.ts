@@ -1,5 +1,5 @@
 // A file as workflows see it: a small JSON value that names its bytes by their hash.
-import { isObject } from "./json.js";
+import { isObject, type JsonObject } from "./json.js";
 
 export type FileReference = {
   /** The SHA-256 of the bytes, in hexadecimal. */
@@ -12,26 +12,36 @@ export type FileReference = {
 
 export const FILE_HASH = /^[0-9a-f]{64}$/;
 
+/** At least the start of a reference, which a schema's defaults could complete. */
+type NamedHash = Pick<FileReference, "$file"> & JsonObject;
+
+function namesHash(value: unknown): value is NamedHash {
+  return isObject(value) && typeof value.$file === "string" && FILE_HASH.test(value.$file);
+}
+
 export function isFileReference(value: unknown): value is FileReference {
   return (
-    isObject(value) &&
-    typeof value.$file === "string" &&
-    FILE_HASH.test(value.$file) &&
+    namesHash(value) &&
     typeof value.name === "string" &&
     typeof value.mediaType === "string" &&
     typeof value.size === "number"
   );
 }
 
-function collect(value: unknown, found: FileReference[]): void {
-  if (typeof value !== "object" || value === null) return;
-  if (isFileReference(value)) found.push(value);
-  for (const child of Array.isArray(value) ? value : Object.values(value)) collect(child, found);
+function collect<T>(value: unknown, isWanted: (part: unknown) => part is T, found: T[]): T[] {
+  if (typeof value !== "object" || value === null) return found;
+  const children = Array.isArray(value) ? value : Object.values(value);
+  if (isWanted(value)) found.push(value);
+  for (const child of children) collect(child, isWanted, found);
+  return found;
 }
 
 /** Every file in a JSON value, in the order in which it is written. */
 export function filesIn(value: unknown): FileReference[] {
-  const found: FileReference[] = [];
-  collect(value, found);
-  return found;
+  return collect(value, isFileReference, []);
+}
+
+/** As `filesIn`, with incomplete references too. */
+export function namedHashesIn(value: unknown): NamedHash[] {
+  return collect(value, namesHash, []);
 }

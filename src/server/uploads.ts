@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DocketError } from "../base/errors.js";
-import { FILE_HASH, filesIn } from "../base/file-reference.js";
+import { FILE_HASH, namedHashesIn } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
 import type { Journal } from "../journal/store.js";
 import type { Runs } from "../runs/runs.js";
@@ -46,7 +46,8 @@ export class Uploads {
 
   /** Refuses an input or answers with a file that is not the caller's to hand to a run. */
   async checkNamed(caller: Caller, value: unknown): Promise<void> {
-    for (const [hash, name] of new Map(filesIn(value).map((file) => [file.$file, file.name]))) {
+    const names = new Map(namedHashesIn(value).map(({ $file, name = $file }) => [$file, name]));
+    for (const [hash, name] of names) {
       if (await this.#mayName(caller, hash)) continue;
       const message = `The file ${quote(name)} is not one that you uploaded, or that is in a run that you may read. Upload it with POST /v1/files.`;
       throw new DocketError("unknown_file", message);

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { request } from "node:http";
 import { expect, test } from "vitest";
-import { serving } from "./serving.js";
+import { parse } from "../../src/index.js";
+import { DOCUMENTS, serving } from "./serving.js";
 
 const SCAN = "POST /v1/workflows/scan/runs";
 const tokens = {
@@ -77,4 +78,15 @@ test("only so many uploads are received at once", async () => {
   expect(await status()).toBe(429);
   slow.destroy();
   await expect.poll(status).toBe(201);
+});
+
+test("a reference that the schema's defaults complete is checked like any other", async () => {
+  const page = { type: "object", properties: { mediaType: { default: "text/csv" } } };
+  const input = { type: "object", properties: { page } };
+  const workflows = [await parse({ ...DOCUMENTS.scan, input })];
+  const { as } = await serving({ tokens, workflows });
+  const { body } = await as("shop")("POST /v1/files?name=a.csv", new Blob(["a,b"]));
+  const { mediaType, ...partial } = body;
+  const start = async (name) => (await as(name)(SCAN, { input: { page: partial } })).status;
+  expect([await start("rival"), await start("shop")]).toEqual([422, 202]);
 });
