@@ -32,6 +32,7 @@ export class Holding {
   readonly #held = new Map<string, (release: Release) => void>();
   /** By a node's address, as an agent's approvals share the one slot that it has to lend. */
   readonly #loans = new Map<string, { end(): void; repaid: Promise<void> }>();
+  readonly #stopListening: (() => void) | undefined;
   #busy = 0;
   #cancelIdle: (() => void) | undefined;
 
@@ -42,7 +43,7 @@ export class Holding {
     private readonly options: Pick<PortOptions, "trace" | "parking">,
     private isAnswered: boolean,
   ) {
-    options.parking?.onCancel(() => this.#unwind());
+    this.#stopListening = options.parking?.onCancel(() => this.#unwind());
     this.port = {
       ...inner,
       call: ((...args) => this.#call(...args)) as Port["call"],
@@ -67,6 +68,7 @@ export class Holding {
 
   /** Call it when the walk is over. */
   close(): void {
+    this.#stopListening?.();
     this.#cancelIdle?.();
   }
 

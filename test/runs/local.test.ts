@@ -1,4 +1,6 @@
 import { rmSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CallError, openStore, resume, run } from "../../src/index.js";
 import { openRuns } from "../../src/runs/index.js";
@@ -189,6 +191,20 @@ it("sees the truth after the journal's folder is deleted, and can start anew", a
   expect(await runs.start(workflow, { a: 2 }, { runId: "a" })).toEqual({
     runId: "a",
     created: true,
+  });
+});
+
+it("holds on to nothing of a parked run", async () => {
+  setFlagsFromString("--expose-gc");
+  let host;
+  const runs = await open(() => {
+    host = new WeakRef({});
+    return host.deref();
+  });
+  await runs.result((await runs.start(await workflowOf([ask("approve")]))).runId);
+  await until(() => {
+    runInNewContext("gc")();
+    expect(host.deref()).toBeUndefined();
   });
 });
 
