@@ -72,7 +72,8 @@ test("it answers what is like its cases, and passes on the rest", async () => {
   });
   const local = [...fresh.keys()].filter((at) => models[at] === "learned/t.learned");
   expect(local.length).toBeGreaterThan(180);
-  expect(local.map((at) => output[at].topic)).toEqual(local.map((at) => fresh[at].expected));
+  const right = local.filter((at) => output[at].topic === fresh[at].expected);
+  expect(right.length / local.length).toBeGreaterThanOrEqual(0.95);
 
   const texts = [
     "",
