@@ -7,7 +7,7 @@ import type { PostingDesk } from "../journal/posting.js";
 import type { Journal } from "../journal/store.js";
 import type { AskCall } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
-import { isFinished, type OpenQuestion } from "../protocol/outcome.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
 import { handedHashes } from "../runtime/handed-files.js";
 import { Past } from "../runtime/past.js";
 import {
@@ -86,9 +86,13 @@ export function postDecisions(
   const unlisted = addresses.filter((address) => !desk.question(address));
   const wasAsked = (address: string): boolean =>
     Object.hasOwn(answers, address) && past.calls.get(address)?.end?.status === "waiting";
-  const left = unlisted.find(wasAsked);
-  if (left !== undefined && (isRunning || status === "waiting" || isFinished(status)))
-    throw questionClosed(left);
+  // To resume for a question would revive a cancelled run, or make a failed run's side effect again.
+  const mayResumeFor = (address: string): boolean =>
+    status === "failed" || status === "cancelled"
+      ? past.calls.get(address)?.start.call.kind !== "ask"
+      : status === "interrupted";
+  const left = unlisted.find((address) => wasAsked(address) && !mayResumeFor(address));
+  if (left !== undefined) throw questionClosed(left);
   const decisions = { answers, retry, by: given.by };
   const events = readDecisions(past, decisions);
   if (takesMail && unlisted.length === 0) return post(events, retry);

@@ -109,6 +109,22 @@ export function describeService(open) {
     expect(slow.run).toHaveBeenCalledTimes(1);
   });
 
+  it("refuses an answer once the run has failed, and does not make the failed call again", async () => {
+    const slow = gate();
+    const charge = { run: vi.fn(() => slow.run().then(() => Promise.reject(new Error("No.")))) };
+    const runs = await open({ tools: { charge } });
+    const branches = [[tool("charge")], [ask("approve")]];
+    const workflow = await workflowOf([{ node: "parallel", label: "both", branches }]);
+    const { runId } = await runs.start(workflow);
+    await until(async () => expect((await runs.questions({ runId })).questions).toHaveLength(1));
+    slow.open();
+    expect((await runs.result(runId)).status).toBe("failed");
+    await expect(runs.answer(runId, { answers: { approve: true } })).rejects.toMatchObject({
+      code: "question_closed",
+    });
+    expect(charge.run).toHaveBeenCalledTimes(1);
+  });
+
   it("lets a parked run's question expire, and refuses a later answer", async () => {
     const workflow = workflowOf([ask("approve", { deadline: "1s", default: false })]);
     const { runs, runId } = await waiting(workflow);

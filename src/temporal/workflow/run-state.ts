@@ -104,13 +104,16 @@ export class Run {
     const answers = newAnswers(past, request.answers ?? {});
     const addresses = [...Object.keys(answers), ...(request.retry ?? [])];
     if (addresses.length === 0) return undefined;
-    const asked = addresses.find((address) => past.calls.get(address)?.end?.status === "waiting");
-    if (this.#hasEnded && asked !== undefined) throw questionClosed(asked);
+    const isQuestion = (address: string): boolean =>
+      past.calls.get(address)?.start.call.kind === "ask";
+    const asked = addresses.filter((address) => past.calls.get(address)?.end?.status === "waiting");
+    // To resume for a question would revive a cancelled run, or make a failed run's side effect again.
+    const hasStopped = this.#result !== undefined && this.#result.status !== "waiting";
+    const left = asked.find((address) => this.#hasEnded || (hasStopped && isQuestion(address)));
+    if (left !== undefined) throw questionClosed(left);
     const rest = { ...request, answers };
     readDecisions(this.#hasEnded ? new Past() : past, rest);
     // During a walk, a side effect with no end may simply be under way.
-    const isQuestion = (address: string): boolean =>
-      past.calls.get(address)?.start.call.kind === "ask";
     if (!addresses.every(isQuestion)) this.readRequest(rest);
     return rest;
   }
