@@ -7,7 +7,7 @@ export type { FileReference } from "./base/file-reference.js";
 export type { Json } from "./base/json.js";
 export { type Plan, plan } from "./check/bounds/plan.js";
 export type { Budget } from "./generated/workflow.js";
-export type { RunSummary, Store } from "./journal/store.js";
+export type { Store, StoredRun as RunSummary } from "./journal/store.js";
 export type { Answer } from "./language/answers.js";
 export type { Question } from "./language/questions.js";
 export type { Workflow } from "./language/workflow.js";

@@ -1,7 +1,7 @@
 // Where the commands that look at a stored run get it from.
 import type { Client } from "@temporalio/client";
 import type { Command } from "commander";
-import type { RunSummary } from "../journal/store.js";
+import type { RunSummary } from "../journal/listing.js";
 import type { RunRecord } from "../protocol/run-record.js";
 import { withJournal } from "./home.js";
 import { prepareTemporal, type TemporalFlags } from "./temporal.js";

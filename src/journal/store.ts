@@ -32,13 +32,18 @@ import { finishBlocking, type Steps } from "./steps.js";
 import { joinTags } from "./tags.js";
 import { Writer } from "./writer.js";
 
-export type { RunSummary } from "./listing.js";
-
 const CHECKS_PER_STEP = 200;
 
 export interface StoreOptions {
   /** 32 bytes, or those in base64, that encrypt all content. Default: `DOCKET_ENCRYPTION_KEY`. */
   key?: string | Uint8Array;
+}
+
+/** A run as `Store.list` gives it. Programs switch over these statuses, so none may be added. */
+export interface StoredRun extends Omit<RunSummary, "status"> {
+  status: Exclude<RunSummary["status"], "terminated">;
+  /** Set on a cancelled run that was ended for good. */
+  terminated?: true;
 }
 
 /** What the package promises of a store. The rest of `Journal` is for Docket's own use. */
@@ -83,8 +88,12 @@ export class Journal {
   }
 
   /** Every run, newest first. */
-  list(): RunSummary[] {
-    return this.page({}).runs;
+  list(): StoredRun[] {
+    return this.page({}).runs.map((run) =>
+      run.status === "terminated"
+        ? { ...run, status: "cancelled", terminated: true }
+        : { ...run, status: run.status },
+    );
   }
 
   /** The runs that fit the query, newest first. */

@@ -108,8 +108,15 @@ export class LocalRuns implements Runs {
     checkLoaded(workflow);
     checkRunId(runId);
     // Whether a start that is under way succeeds decides what this one is.
-    while (this.#live.get(runId) && !this.journal.has(runId))
-      await this.#live.get(runId)?.stored.catch(() => {});
+    let awaited: LiveRun | undefined;
+    while (this.#live.get(runId) && !this.journal.has(runId)) {
+      if (this.#live.get(runId) === awaited) {
+        const message = `A run ${quote(runId)} was deleted, but has not stopped yet. Try again, or choose another id.`;
+        throw new DocketError("run_claimed", message);
+      }
+      awaited = this.#live.get(runId);
+      await awaited?.stored.catch(() => {});
+    }
     try {
       if (!this.journal.has(runId)) {
         await this.#start(workflow, input, { runId, tags, budget, models }).stored;

@@ -104,6 +104,14 @@ export class Recovery {
         wakeWith(responder, runId, { ...options, ...own }),
       );
       run.stored.catch(giveUp);
+      // A run whose journal failed is interrupted again, and would pay for its last call at each search.
+      run.stopped.then(
+        (result) => {
+          const { code, message = "" } = result?.error ?? {};
+          if (code?.startsWith("store_")) giveUp(new DocketError(code, message));
+        },
+        () => {},
+      );
       return run;
     } catch (error) {
       return giveUp(error);

@@ -2,8 +2,8 @@
 
 import { graphOf } from "../graph/graph.js";
 import { type Layout, layOut, MAX_BOXES } from "../graph/layout.js";
+import type { RunSummary } from "../journal/listing.js";
 import { Encoder } from "../journal/pieces.js";
-import type { RunSummary } from "../journal/store.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { LiveText } from "./live-text.js";

@@ -2,7 +2,8 @@ import { rmSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { CallError, openStore, resume, run } from "../../src/index.js";
+import { CallError, DocketError, openStore, resume, run } from "../../src/index.js";
+import { Writer } from "../../src/journal/writer.js";
 import { openRuns } from "../../src/runs/index.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
@@ -192,6 +193,72 @@ it("sees the truth after the journal's folder is deleted, and can start anew", a
     runId: "a",
     created: true,
   });
+});
+
+it("refuses the id of a live run whose journal was deleted", async () => {
+  const [directory, slow] = [folder(), gate()];
+  const runs = await open({ tools: { slow } }, { directory });
+  const workflow = await workflowOf([tool("slow")]);
+  await runs.start(workflow, {}, { runId: "a" });
+  await until(() => expect(slow.run).toHaveBeenCalled());
+  rmSync(directory, { recursive: true });
+  const again = await runs.start(workflow, {}, { runId: "a" }).catch((error) => error);
+  slow.open();
+  expect(again).toMatchObject({ code: "run_claimed" });
+});
+
+it("does not revive a cancelled run for an answer, which only a resume takes", async () => {
+  const [directory, stop, ship] = [folder(), new AbortController(), { run: vi.fn(() => 1) }];
+  const [store, host] = [storeIn(directory), { tools: { slow: gate(), ship } }];
+  const workflow = await beside([ask("approve"), tool("ship")], [tool("slow")]);
+  const running = run(workflow, {}, { runId: "a", store, host, signal: stop.signal });
+  const runs = await open(host, { directory });
+  await asked(runs, "a", 1);
+  stop.abort();
+  expect((await running).status).toBe("cancelled");
+  const answers = { approve: true };
+  await expect(runs.answer("a", { answers })).rejects.toMatchObject({ code: "question_closed" });
+  expect((await runs.get("a")).status).toBe("cancelled");
+  expect(ship.run).not.toHaveBeenCalled();
+  await resume("a", { store, host, answers });
+  expect(ship.run).toHaveBeenCalledTimes(1);
+});
+
+it("reports a run whose reply cannot be stored, and waits before it pays for that call again", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { flush } = Writer.prototype;
+  let isReplying = false;
+  const spy = vi.spyOn(Writer.prototype, "flush").mockImplementation(function () {
+    return isReplying ? Promise.reject(new DocketError("store_full", "Full.")) : flush.call(this);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const agent = vi.fn(async () => {
+    await new Promise(setImmediate);
+    isReplying = true;
+    return { value: "Hello" };
+  });
+  function host() {
+    isReplying = false;
+    return { agent };
+  }
+  const onError = vi.fn();
+  const runs = await open(host, { onError });
+  await runs.start(await workflowOf([agentNode("greet")]), {}, { runId: "a" });
+  for (let sweep = 0; sweep < 50; sweep++) {
+    await vi.advanceTimersByTimeAsync(200);
+    await new Promise(setImmediate);
+  }
+  expect(onError.mock.calls).toMatchObject([[{ code: "store_full" }, "a"]]);
+  expect(agent).toHaveBeenCalledTimes(2);
+});
+
+it("lists a terminated run as cancelled in its store, whose statuses are a closed list", async () => {
+  const directory = folder();
+  const runs = await open({}, { directory });
+  const { runId } = await runs.start(await workflowOf([ask("approve")]));
+  await runs.terminate(runId);
+  expect(storeIn(directory).list()).toMatchObject([{ status: "cancelled", terminated: true }]);
 });
 
 it("holds on to nothing of a parked run", async () => {
