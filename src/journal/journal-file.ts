@@ -1,0 +1,81 @@
+// A store's file, opened only once it is needed: to read if that is enough, and again if it is replaced.
+import { join } from "node:path";
+import { DocketError } from "../base/errors.js";
+import { didYouMean, quote } from "../base/wording.js";
+import { Claims } from "./claims.js";
+import type { Database } from "./database.js";
+import { storeClosed } from "./errors.js";
+import { Listing, type RunRow } from "./listing.js";
+import type { MailDelivery } from "./mailbox.js";
+import { type Opened, openToRead, openToWrite } from "./open.js";
+
+export class JournalFile {
+  readonly path: string;
+  readonly claims: Claims;
+  readonly #key: Uint8Array | undefined;
+  #opened: Opened | undefined;
+  #closed = false;
+
+  constructor(
+    readonly directory: string,
+    key: Uint8Array | undefined,
+  ) {
+    this.path = join(directory, "journal.db");
+    this.claims = new Claims(directory);
+    this.#key = key;
+  }
+
+  get isOpen(): boolean {
+    return !this.#closed;
+  }
+
+  /** Present once the file is open for writing. */
+  get delivery(): MailDelivery | undefined {
+    return this.#opened?.delivery;
+  }
+
+  /** A connection that is replaced is left to the garbage collector, as a reader may be using it. */
+  reading(): Database | undefined {
+    this.#checkOpen();
+    if (!this.#opened?.isCurrent()) this.#opened = openToRead(this.path, this.#key);
+    return this.#opened?.database;
+  }
+
+  writing(): Database {
+    this.#checkOpen();
+    if (!this.#opened?.delivery || !this.#opened.isCurrent())
+      this.#opened = openToWrite(this.path, this.#key, this.claims);
+    return this.#opened.database;
+  }
+
+  /** Undefined if there is no journal yet. */
+  listing(): Listing | undefined {
+    const database = this.reading();
+    return database && new Listing(database, this.claims);
+  }
+
+  row(runId: string): RunRow {
+    const row = this.listing()?.row(runId);
+    if (!row) throw this.unknownRun(runId, []);
+    return row;
+  }
+
+  unknownRun(name: string, ids: string[]): DocketError {
+    return new DocketError(
+      "unknown_run",
+      `There is no run ${quote(name)} in ${this.directory}.${didYouMean(name, ids)}`,
+    );
+  }
+
+  /** The connection stays until no claim is left, so call it again when one is released. */
+  close(): void {
+    this.#closed = true;
+    if (this.claims.count > 0) return;
+    this.#opened?.database.close();
+    this.#opened = undefined;
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw storeClosed(this.directory);
+  }
+}
