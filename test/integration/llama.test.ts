@@ -75,7 +75,7 @@ describe("an agent on llama-server", () => {
     const node = agentNode("review", { out, retry: { attempts: 3 }, ...fields });
     const { error, events } = await runOnLlama([node], options);
     expect(error.code).toBe(code);
-    expect(events.map(({ type }) => type)).not.toContain("call.retry");
+    expect(events.filter(({ type }) => type === "call.retry")).toEqual([]);
   });
 });
 

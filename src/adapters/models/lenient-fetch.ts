@@ -56,13 +56,23 @@ function mendEvents(): TransformStream<string, string> {
   });
 }
 
+/**
+ * llama-server closes the connection after a stream although it says keep-alive, and the next request
+ * would be lost on it. Without TLS, a new connection costs next to nothing.
+ */
+function withOwnConnection(init: RequestInit | undefined): RequestInit {
+  const headers = Object.fromEntries(new Headers(init?.headers));
+  return { ...init, headers: { ...headers, connection: "close" } };
+}
+
 /** A `fetch` for a chat model, whose successful responses the AI SDK can read. */
 export function lenient(base: Fetch): Fetch {
   return async (input, init) => {
-    const response = await base(input, init);
+    const askedForStream = member(parseJson(String(init?.body)), "stream") === true;
+    const isPlain = String(input).startsWith("http:");
+    const response = await base(input, askedForStream && isPlain ? withOwnConnection(init) : init);
     const { ok, status, headers, body } = response;
     const isCompletion = String(input).endsWith("/chat/completions");
-    const askedForStream = member(parseJson(String(init?.body)), "stream") === true;
     if (!ok || !body || !(isCompletion || askedForStream)) return response;
     const like = { status, headers: Object.fromEntries(headers) };
     if (headers.get("content-type")?.includes("event-stream")) {
