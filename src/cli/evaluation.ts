@@ -1,4 +1,5 @@
 // What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
+import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { writeText } from "../base/files.js";
 import { type Plan, planOf } from "../evaluation/plan.js";
@@ -103,10 +104,15 @@ export async function runEvaluation(
 export async function resumeEvaluation(
   journal: Journal,
   header: RunHeader,
-  flags: EvaluationFlags,
+  given: EvaluationFlags,
   { repeat, directory }: Pick<Evaluating, "repeat" | "directory">,
 ): Promise<void> {
-  const { runId, definition } = header;
+  const { runId, definition, settings } = header;
+  // The reports are written again where the evaluation first wrote them.
+  const [junit, html] = [settings?.junit, settings?.html].map((file) =>
+    typeof file === "string" ? resolve(directory ?? ".", file) : undefined,
+  );
+  const flags = { ...given, junit, html };
   const plan = planOf(header) as Plan;
   const evaluating = { journal, runId, plan, definition, repeat, directory };
   const ended = journal.summary(runId).status === "complete";
