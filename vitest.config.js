@@ -4,6 +4,8 @@ import { defineConfig } from "vitest/config";
 const STRESS = "test/robustness/{limits,memory}.test.ts";
 // These start many processes, or try many cases.
 const END_TO_END = "test/**/*.e2e.test.ts";
+// These mock a module, which needs a worker of their own.
+const MOCKING = "test/runtime/{stalls,promise/promise}.test.ts";
 
 export default defineConfig({
   test: {
@@ -14,11 +16,14 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{integration,models}/**", STRESS, END_TO_END],
+          exclude: ["test/{integration,models}/**", STRESS, END_TO_END, MOCKING],
+          // Loading the source anew for each file would take longer than the tests do.
+          isolate: false,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
       },
+      { test: { name: "mocking", include: [MOCKING], testTimeout: 60_000 } },
       { test: { name: "e2e", include: [END_TO_END], testTimeout: 120_000, hookTimeout: 120_000 } },
       { test: { name: "stress", include: [STRESS], testTimeout: 240_000 } },
       {

@@ -1,12 +1,13 @@
 // An agent's text on its way from a model's stream, through `docket run`, to the page of `docket view`.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { chunk, chunks, modelServer } from "../adapters/model-server.js";
 import { docket, folder } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 import { view } from "../viewer/viewing.js";
-import { BROWSERS } from "./browsers.js";
+import { CHROMIUM } from "./browsers.js";
 
 test("the viewer shows a reply while another process is still receiving it", async () => {
   let asked;
@@ -22,7 +23,7 @@ test("the viewer shows a reply while another process is still receiving it", asy
   const running = docket(args, { cwd, env: { VLLM_BASE_URL: url } });
   await send(chunk("Once <b>upon</b>"));
 
-  const browser = await BROWSERS.Chromium();
+  const browser = await chromium.launch(CHROMIUM);
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   page.setDefaultTimeout(90_000);

@@ -5,13 +5,16 @@ import { run, runWorker } from "../../src/temporal/index.js";
 import { document } from "../support/workflows.js";
 import { startTemporal } from "./temporal-server.js";
 
-test("24 runs at once finish, each with code that takes most of its time limit", async () => {
+// Well under the limit of 5 s, as the same code takes far longer when both threads of a core are busy.
+const CODE_MS = Number(process.env.CODE_MS ?? 2000);
+
+test("24 runs at once finish, each with code that takes seconds", async () => {
   const code = "s => { let n = 0; while (n < s.turns) n++; return n }";
   const workflow = await parse(document({ node: "code", label: "count", code }));
   await runLocally(workflow, { turns: 5e6 });
   const before = process.cpuUsage();
   await runLocally(workflow, { turns: 5e6 });
-  const turns = Math.round((5e6 * 3.5e6) / process.cpuUsage(before).user);
+  const turns = Math.round((5e6 * CODE_MS * 1000) / process.cpuUsage(before).user);
 
   const server = await startTemporal();
   const stop = new AbortController();
