@@ -18,7 +18,7 @@ import { ROOT } from "../support/cli.js";
 
 // Requests cost several times what diagnostics do, so they are made of one prefix in this many.
 const ASK_EVERY = 97;
-// A prefix takes about 7 ms, and there are over 60,000. CI sets this to 3, and 1 checks them all.
+// A prefix takes about 7 ms, and there are over 60,000. CI sets this to 1, which checks them all.
 const STEP = Number(process.env.PREFIX_STEP ?? ASK_EVERY);
 
 export const EXAMPLES = ["examples", "templates"]

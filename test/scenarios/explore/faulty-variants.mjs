@@ -105,7 +105,11 @@ const FAULTS = {
   ],
 };
 
-export const EXAMPLES = Object.keys(FAULTS).concat("patterns/lead-writes-fan-out.yaml");
+export const EXAMPLES = Object.keys(FAULTS).concat(
+  "patterns/lead-writes-fan-out.yaml",
+  "chat/chat.yaml",
+  "invoice-intake/invoice-intake.yaml",
+);
 
 export const VARIANTS = Object.entries(FAULTS).flatMap(([example, faults]) =>
   faults.map(([kind, text, replacement]) => ({ example, kind, text, replacement })),
