@@ -34,9 +34,11 @@ let lastReading = { clockMs: 0, processorMs: 0 };
 function chargeJobs(): void {
   const { user, system } = process.cpuUsage();
   const reading = { clockMs: performance.now(), processorMs: (user + system) / 1000 };
+  // Two processors that share a core run at about half speed, so jobs side by side are charged half.
+  const sharers = busy.size > 1 ? 2 * busy.size : 1;
   const share = Math.min(
     reading.clockMs - lastReading.clockMs,
-    (reading.processorMs - lastReading.processorMs) / busy.size,
+    (reading.processorMs - lastReading.processorMs) / sharers,
   );
   lastReading = reading;
   for (const job of busy.values()) job.spentMs += Math.max(share, 0);

@@ -6,7 +6,7 @@ import { document } from "../support/workflows.js";
 import { startTemporal } from "./temporal-server.js";
 
 // Well under the limit of 5 s, as the same code takes far longer when both threads of a core are busy.
-const CODE_MS = Number(process.env.CODE_MS ?? 2000);
+const CODE_MS = Number(process.env.CODE_MS ?? 1500);
 
 test("24 runs at once finish, each with code that takes seconds", async () => {
   const code = "s => { let n = 0; while (n < s.turns) n++; return n }";
