@@ -92,7 +92,7 @@ function checkRouter(node: RouterNode, { report }: Rules): void {
     report.error("missing-key", message, at(node));
     return;
   }
-  const [stray] = given(byValue ? ["state", "instructions", "unsure"] : ["otherwise"]);
+  const [stray] = given(byValue ? ["state", "instructions", "unsure", "examples"] : ["otherwise"]);
   if (stray) {
     const message = byValue
       ? `A router with "value" asks no judge, so it takes no ${quote(stray)}.`

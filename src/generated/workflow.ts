@@ -447,6 +447,7 @@ export interface JudgeNode {
    */
   state: import("../base/json.js").Json;
   out: SchemaReference4;
+  examples?: Examples;
   /**
    * In a check only: the least probability of yes that passes.
    */
@@ -464,6 +465,23 @@ export interface JudgeNode {
    * The model to ask, such as anthropic/<id> or an alias from the config.
    */
   model?: string;
+}
+/**
+ * A file of cases with their right answers, which the judge is shown.
+ */
+export interface Examples {
+  /**
+   * Cases as for docket eval, at a path relative to this file.
+   */
+  file: string;
+  /**
+   * The column of right answers. Default: expected.
+   */
+  expected?: string;
+  /**
+   * Show only this many: those most like the state. Default: all.
+   */
+  nearest?: number;
 }
 /**
  * How often a failed call is tried.
@@ -636,6 +654,7 @@ export interface RouterNode {
    */
   state?: import("../base/json.js").Json;
   instructions?: Instructions2;
+  examples?: Examples1;
   /**
    * Diverts the run when the judge's confidence is low.
    */
@@ -670,6 +689,23 @@ export interface RouterNode {
    * The model to ask, such as anthropic/<id> or an alias from the config.
    */
   model?: string;
+}
+/**
+ * A file of cases with their right answers, which the judge is shown.
+ */
+export interface Examples1 {
+  /**
+   * Cases as for docket eval, at a path relative to this file.
+   */
+  file: string;
+  /**
+   * The column of right answers. Default: expected.
+   */
+  expected?: string;
+  /**
+   * Show only this many: those most like the state. Default: all.
+   */
+  nearest?: number;
 }
 /**
  * How often a failed call is tried.
@@ -1458,6 +1494,26 @@ export interface EndNode {
    * A template for a message. The workflow fails with the code ended.
    */
   error?: string;
+}
+/**
+ * A file of cases with their right answers, which the judge is shown.
+ *
+ * This interface was referenced by `WorkflowDocument`'s JSON-Schema
+ * via the `definition` "Examples".
+ */
+export interface Examples2 {
+  /**
+   * Cases as for docket eval, at a path relative to this file.
+   */
+  file: string;
+  /**
+   * The column of right answers. Default: expected.
+   */
+  expected?: string;
+  /**
+   * Show only this many: those most like the state. Default: all.
+   */
+  nearest?: number;
 }
 /**
  * The tools whose calls a person must approve, and how long they have.

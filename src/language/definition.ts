@@ -4,6 +4,7 @@ import type { Position } from "../base/diagnostic.js";
 import type { Json, JsonSchema } from "../base/json.js";
 import type * as Written from "../generated/workflow.js";
 import type { SchemaReference } from "../schema/references.js";
+import type { Examples } from "./examples.js";
 
 export interface Definition {
   name: string;
@@ -52,13 +53,14 @@ export interface Branch {
 
 /** `codeLines[n]` is where line `n` of the code (from 0) starts in its file. */
 export type CodeNode = Loaded<Written.CodeNode, { code: string; codeLines: Position[] }>;
-export type JudgeNode = Loaded<Written.JudgeNode>;
+export type JudgeNode = Loaded<Written.JudgeNode, { examples?: Examples }>;
 export type AgentNode = Loaded<Written.AgentNode, { instructions?: string; verify?: Review }>;
 export type RouterNode = Loaded<
   Written.RouterNode,
   {
     branches: Record<string, Branch>;
     instructions?: string;
+    examples?: Examples;
     unsure?: { below: number; branch: string };
     otherwise?: string;
   }

@@ -1,6 +1,6 @@
 // Groups states that are equal or nearly so. A model that had trained on one of them would look
 // better on the others than it is.
-import type { Field } from "./terms.js";
+import type { Field } from "../base/terms.js";
 
 /** The share of their shingles that two states must have in common (Jaccard's index). */
 const NEARLY_EQUAL = 0.7;

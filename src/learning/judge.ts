@@ -3,13 +3,13 @@ import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { DocketError, messageOf } from "../base/errors.js";
 import { isObject, type Json, sameJson } from "../base/json.js";
+import { fieldsOf } from "../base/terms.js";
 import { quote } from "../base/wording.js";
 import type { JudgeReply, JudgeRequest } from "../protocol/host.js";
 import { LEARNED_PREFIX } from "../protocol/model-names.js";
 import { addSpent, nothingSpent, type TokenUsage } from "../protocol/usage.js";
 import { type LoadedModel, readModel } from "./file.js";
 import { type Labels, type Prediction, textOf } from "./model.js";
-import { fieldsOf } from "./terms.js";
 
 export type Judge = (request: JudgeRequest) => Promise<JudgeReply<unknown>>;
 

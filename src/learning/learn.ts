@@ -1,6 +1,7 @@
 // From labelled states to a model with a promise, or to how many more it would take.
 import { getOwn, type Json } from "../base/json.js";
 import { Random } from "../base/random.js";
+import { type Field, fieldsOf } from "../base/terms.js";
 import type { Questions } from "../language/questions.js";
 import {
   answersNeeded,
@@ -13,7 +14,6 @@ import {
 import { type Classifier, trainClassifier } from "./classifier.js";
 import { groupDuplicates } from "./duplicates.js";
 import { classesOf, type Fitted, featuresOf, type Labels, Predictor } from "./model.js";
-import { type Field, fieldsOf } from "./terms.js";
 import { countTerms, Vocabulary } from "./vocabulary.js";
 
 export interface LabelledState {

@@ -1,9 +1,9 @@
 // A learned judge as data, and what it makes of a state.
 import { type Json, mapValues } from "../base/json.js";
+import type { Field } from "../base/terms.js";
 import { type Answer, type Answers, answerValue, optionsOf } from "../language/answers.js";
 import type { Question, Questions } from "../language/questions.js";
 import { type Classifier, probabilitiesOf } from "./classifier.js";
-import type { Field } from "./terms.js";
 import { type TermCounts, type Vector, Vocabulary } from "./vocabulary.js";
 
 /** Plain answers by question id. */

@@ -1,5 +1,5 @@
 // The terms that a model knows, and a state as a vector of their weights (sublinear TF-IDF).
-import { type Field, pieceTerms, wordTerms } from "./terms.js";
+import { type Field, pieceTerms, wordTerms } from "../base/terms.js";
 
 /** Sparse: only the positions in `at` are not zero. */
 export interface Vector {

@@ -3,6 +3,7 @@
 import type { FileReference } from "../base/file-reference.js";
 import type { Json, JsonSchema } from "../base/json.js";
 import type { Answer } from "../language/answers.js";
+import type { Example } from "../language/examples.js";
 import type { Question } from "../language/questions.js";
 import type { TokenUsage } from "./usage.js";
 
@@ -62,6 +63,8 @@ export interface ReplyDetails {
 export interface JudgeRequest extends Request {
   state: Json;
   questions: Record<string, Question>;
+  /** Set if the node has `examples`. With `nearest`, the most alike is last. */
+  examples?: Example[];
 }
 
 /** `value` holds plain answers by question id, taken as certain. */

@@ -1,5 +1,6 @@
-// What a state says, as the terms that a text classifier or a search counts.
-import { isObject, type Json } from "../base/json.js";
+// What a state says, as the terms that a text classifier or a search counts. Learned judges
+// and the choice of examples are stored, so the terms of a state must never change.
+import { isObject, type Json } from "./json.js";
 
 /** In scripts without spaces each character is a word. Their pairs then do the work of words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
