@@ -1,6 +1,6 @@
 // Which folders of src/ may import which. `npm run generate` turns this into the linter's rules.
 
-const CORE = ["base", "generated", "schema", "language", "protocol"];
+const CORE = ["base", "generated", "schema", "rows", "language", "protocol"];
 const RUNNING = [...CORE, "load", "check", "engine", "sandbox", "journal", "runtime"];
 
 /** A folder names only folders above it, so there can be no cycle. */
@@ -8,6 +8,7 @@ const LAYERS = {
   base: [],
   generated: ["base"],
   schema: ["base", "generated"],
+  rows: ["base"],
   language: ["base", "generated", "schema"],
   protocol: ["base", "generated", "schema", "language"],
   markup: ["base"],

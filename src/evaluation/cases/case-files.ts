@@ -7,10 +7,10 @@ import { readBytes } from "../../base/files.js";
 import { isObject, type Json, type JsonObject, mapValues, toJson } from "../../base/json.js";
 import type { Definition } from "../../language/definition.js";
 import { referenceOf, withLocalFiles, withMarkedFiles } from "../../load/local-files.js";
+import { BadRow } from "../../rows/spelling.js";
 import { holdsFileObjects, MemoryFiles } from "../../runtime/files.js";
 import { storeHandedFiles } from "../../runtime/handed-files.js";
 import { selfContained } from "../../schema/references.js";
-import { BadCase } from "./spelling.js";
 
 export class CaseFiles {
   /** By hash. A file on disk is read again only when the run stores it, so they are never all in memory. */
@@ -40,7 +40,7 @@ export class CaseFiles {
       ) as JsonObject;
     } catch (error) {
       if (!(error instanceof DocketError)) throw error;
-      throw new BadCase(error.message);
+      throw new BadRow(error.message);
     }
   }
 

@@ -7,14 +7,15 @@ import { kindOf, plural, quote } from "../../base/wording.js";
 import { State } from "../../engine/state.js";
 import type { Definition } from "../../language/definition.js";
 import { compileProjection } from "../../language/template.js";
+import { readRows } from "../../load/rows.js";
+import { listedRows } from "../../rows/json.js";
+import { type Row, refuseRows } from "../../rows/row.js";
+import { BadRow, fold, matchName } from "../../rows/spelling.js";
 import type { Judge } from "../lift.js";
 import { keysRead } from "../reads.js";
 import { CaseFiles } from "./case-files.js";
 import { compileExpected, type Expected, questionsOf } from "./expected.js";
-import { listedRows, readRows } from "./files.js";
 import { type Labelling, labelsOf } from "./labels.js";
-import { type Row, refuseCases } from "./row.js";
-import { BadCase, fold, matchName } from "./spelling.js";
 import { compileCaseState } from "./state.js";
 
 /** A file's path, or the cases themselves. */
@@ -73,7 +74,7 @@ function compileCase(
   const questions = new Map<string, string | undefined>();
 
   function split({ fields, cells }: Row): [JsonObject, Json | undefined] {
-    if (!isObject(fields)) throw new BadCase(`A case is an object, but this is ${kindOf(fields)}.`);
+    if (!isObject(fields)) throw new BadRow(`A case is an object, but this is ${kindOf(fields)}.`);
     const rest: JsonObject = {};
     const answers: JsonObject = {};
     for (const [field, value] of Object.entries(withColumnLifted(fields, column))) {
@@ -85,7 +86,7 @@ function compileCase(
     const { "": whole, ...each } = answers;
     const hasEach = Object.keys(each).length > 0;
     if (hasEach && whole !== undefined)
-      throw new BadCase(`Give either ${quote(column)} or a field for each question, not both.`);
+      throw new BadRow(`Give either ${quote(column)} or a field for each question, not both.`);
     const isBare = keys?.every((key) => !Object.hasOwn(rest, key));
     const nested = isBare ? [rest.state, rest.input, rest.item].find(isObject) : undefined;
     return [nested ?? rest, hasEach ? each : whole];
@@ -100,7 +101,7 @@ function compileCase(
     show(State.of(state));
     const expected = given === undefined ? [{}] : expectedOf(given, state, { labels, recorded });
     if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
-      throw new BadCase(`It has no answer at ${quote(column)}.`);
+      throw new BadRow(`It has no answer at ${quote(column)}.`);
     return { name: nameOf(row), state, expected };
   };
 }
@@ -115,8 +116,8 @@ async function rowsOf(
     const file = source instanceof URL ? fileURLToPath(source) : source;
     return [
       file,
-      await readRows(file, {
-        name: column,
+      readRows(file, {
+        expected: column,
         answers,
         matches: (name) => questionIn(name, column) !== undefined,
       }),
@@ -125,7 +126,7 @@ async function rowsOf(
   try {
     return ["The list", listedRows(await files.take(source), "The cases")];
   } catch (error) {
-    if (error instanceof NotJson) refuseCases(`The cases are not JSON: ${error.message}.`);
+    if (error instanceof NotJson) refuseRows(`The cases are not JSON: ${error.message}.`);
     throw error;
   }
 }
@@ -148,7 +149,7 @@ export async function readCases(
 ): Promise<Case[]> {
   const leaked = keysRead(judge.node)?.find((key) => questionIn(key, column) !== undefined);
   if (leaked !== undefined) {
-    refuseCases(
+    refuseRows(
       `${quote(judge.name)} reads ${quote(leaked)}, so that cannot hold the right answers. Name another column with --expected.`,
     );
   }
@@ -166,7 +167,7 @@ export async function readCases(
     try {
       return readCase(row);
     } catch (error) {
-      if (!(error instanceof BadCase || error instanceof Failure)) throw error;
+      if (!(error instanceof BadRow || error instanceof Failure)) throw error;
       problems.push(`${origin}, ${row.place}: ${error.message}`);
       return [];
     }
@@ -174,8 +175,8 @@ export async function readCases(
   if (problems.length > 0) {
     const more = problems.length - MOST_PROBLEMS;
     const rest = more > 0 ? [`And ${plural(more, "more bad case")}.`] : [];
-    refuseCases([...problems.slice(0, MOST_PROBLEMS), ...rest].join("\n"));
+    refuseRows([...problems.slice(0, MOST_PROBLEMS), ...rest].join("\n"));
   }
-  if (cases.every(({ expected }) => expected.length === 0)) refuseCases(`${origin} has no cases.`);
+  if (cases.every(({ expected }) => expected.length === 0)) refuseRows(`${origin} has no cases.`);
   return cases;
 }

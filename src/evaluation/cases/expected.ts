@@ -17,11 +17,17 @@ import { DEFAULTS, type PickNode, type SiftNode } from "../../language/definitio
 import type { Question } from "../../language/questions.js";
 import { type Questions, readQuestions } from "../../language/questions.js";
 import { compileTemplate } from "../../language/template.js";
+import {
+  BadRow,
+  matchName,
+  readNumber,
+  readPythonList,
+  readStructure,
+} from "../../rows/spelling.js";
 import { selfContained } from "../../schema/references.js";
 import type { Judge } from "../lift.js";
 import type { Label } from "../verdicts.js";
 import { isBlank, type Labelling, readLabel } from "./labels.js";
-import { BadCase, matchName, readNumber, readPythonList, readStructure } from "./spelling.js";
 
 /** By question. A sift has one for each item, and every other kind just one. */
 export type Expected = Record<string, Label>[];
@@ -41,7 +47,7 @@ function byQuestion(ids: string[], given: Json): JsonObject {
   const value = typeof given === "string" ? readStructure(given) : given;
   if (!isObject(value)) {
     if (ids.length === 1) return { [ids[0] as string]: given };
-    throw new BadCase(
+    throw new BadRow(
       `The judge has several questions, so give ${listOf(ids.map((id) => `expected.${id}`))}.`,
     );
   }
@@ -49,7 +55,7 @@ function byQuestion(ids: string[], given: Json): JsonObject {
   for (const [written, answer] of Object.entries(value)) {
     const id = matchName(written, ids);
     if (id === undefined) {
-      throw new BadCase(
+      throw new BadRow(
         `The judge has no question ${quote(written)}, only ${listOf(ids.map(quote), "and")}.`,
       );
     }
@@ -86,7 +92,7 @@ function compileShown(node: PickNode | SiftNode): (state: JsonObject) => [Json[]
 
 /** An item may be named by its option (`item_2`), its index, its description or itself. */
 function readPick({ allowNone }: PickNode, items: Json[], shown: Json[], given: Json): string {
-  if (items.length === 0 && !allowNone) throw new BadCase("There is nothing to pick from.");
+  if (items.length === 0 && !allowNone) throw new BadRow("There is nothing to pick from.");
   const options = [...items.map((_, index) => `item_${index}`), ...(allowNone ? ["none"] : [])];
   const written = given === null ? "none" : toText(given);
   const option = matchName(written, options);
@@ -103,7 +109,7 @@ function readPick({ allowNone }: PickNode, items: Json[], shown: Json[], given: 
       : [],
   );
   if (meant.length === 1) return meant[0] as string;
-  throw new BadCase(
+  throw new BadRow(
     meant.length > 1
       ? `The expected pick ${quote(given)} could be ${listOf(meant)}. Write one of those.`
       : `The expected pick must be ${listOf(options)}, but is ${quote(given)}.`,
@@ -117,7 +123,7 @@ function onePerItem(given: Json, count: number): Json[] {
       : given;
   const list = Array.isArray(value) ? value : [count === 1 ? given : value];
   if (list.length === count) return list;
-  throw new BadCase(
+  throw new BadRow(
     `Give a list with one expected answer for each of the ${plural(count, "item")}, not ${quote(given)}.`,
   );
 }

@@ -3,8 +3,8 @@ import { getOwn, type Json, toText } from "../../base/json.js";
 import { didYouMean, listOf, quote } from "../../base/wording.js";
 import { optionsOf } from "../../language/answers.js";
 import type { Question } from "../../language/questions.js";
+import { BadRow, matchName, readBoolean, readNumber, readPythonList } from "../../rows/spelling.js";
 import type { Label } from "../verdicts.js";
-import { BadCase, matchName, readBoolean, readNumber, readPythonList } from "./spelling.js";
 
 /** How to read a case's answers. */
 export interface Labelling {
@@ -56,7 +56,7 @@ function matchLevel(id: string, levels: string[], written: string): number | und
     second === undefined
       ? `may be ${quote(first)}`
       : `could be ${quote(first)} or ${quote(second)}`;
-  throw new BadCase(
+  throw new BadRow(
     `The expected ${quote(id)} is ${written.trim()}, which ${could}, as levels count from 0 and their texts do not. Write the level's text, or map the numbers: --labels ${quote(`${number}=${first}`)}.`,
   );
 }
@@ -84,7 +84,7 @@ function refuse(id: string, question: Question, given: Json): never {
     typeof given === "object"
       ? ""
       : ` If it stands for one of them, say which: --labels ${quote(example)}.`;
-  throw new BadCase(
+  throw new BadRow(
     `The expected ${quote(id)} must be ${allowed}, but is ${quote(given)}.${didYouMean(written, labels) || advice}`,
   );
 }

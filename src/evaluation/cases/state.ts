@@ -12,11 +12,11 @@ import {
 } from "../../check/shape.js";
 import { stateAt, typeOfPath } from "../../check/state-at.js";
 import type { Definition } from "../../language/definition.js";
+import { BadRow, matchName, readBoolean, readNumber, readStructure } from "../../rows/spelling.js";
 import { selfContained } from "../../schema/references.js";
 import { compileValidator } from "../../schema/validation.js";
 import type { Judge } from "../lift.js";
 import { keysRead, readsOf } from "../reads.js";
-import { BadCase, matchName, readBoolean, readNumber, readStructure } from "./spelling.js";
 
 interface Column {
   path: string[];
@@ -51,9 +51,7 @@ function readCell(name: string, cell: string, { shape, optional }: Column): Json
     : may("boolean")
       ? ""
       : " Write it as JSON.";
-  throw new BadCase(
-    `${quote(name)} must be ${describeShape(shape)}, but is ${quote(cell)}.${hint}`,
-  );
+  throw new BadRow(`${quote(name)} must be ${describeShape(shape)}, but is ${quote(cell)}.${hint}`);
 }
 
 /** Text where the state can only hold a file is its path, here marked to be read later. */

@@ -1,9 +1,9 @@
 // Names and values as people and spreadsheets write them.
-import type { Json } from "../../base/json.js";
-import { parseExactJson, wouldBeRounded } from "../../base/numbers.js";
+import type { Json } from "../base/json.js";
+import { parseExactJson, wouldBeRounded } from "../base/numbers.js";
 
-/** Something wrong with one case. Whoever reads the case adds its place. */
-export class BadCase extends Error {}
+/** Something wrong with one row. Whoever reads the row adds its place. */
+export class BadRow extends Error {}
 
 /** The same for `requiredTopics`, `Required Topics` and `required_topics`. */
 export function fold(name: string): string {

@@ -1,12 +1,5 @@
-// The list of cases in a file, however pandas or Hugging Face laid it out.
-import {
-  isObject,
-  type Json,
-  type JsonObject,
-  mapValues,
-  member,
-  valueAt,
-} from "../../base/json.js";
+// The list of rows in a file, however pandas or Hugging Face laid it out.
+import { isObject, type Json, type JsonObject, mapValues, member, valueAt } from "../base/json.js";
 
 /** The page of rows that Hugging Face's data set viewer serves. It names each class. */
 function fromViewer({ features, rows }: JsonObject): Json[] | undefined {

@@ -1,9 +1,8 @@
-// Cases as a spreadsheet saves them.
+// Rows as a spreadsheet saves them.
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import { readText } from "../../base/files.js";
-import { LIMITS } from "../../base/limits.js";
-import { listOf, plural, quote } from "../../base/wording.js";
-import { type ExpectedColumn, type Row, refuseCases } from "./row.js";
+import { listOf, plural, quote } from "../base/wording.js";
+import { withoutFormulaGuard } from "./csv.js";
+import { type KnownColumns, type Row, refuseRows } from "./row.js";
 import { fold } from "./spelling.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -12,41 +11,54 @@ const TOP: Options = { to: 50, skip_records_with_error: true };
 
 const isFilled = (cell: string): boolean => cell.trim() !== "";
 
-function parseRows(text: string, options: Options): string[][] {
+function parseCells(text: string, options: Options): string[][] {
   return parse(text, { relax_column_count: true, relax_quotes: true, ...options });
 }
 
-/** The header is the row that names the expected answers, and so it also shows the delimiter. */
+/** The header is the row that names a known column, and so it also shows the delimiter. */
 function findHeader(
   text: string,
-  isExpected: (column: string) => boolean,
+  isKnown: (column: string) => boolean,
 ): { delimiter: string; index: number } | undefined {
   const candidates = DELIMITERS.flatMap((delimiter) =>
-    parseRows(text, { ...TOP, delimiter, ltrim: delimiter !== "\t" }).flatMap((cells, index) =>
-      cells.some(isExpected) ? [{ delimiter, index, width: cells.filter(isFilled).length }] : [],
+    parseCells(text, { ...TOP, delimiter, ltrim: delimiter !== "\t" }).flatMap((cells, index) =>
+      cells.some(isKnown) ? [{ delimiter, index, width: cells.filter(isFilled).length }] : [],
     ),
   ).sort((a, b) => a.index - b.index || b.width - a.width);
   // A title may be that one word.
   return candidates.find(({ width }) => width > 1) ?? candidates[0];
 }
 
+/** With no column to know it by, the header is the first row. Its delimiter is the one that splits it most. */
+function likelyHeader(text: string): { delimiter: string; index: number } {
+  const [best] = DELIMITERS.map((delimiter) => {
+    const rows = parseCells(text, { ...TOP, delimiter });
+    const index = Math.max(
+      0,
+      rows.findIndex((cells) => cells.some(isFilled)),
+    );
+    return { delimiter, index, width: rows[index]?.length ?? 0 };
+  }).sort((a, b) => b.width - a.width);
+  return best as { delimiter: string; index: number };
+}
+
 /** Spaces that the header has beside every separator are layout, as in `text, label` or `text | label`. */
-function parseTable(text: string, delimiter: string, index: number): string[][] {
-  const header = (parseRows(text, { ...TOP, delimiter })[index] ?? []).filter(isFilled);
+function parseUnpadded(text: string, delimiter: string, index: number): string[][] {
+  const header = (parseCells(text, { ...TOP, delimiter })[index] ?? []).filter(isFilled);
   const hasAll = (cells: string[], space: RegExp): boolean =>
     delimiter !== "\t" && cells.length > 0 && cells.every((cell) => space.test(cell));
-  const table = parseRows(text, { delimiter, ltrim: hasAll(header.slice(1), /^ /) });
+  const table = parseCells(text, { delimiter, ltrim: hasAll(header.slice(1), /^ /) });
   // The parser's own `rtrim` refuses a cell that only starts with a quotation.
   const isPadded = hasAll(header.slice(0, -1), / $/);
   return isPadded ? table.map((cells) => cells.map((cell) => cell.trimEnd())) : table;
 }
 
 function refuseHeader(file: string, text: string, expected: string): never {
-  const rows = parseRows(text, { ...TOP, delimiter: DELIMITERS }).map((cells) =>
+  const rows = parseCells(text, { ...TOP, delimiter: DELIMITERS }).map((cells) =>
     cells.filter(isFilled),
   );
   const likely = rows.find((cells) => cells.length > 1) ?? rows.flat().slice(0, 1);
-  return refuseCases(
+  return refuseRows(
     `${file} has no column ${quote(expected)}, only ${listOf(likely.map(quote), "and")}. Name the column of right answers with --expected.`,
   );
 }
@@ -74,12 +86,12 @@ function rowOfMergedRows(
   table: string[][],
   start: number,
   delimiter: string,
-  expected: ExpectedColumn,
+  columns: KnownColumns,
 ): number {
   const header = table[start] as string[];
-  const column = header.findIndex(expected.matches);
+  const column = header.findIndex(columns.matches);
   const given = table.slice(start + 1).map((cells) => cells[column] ?? "");
-  const answers = new Set([...expected.answers, ...given].filter(isFilled).map(fold));
+  const answers = new Set([...(columns.answers ?? []), ...given].filter(isFilled).map(fold));
   const isRow = (line: string): boolean => {
     const cells = line.split(delimiter);
     if (cells.length !== header.length || cells.length === 1) return false;
@@ -93,24 +105,27 @@ function rowOfMergedRows(
   });
 }
 
-export function readTable(file: string, expected: ExpectedColumn): Row[] {
-  const text = readText(file, LIMITS.inputBytes).replace(/\r\n?/g, "\n");
+export function parseTable(written: string, file: string, columns: KnownColumns): Row[] {
+  const text = written.replace(/\r\n?/g, "\n");
   if (!isFilled(text)) return [];
   const { delimiter, index } =
-    findHeader(text, expected.matches) ?? refuseHeader(file, text, expected.name);
+    findHeader(text, columns.matches) ??
+    (columns.expected === undefined
+      ? likelyHeader(text)
+      : refuseHeader(file, text, columns.expected));
   let table: string[][];
   try {
-    table = parseTable(text, delimiter, index);
+    table = parseUnpadded(text, delimiter, index);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "A quote is never closed" : error.message;
-    return refuseCases(`${file}, row ${Number(error.records) + 1}: ${cause}.`);
+    return refuseRows(`${file}, row ${Number(error.records) + 1}: ${cause}.`);
   }
   const stray = rowWithStrayQuote(table, text);
-  if (stray >= 0) refuseCases(`${file}, row ${stray + 1}: A quote is never closed.`);
-  const merged = rowOfMergedRows(table, index, delimiter, expected);
+  if (stray >= 0) refuseRows(`${file}, row ${stray + 1}: A quote is never closed.`);
+  const merged = rowOfMergedRows(table, index, delimiter, columns);
   if (merged >= 0) {
-    refuseCases(
+    refuseRows(
       `${file}, row ${merged + 1}: A quote opens here and only closes in a later row, which would make them one. Put quotes around each such cell, and double those inside it.`,
     );
   }
@@ -118,17 +133,23 @@ export function readTable(file: string, expected: ExpectedColumn): Row[] {
   const folded = header.map(fold);
   const twice = header.find((name, column) => name !== "" && folded.indexOf(fold(name)) < column);
   if (twice !== undefined)
-    refuseCases(`${file}, row ${index + 1}: Two columns are named ${quote(twice)}.`);
+    refuseRows(`${file}, row ${index + 1}: Two columns are named ${quote(twice)}.`);
+
+  // In anybody else's file, an apostrophe at the start of a cell is part of its text.
+  const isOurs = header.includes("$source") || header.includes("runId");
+  const read = isOurs ? withoutFormulaGuard : String;
 
   return table.flatMap((cells, row): Row[] => {
     if (row <= index || !cells.some(isFilled)) return [];
     const place = `row ${row + 1}`;
     if (cells.slice(header.length).some(isFilled)) {
-      refuseCases(
+      refuseRows(
         `${file}, ${place}: It has ${plural(cells.length, "cell")}, and the header ${header.length}. Put quotes around text that holds ${quote(delimiter)}.`,
       );
     }
-    const named = header.flatMap((name, column) => (name ? [[name, cells[column] ?? ""]] : []));
+    const named = header.flatMap((name, column) =>
+      name ? [[name, read(cells[column] ?? "")]] : [],
+    );
     return [{ place, fields: Object.fromEntries(named), cells: true }];
   });
 }
