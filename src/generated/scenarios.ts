@@ -274,6 +274,10 @@ export interface ScriptedReply {
    */
   deadline?: true;
   /**
+   * Whether the branch stops at this wait node or question, which leaves the run waiting. By default a wait ends at once.
+   */
+  waiting?: boolean;
+  /**
    * The tools that an agent calls in this turn.
    *
    * Items: One tool call.

@@ -1,6 +1,6 @@
 import type { Environment } from "../base/secrets.js";
 import type { Cancellation } from "../engine/cancellation.js";
-import type { Port } from "../engine/port.js";
+import type { Port, Timer } from "../engine/port.js";
 import { Cancelled } from "../engine/stops.js";
 import type { Definition } from "../language/definition.js";
 import type { CallError } from "../protocol/call-error.js";
@@ -51,6 +51,8 @@ export interface Responder {
   scripted?: {
     /** Tells the script that the journal answered a call, so that its lists keep their place. */
     skip(call: Call): void;
+    /** Whether the branch stops at this wait, which otherwise ends at once. */
+    stopsAt?(timer: Timer): boolean;
     beforeNode?: Port["beforeNode"];
   };
 }

@@ -7,15 +7,15 @@ import { Waiting } from "../engine/stops.js";
 import { LONGEST_SLEEP_MS } from "./deadlines.js";
 import type { PortOptions } from "./port.js";
 
-/** Journals when the wait ends, so that no resume moves it. A scripted run's ends at once. */
-export async function startWait(
-  { address, node, until }: Timer,
-  { responder, trace }: PortOptions,
-): Promise<number> {
+/** Journals when the wait ends, so that no resume moves it. A script ends it at once, or stops there. */
+export async function startWait(timer: Timer, { responder, trace }: PortOptions): Promise<number> {
+  const { address, node, until } = timer;
   const now = Date.now();
   const asked = "at" in until ? until.at : timeAfter(now, until.for);
-  const wakeAt = responder.scripted ? now : asked;
+  const stops = responder.scripted?.stopsAt?.(timer);
+  const wakeAt = responder.scripted && !stops ? now : asked;
   await trace.commit({ type: "wait.start", address, node, wakeAt });
+  if (stops) throw new Waiting([], wakeAt);
   return wakeAt;
 }
 

@@ -2,6 +2,7 @@
 
 import { getOwn, type Json, sameJson } from "../base/json.js";
 import { didYouMean, listOf, plural, quote } from "../base/wording.js";
+import type { Timer } from "../engine/port.js";
 import { FatalFailure } from "../engine/stops.js";
 import type { ScriptedReply } from "../generated/scenarios.js";
 import { lastStep } from "../protocol/addresses.js";
@@ -58,13 +59,20 @@ export function createScript(
   { replies, inherited, tools }: Pick<Scenario, "replies" | "inherited" | "tools">,
   taken = new Map<string, number>(),
 ): Script {
-  function take(call: Call): ScriptedReply | undefined {
-    const key = replyKeys(call).find((candidate) => Object.hasOwn(replies, candidate));
+  function take(keys: string[]): ScriptedReply | undefined {
+    const key = keys.find((candidate) => Object.hasOwn(replies, candidate));
     if (key === undefined) return undefined;
     const given = replies[key];
     const count = taken.get(key) ?? 0;
     taken.set(key, count + 1);
     return Array.isArray(given) ? given[count] : given;
+  }
+
+  function stopsAt({ address, node }: Timer): boolean {
+    const reply = take([address, node]);
+    if (!reply || reply.waiting !== undefined) return reply?.waiting === true;
+    const message = `The reply for the wait at ${address} must be { waiting: true } or { waiting: false }.`;
+    throw new FatalFailure("no_reply", message);
   }
 
   function noReply(call: Call): FatalFailure {
@@ -87,7 +95,12 @@ export function createScript(
     toolNames: () => [...Object.keys(tools), ...toolsWithReplies(replies)],
     modelOf: (call) => ("model" in call.request ? call.request.model : undefined),
     respond(call) {
-      const reply = take(call);
+      const reply = take(replyKeys(call));
+      if (reply?.waiting && call.kind === "ask") return undefined;
+      if (reply?.waiting) {
+        const message = `The scenario leaves the ${call.kind} call at ${call.address} waiting, but only a wait or a question can be.`;
+        throw new FatalFailure("no_reply", message);
+      }
       if (!reply && call.kind !== "ask") throw noReply(call);
       if (reply?.error !== undefined) throw scriptedError(call, reply);
       if (reply?.deadline && !(call.kind === "ask" && call.deadline !== undefined)) {
@@ -96,7 +109,7 @@ export function createScript(
       }
       return reply;
     },
-    scripted: { skip: take },
+    scripted: { skip: (call) => take(replyKeys(call)), stopsAt },
     unused: () =>
       Object.entries(replies).flatMap(([key, given]) => {
         const parents = [getOwn(inherited, key) ?? []].flat();

@@ -5,13 +5,13 @@ import { load, run } from "../../src/index.js";
 import { Coverage } from "../../src/scenarios/coverage.js";
 import { recordRun } from "../../src/scenarios/recording/record.js";
 import { runScenario } from "../../src/scenarios/run-scenario.js";
-import { askNode, journaled } from "../runtime/journaled.js";
+import { askNode, journaled, mapNode } from "../runtime/journaled.js";
 import { folder } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 
 afterEach(() => vi.useRealTimers());
 
-test("a run is recorded at each stop but a wait, and its replay covers what it did", async () => {
+test("a run is recorded at each stop, and its replay covers what it did", async () => {
   const directory = folder({
     "flow.json": document([
       askNode("sure", { deadline: "1d", default: true }),
@@ -43,7 +43,10 @@ test("a run is recorded at each stop but a wait, and its replay covers what it d
   vi.setSystemTime((await run(workflow, {}, { host, store, runId: "r" })).wakeAt);
   expect((await record()).scenario.expect.questions).toMatchObject([{ address: "sure" }]);
   vi.setSystemTime((await resume()).wakeAt);
-  await expect(record()).rejects.toThrow("it waits at cool until");
+  expect((await record()).scenario).toMatchObject({
+    replies: { cool: { waiting: true } },
+    expect: { status: "waiting" },
+  });
   const [{ address }] = (await resume()).questions;
   await resume({ answers: { [address]: { approved: true, args: { sum: 1 } } }, by: "finance" });
 
@@ -61,4 +64,27 @@ test("a run is recorded at each stop but a wait, and its replay covers what it d
   const replies = { ...scenario.replies, sum: { deadline: true } };
   const { problems } = await runScenario(workflow, { ...scenario, replies, requests: undefined });
   expect(problems).toEqual([expect.stringContaining("has no deadline")]);
+});
+
+test("a recording stops at the waits that its run is at, and passes the others", async () => {
+  const directory = folder({
+    "flow.json": document(
+      mapNode("m", "{times}", [{ node: "wait", label: "until", at: "{item}" }, askNode("q")]),
+    ),
+  });
+  const workflow = await load(join(directory, "flow.json"));
+  const { store } = journaled();
+  const times = ["2001-01-01T00:00:00Z", "2101-01-01T00:00:00Z"];
+  await run(workflow, { times }, { store, runId: "r" });
+  const file = join(directory, "run.scenarios.yaml");
+  const { scenario } = await recordRun(store.read("r"), { file, redact: (value) => value });
+  expect(scenario.replies).toEqual({ "m[1]/until": { waiting: true } });
+  expect(scenario.expect.questions).toMatchObject([{ address: "m[0]/q" }]);
+
+  const problemsWith = async (replies) =>
+    (await runScenario(workflow, { ...scenario, replies })).problems;
+  const until = [{ waiting: false }, { waiting: true }];
+  expect(await problemsWith({ until, q: { waiting: true } })).toEqual([]);
+  expect((await problemsWith({}))[0]).toContain("questions");
+  expect((await problemsWith({ until: { value: 1 } }))[0]).toContain("must be { waiting: true }");
 });

@@ -2,8 +2,8 @@
 // scenario needs. A concurrent run may have made calls that this order never comes to.
 import { DocketError } from "../../base/errors.js";
 import { getOwn, type Json, mapValues, sameJson, setOwn, toJson } from "../../base/json.js";
-import { formatTime } from "../../base/time.js";
 import { quote } from "../../base/wording.js";
+import type { Timer } from "../../engine/port.js";
 import type { WrittenScenario } from "../../generated/scenarios.js";
 import type { Budget } from "../../generated/workflow.js";
 import type { Workflow } from "../../language/workflow.js";
@@ -16,7 +16,7 @@ import { runWith } from "../../runtime/run.js";
 import { differences } from "../differences.js";
 import type { Replies, Scenario } from "../scenario-file.js";
 import { createScript } from "../script.js";
-import { recordedReplies, recordedTools, refusalsIn } from "./replies.js";
+import { recordedReplies, recordedTools, refusalsIn, unfinishedWaits } from "./replies.js";
 
 type Limits = NonNullable<WrittenScenario["budget"]>;
 
@@ -62,14 +62,6 @@ function reviewsGranted({ events }: Replay, past: Past): number {
   return refused < 0 ? reviews.length : refused;
 }
 
-function unfinishedWait(events: RunEvent[]): EventOf<"wait.start"> | undefined {
-  const statuses = new Map<string, string>();
-  for (const event of events)
-    if (event.type === "node.end") statuses.set(event.address, event.status);
-  const waits = events.filter((event) => event.type === "wait.start");
-  return waits.find(({ address }) => statuses.get(address) === "waiting");
-}
-
 export async function replayRun(record: RunRecord, redact: Redact): Promise<Replay> {
   const past = new Past(record.events);
   const original = past.ending;
@@ -77,14 +69,10 @@ export async function replayRun(record: RunRecord, redact: Redact): Promise<Repl
     const state = original ? "was cancelled" : "is still running, or was interrupted";
     throw cannotRecord(record, `it ${state}, so it has no ending to expect. Resume it first.`);
   }
-  const stoppedAt = original.status === "waiting" && unfinishedWait(record.events);
-  if (stoppedAt) {
-    const cause = `it waits at ${stoppedAt.address} until ${formatTime(stoppedAt.wakeAt)}, and a scenario never sleeps. Record it once it has gone on.`;
-    throw cannotRecord(record, cause);
-  }
   const known = redact(recordedReplies(record.events, past));
   const tools = redact(recordedTools(past));
   const refusals = refusalsIn(record.events);
+  const waits = unfinishedWaits(record.events);
 
   async function replayWithin(budget: Limits): Promise<Replay> {
     const replies: Replies = {};
@@ -96,9 +84,13 @@ export async function replayRun(record: RunRecord, redact: Redact): Promise<Repl
       if (reply) setOwn(replies, call.address, reply);
       return script.respond(call, attempt);
     };
+    const stopsAt = ({ address }: Timer): boolean => {
+      if (waits.has(address)) setOwn(replies, address, { waiting: true });
+      return waits.has(address);
+    };
     const events: RunEvent[] = [];
     const result = await runWith(
-      { ...script, respond },
+      { ...script, respond, scripted: script.scripted && { ...script.scripted, stopsAt } },
       frozenWorkflow(record),
       redact(record.input),
       {

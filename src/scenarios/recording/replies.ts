@@ -70,6 +70,16 @@ export function recordedReplies(events: readonly RunEvent[], past: Past): Replie
   return replies;
 }
 
+/** The addresses of the waits that began and have not ended. */
+export function unfinishedWaits(events: readonly RunEvent[]): Set<string> {
+  const waits = new Set<string>();
+  for (const event of events) {
+    if (event.type === "wait.start") waits.add(event.address);
+    if (event.type === "node.end" && event.status === "complete") waits.delete(event.address);
+  }
+  return waits;
+}
+
 /** Failures that depend on what a replay lacks: the order of concurrent calls, and the host's tools. */
 export function refusalsIn(events: readonly RunEvent[]): Map<string, ErrorInfo> {
   const refusals = new Map<string, ErrorInfo>();
