@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.js";
 import { filesIn } from "../base/file-reference.js";
 import { copy, getOwn, type Json } from "../base/json.js";
 import type { Environment } from "../base/secrets.js";
+import { quote } from "../base/wording.js";
 import { CallError } from "../protocol/call-error.js";
 import type { Call, HostToolCall } from "../protocol/calls.js";
 import { asksModel } from "../protocol/calls.js";
@@ -98,6 +99,12 @@ async function runTool(
   files?: RunFiles,
 ): Promise<unknown> {
   const { tool, args } = call.request;
+  const found = toolOf(host, tool);
+  // An MCP server may lose a tool between an agent's call and its approval.
+  if (!found) {
+    const message = `The host no longer has the tool ${quote(tool)}.`;
+    throw new CallError("missing_tool", message, { retryable: false });
+  }
   const context = contextFor(call, attempt, files);
   let shown: unknown;
   if (call.address !== call.nodeAddress) {
@@ -105,7 +112,7 @@ async function runTool(
       if (typeof text === "string") shown = shownWith(text, attached, files);
     };
   }
-  const value = await toolOf(host, tool)?.run(copy(args), context);
+  const value = await found.run(copy(args), context);
   const reply = { value: value ?? null, ...(shown !== undefined && { shown }) };
   return holdsFileObjects(reply) ? storeReturnedFiles(reply, files) : reply;
 }

@@ -1,6 +1,7 @@
 // What a run's journal says has already happened, arranged for replaying it.
 
 import type { Budget } from "../generated/workflow.js";
+import { indexAddress } from "../protocol/addresses.js";
 import type { Call } from "../protocol/calls.js";
 import { usageOf } from "../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../protocol/events.js";
@@ -84,6 +85,8 @@ export class Past {
   readonly calls = new Map<string, PastCall>();
   /** How each node last completed or failed by itself, by its address. */
   readonly nodeEnds = new Map<string, EventOf<"node.end">>();
+  /** The addresses of the items of maps that last ended by failing. */
+  readonly failedItems = new Set<string>();
   /** The tool calls that the engine answered by itself, by their addresses. */
   readonly handled = new Map<string, EventOf<"tool.handled">>();
   /** The waits that have begun, by their addresses. */
@@ -110,6 +113,16 @@ export class Past {
   contradicts(event: NodeEvent): boolean {
     const [place = "", way] = choiceOf(event) ?? [];
     return this.#choices.has(place) && this.#choices.get(place) !== way;
+  }
+
+  /** Undefined if no walk has come to the node. */
+  wayAt(address: string): "node.start" | "node.skip" | undefined {
+    return this.#choices.get(address) as "node.start" | "node.skip" | undefined;
+  }
+
+  /** What the first walk chose at such an event: see `choiceOf`. */
+  choiceAt(place: { type: NodeEvent["type"]; address: string; round?: number }): unknown {
+    return this.#choices.get(keyOf(place));
   }
 
   reached(type: "review.start" | "loop.waited", address: string, round: number): boolean {
@@ -162,6 +175,11 @@ export class Past {
     const choice = choiceOf(event);
     if (choice && !this.#choices.has(choice[0])) this.#choices.set(...choice);
     if (event.type === "review.start") this.#reviews++;
+    if (event.type === "item.end") {
+      const item = indexAddress(event.address, event.index);
+      if (event.status === "failed") this.failedItems.add(item);
+      else this.failedItems.delete(item);
+    }
     if (event.type === "wait.start") this.waits.set(event.address, event);
     if (event.type === "tool.handled") this.handled.set(event.address, event);
     if (event.type !== "node.end" || event.error?.code === "replay_mismatch") return;

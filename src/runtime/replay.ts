@@ -26,6 +26,8 @@ export interface Memory {
   retry?: Set<string>;
   /** Whether an answer waits in the run's mailbox, so that its question may not expire. */
   isPosted?(address: string): boolean;
+  /** Throws if the host no longer has what a call needs that is not in the journal. */
+  checkCall?(call: Call): void;
 }
 
 /** An agent's `tools` are the host's words, which a deploy may change under a finished call. */
@@ -43,7 +45,7 @@ function checkSame(call: Call, recorded: Call): void {
 
 export function withMemory(
   live: Port,
-  { past, reusable, answers, retry, isPosted }: Memory,
+  { past, reusable, answers, retry, isPosted, checkCall }: Memory,
   options: PortOptions,
 ): Port {
   const { platform, responder, meter, trace } = options;
@@ -116,6 +118,7 @@ export function withMemory(
         return expire(call, recorded);
       if (stands(recorded)) return replay(call, recorded);
     }
+    checkCall?.(call);
     const reused = reusable && asksModel(call) && (await reuse(call, cancellation));
     if (reused) return reused;
     await backlog.drained();
@@ -151,6 +154,8 @@ export function withMemory(
     async waitUntil(timer, context) {
       const started = past.waits.get(timer.address);
       if (!started) return live.waitUntil(timer, context);
+      // As with a replayed call, the script's lists must keep their place.
+      responder.scripted?.stopsAt?.(timer);
       trace.show({ ...started, time: Date.now() } as typeof started);
       return finishWait(started.wakeAt, context, options);
     },

@@ -4,7 +4,6 @@ import { quote } from "../base/wording.js";
 import type { Reader } from "../journal/reader.js";
 import { type Journal, journalOf, type Store } from "../journal/store.js";
 import type { Writer } from "../journal/writer.js";
-import type { Definition, Node } from "../language/definition.js";
 import type { EventOf } from "../protocol/events.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
@@ -19,6 +18,7 @@ import { type Decisions, readDecisions, readPosted, runTerminated } from "./ques
 import type { Responder } from "./responder.js";
 import { ReusableReplies } from "./reuse.js";
 import { failuresReportedAs } from "./side-effects.js";
+import { checkStepsLeft } from "./steps-left.js";
 import { type OwnOptions, startOf, type Walk, type WalkOptions, walk } from "./walk.js";
 
 export interface ResumeOptions extends WalkOptions, Decisions {
@@ -56,22 +56,6 @@ function stillReusable(
   return reusable;
 }
 
-/** The workflow without the steps that are over, whose tools the host need no longer have. */
-function stepsLeft(definition: Definition, { nodeEnds }: Past): Definition {
-  function nodesLeft(block: Node[]): Node[] {
-    const lastOver = block.findLastIndex(({ label }) => {
-      const end = nodeEnds.get(label);
-      return end?.status === "complete" || end?.caught;
-    });
-    // Only in these kinds does each inner node run once, with its label as its address.
-    return block.slice(lastOver + 1).map((node) => {
-      if (node.node === "parallel") return { ...node, branches: node.branches.map(nodesLeft) };
-      return node.node === "group" ? { ...node, body: nodesLeft(node.body) } : node;
-    });
-  }
-  return { ...definition, steps: nodesLeft(definition.steps) };
-}
-
 /** Everything that can refuse the resume comes before the first write. */
 async function prepare(
   responder: Responder,
@@ -98,12 +82,10 @@ async function prepare(
   const retry = [...posted.retry, ...(options.retry ?? [])];
   const meter = new Meter(mergeBudget(past.budget, options.budget));
   past.charge(meter);
-  responder.check(
-    retry.length > 0 ? header.definition : stepsLeft(header.definition, past),
-    header.models,
-  );
+  const checkCall = checkStepsLeft(responder, header, past);
   const memory = {
     past,
+    checkCall,
     reusable: stillReusable(journal, header, past),
     answers: new Map([...posted.answers, ...answers].map((answer) => [answer.address, answer])),
     retry: new Set([...retry, ...failuresReportedAs(past.ending?.error, past)]),

@@ -2,8 +2,8 @@ import { cpSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openStore, resume as resumeRun } from "../../src/index.js";
 import { folder } from "../support/cli.js";
-import { agentNode } from "../support/workflows.js";
-import { askNode, journaled, toolNode } from "./journaled.js";
+import { agentNode, document } from "../support/workflows.js";
+import { askNode, journaled, mapNode, toolNode } from "./journaled.js";
 
 const needs = (key) => ({ type: "object", required: [key] });
 const answers = { q: true };
@@ -62,6 +62,69 @@ test("a tool may go while another branch waits", async () => {
   await run({ node: "parallel", label: "p", branches: [payer("a"), group] });
   delete host.tools.pay;
   expect((await resume({ answers })).status).toBe("complete");
+});
+
+const pay = toolNode("t", { args: { sum: 1 } });
+const loop = (body) => ({ node: "loop", label: "l", until: "q", maxIters: 3, body });
+const check = { assert: "q", feedback: "No." };
+const router = (branches) => ({ node: "router", label: "r", value: "a", branches });
+
+test.each([
+  ["a map", mapNode("m", [1, 2], [pay, payer("a"), askNode("q")])],
+  ["a loop", loop([pay, payer("a"), askNode("q")])],
+  ["a loop in a map", mapNode("m", [1, 2], loop([pay, askNode("q")]), { result: "{q}" })],
+  ["a verify", { node: "verify", label: "v", body: [pay, askNode("q")], checks: [check] }],
+  ["a router", router({ a: { body: [pay, askNode("q")] }, b: { body: payer("b") } })],
+  ["a child", { node: "workflow", label: "w", input: {}, workflow: document([pay, askNode("q")]) }],
+])("a tool may go once its node is over inside %s", async (_, node) => {
+  const { run, resume, host, calls } = setUp({ sum: 1 });
+  const { questions } = await run(node);
+  const made = [...calls];
+  delete host.tools.pay;
+  const answers = Object.fromEntries(questions.map(({ address }) => [address, true]));
+  expect((await resume({ answers })).status).toBe("complete");
+  expect(calls).toEqual(made);
+});
+
+test("a tool may not go while an item has yet to come to it", async () => {
+  const { run, resume, host } = setUp();
+  await run(mapNode("m", [1, 2], [askNode("first"), pay, askNode("q")]));
+  await resume({ answers: { "m[0]/first": true } });
+  delete host.tools.pay;
+  await expect(resume({ answers: { "m[0]/q": true } })).rejects.toMatchObject({
+    code: "missing_tool",
+  });
+});
+
+test.each([pay, payer("a")])(
+  "another round fails before its $node call, uncaught, until the tool is back",
+  async (node) => {
+    const { run, resume, host, calls } = setUp({ sum: 1 });
+    await run(loop([{ ...node, failedAs: "problem" }, askNode("q")]));
+    const [{ tools }, made] = [host, calls.length];
+    host.tools = {};
+    const { error } = await resume({ answers: { "l[0]/q": false } });
+    expect(error).toMatchObject({ code: "missing_tool", address: `l[1]/${node.label}` });
+    await expect(resume()).rejects.toMatchObject({ code: "missing_tool" });
+    expect(calls).toHaveLength(made);
+    host.tools = tools;
+    expect((await resume()).questions).toMatchObject([{ address: "l[1]/q" }]);
+    expect(calls).toHaveLength(2 * made);
+  },
+);
+
+test("a call whose tool went before its approval is an error to the model", async () => {
+  const toolCalls = [{ name: "mcp__s__old", args: {} }];
+  const agent = ({ history }) =>
+    history.length > 0 ? { value: history[0].results[0].error ?? "no error" } : { toolCalls };
+  const tool = { run: () => "done" };
+  const { run, resume, host } = journaled({ agent, tools: { mcp__s__old: tool, mcp__s__b: tool } });
+  const { questions } = await run(
+    agentNode("a", { tools: ["mcp__s__*"], approve: ["mcp__s__old"] }),
+  );
+  delete host.tools.mcp__s__old;
+  const { output } = await resume({ answers: { [questions[0].address]: { approved: true } } });
+  expect(output.a).toBe('The host no longer has the tool "mcp__s__old".');
 });
 
 test.each([

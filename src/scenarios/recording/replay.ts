@@ -85,7 +85,7 @@ export async function replayRun(record: RunRecord, redact: Redact): Promise<Repl
       return script.respond(call, attempt);
     };
     const stopsAt = ({ address }: Timer): boolean => {
-      if (waits.has(address)) setOwn(replies, address, { waiting: true });
+      if (waits.has(address)) setOwn<Replies[string]>(replies, address, { waiting: true });
       return waits.has(address);
     };
     const events: RunEvent[] = [];
