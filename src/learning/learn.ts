@@ -125,9 +125,13 @@ function split(cases: Case[], questions: Questions, target: number, random: Rand
   const enough = Math.min(groups.length / 2, 4 * answersNeeded(target));
   const size = Math.floor(Math.max(groups.length * HELD_OUT, enough));
   const held = new Set(groups.filter((group) => group.some(mayCalibrate)).slice(0, size));
+  const training = groups.filter((group) => !held.has(group));
+  const fairOf = (group: Case[]): Case[] => group.filter(mayCalibrate);
   return {
-    training: groups.filter((group) => !held.has(group)),
-    heldOut: [...held].map((group) => group.filter(mayCalibrate)),
+    training,
+    heldOut: [...held].map(fairOf),
+    /** The rows of states that it trains on, and that the traffic is seen to repeat. */
+    repeated: training.map(fairOf).flatMap((group) => (group.length > 1 ? group : [])),
   };
 }
 
@@ -161,7 +165,7 @@ export async function learn(
 ): Promise<Learning> {
   const random = new Random(seed);
   const cases = states.map((labelled) => ({ ...labelled, fields: fieldsOf(labelled.state) }));
-  const { training, heldOut } = split(cases, questions, target, random);
+  const { training, heldOut, repeated } = split(cases, questions, target, random);
   const counts = { cases: cases.length, heldOut: heldOut.length };
   const nothing = { ...counts, ...figuresAt(1, []), curve: [] };
   if (heldOut.length < answersNeeded(target) || training.length < FEWEST_TO_TRAIN) {
@@ -187,15 +191,13 @@ export async function learn(
     model,
     heldOut.map((group) => random.pick(group)),
   );
-  const everyRow = score(model, heldOut.flat());
+  // Traffic that repeats itself repeats the model's mistakes, also on a state that it trained on
+  // but that is not always labelled alike. So the rows must show the target too.
+  const rows = score(model, [...heldOut.flat(), ...repeated]);
   function thresholdFor(goal: number): number | undefined {
     const planned = planThresholds(rehearsal, scored.length, goal);
-    const lowest = calibrate(planned, scored, goal) ?? Infinity;
-    // Traffic that repeats itself repeats the model's mistakes, so the rows must agree too.
-    return planned.findLast((threshold) => {
-      const { answered, agreed } = tallyAt(threshold, everyRow);
-      return threshold >= lowest && agreed >= goal * answered;
-    });
+    const [byGroup, byRow] = [scored, rows].map((sample) => calibrate(planned, sample, goal));
+    return byGroup === undefined || byRow === undefined ? undefined : Math.max(byGroup, byRow);
   }
   const curve = [...new Set([...CURVE, target])].sort().map((goal) => ({
     target: goal,
