@@ -3,9 +3,9 @@
 import { DocketError } from "../base/errors.js";
 import { getOwn, isObject, type Json } from "../base/json.js";
 import { quote } from "../base/wording.js";
+import type { Case } from "../check/cases/cases.js";
+import { questionsOf } from "../check/cases/expected.js";
 import type { Journal } from "../journal/store.js";
-import type { Case } from "./cases/cases.js";
-import { questionsOf } from "./cases/expected.js";
 import { type Mark, MarkSheet } from "./marks.js";
 import { type Plan, planOf } from "./plan.js";
 

@@ -3,20 +3,10 @@
 import { DocketError } from "../base/errors.js";
 import { mapValues } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
-import type {
-  Definition,
-  JudgeNode,
-  PickNode,
-  RouterNode,
-  SiftNode,
-} from "../language/definition.js";
-import { allNodes, asksJudge, type Visit } from "../language/nodes.js";
+import type { Judge, Judging } from "../check/cases/judge.js";
+import type { Definition } from "../language/definition.js";
+import { allNodes, asksJudge } from "../language/nodes.js";
 import type { Workflow } from "../language/workflow.js";
-
-/** The kinds of node that ask a judge. */
-export type Judging = JudgeNode | RouterNode | PickNode | SiftNode;
-
-export type Judge = Visit & { node: Judging };
 
 /** `label` may leave out the labels of parents (`find` for `child/find`) if only one judge fits. */
 export function findJudge(root: Definition, label: string): Judge {

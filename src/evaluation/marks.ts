@@ -2,11 +2,12 @@
 
 import type { ErrorInfo } from "../base/errors.js";
 import { getOwn, mapValues } from "../base/json.js";
+import type { Case } from "../check/cases/cases.js";
+import type { Label } from "../language/answers.js";
 import { outermostIndex } from "../protocol/addresses.js";
 import type { RunEvent } from "../protocol/events.js";
-import type { Case } from "./cases/cases.js";
 import type { Plan } from "./plan.js";
-import { type Label, type Verdict, verdictsOf } from "./verdicts.js";
+import { type Verdict, verdictsOf } from "./verdicts.js";
 
 /** An answer without its probabilities, which would fill the memory of a large evaluation. */
 export interface Given {

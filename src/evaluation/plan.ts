@@ -2,13 +2,14 @@
 // besides is kept in the run's header, so the journal alone gives the report again.
 
 import type { JsonObject } from "../base/json.js";
+import type { Case } from "../check/cases/cases.js";
+import type { Judge, Judging } from "../check/cases/judge.js";
+import { readingFrom } from "../check/cases/judge.js";
 import type { MapNode } from "../language/definition.js";
 import type { Workflow } from "../language/workflow.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { CaseFiles } from "./cases/case-files.js";
-import type { Case } from "./cases/cases.js";
-import { alone, type Judge, type Judging } from "./lift.js";
-import { readingFrom } from "./reads.js";
+import { alone } from "./lift.js";
 
 export interface Goals {
   repeat: number;

@@ -1,11 +1,12 @@
 // A sheet of marks to the figures of an evaluation.
 import type { ErrorInfo } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import type { Case } from "../check/cases/cases.js";
+import { questionsOf } from "../check/cases/expected.js";
+import { labelsOf } from "../check/cases/labels.js";
+import type { Label } from "../language/answers.js";
 import type { RunResult, Status } from "../protocol/outcome.js";
 import type { Usage } from "../protocol/usage.js";
-import type { Case } from "./cases/cases.js";
-import { questionsOf } from "./cases/expected.js";
-import { labelsOf } from "./cases/labels.js";
 import { type Baseline, pairMarks } from "./comparison.js";
 import type { Mark, MarkSheet } from "./marks.js";
 import type { Plan } from "./plan.js";
@@ -21,7 +22,6 @@ import {
   wilson,
 } from "./statistics.js";
 import { atLevels, type Recommendation, recommend, sweep, type Threshold } from "./thresholds.js";
-import type { Label } from "./verdicts.js";
 
 export interface CaseReference {
   /** Among the cases, from 0. */

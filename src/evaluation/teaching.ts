@@ -1,14 +1,14 @@
 // What a learned judge is taught from: one node's questions, and labelled states as that node shows them.
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
+import { questionsOf } from "../check/cases/expected.js";
+import type { Judge } from "../check/cases/judge.js";
 import { State } from "../engine/state.js";
 import type { Definition } from "../language/definition.js";
 import type { Questions } from "../language/questions.js";
 import { compileProjection } from "../language/template.js";
 import type { LabelledState } from "../learning/learn.js";
 import { readCases } from "./cases/cases.js";
-import { questionsOf } from "./cases/expected.js";
-import type { Judge } from "./lift.js";
 
 /** The questions just as a request holds them. */
 export function questionsToLearn(judge: Judge): Questions {

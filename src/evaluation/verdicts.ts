@@ -1,14 +1,11 @@
 // A judge's answers in the one form that is scored, whatever the kind of node or question.
 
 import { type Json, mapValues } from "../base/json.js";
-import type { Answer } from "../language/answers.js";
+import type { Judging } from "../check/cases/judge.js";
+import type { Answer, Label } from "../language/answers.js";
 import { type AnswerSummary, answerValue, confidenceOf } from "../language/answers.js";
 import { DEFAULTS } from "../language/definition.js";
 import type { EventOf } from "../protocol/events.js";
-import type { Judging } from "./lift.js";
-
-/** An answer as a workflow sees it: yes or no, an option, or a level. */
-export type Label = boolean | string | number;
 
 export interface Verdict {
   label: Label;

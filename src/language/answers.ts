@@ -4,6 +4,9 @@ import { getOwn, isObject, type Json, mapValues } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import type { Question, Questions } from "./questions.js";
 
+/** An answer as a workflow sees it: yes or no, an option, or a level. */
+export type Label = boolean | string | number;
+
 export type Answer =
   | { type: "noul"; noul: number }
   | { type: "choice"; choice: string; probabilities: Record<string, number>; confidence?: number }

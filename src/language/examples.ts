@@ -1,12 +1,13 @@
 // Which of a judge's examples go into a request. Stored requests hold the choice, so it must never change.
 import { type Json, sameJson } from "../base/json.js";
 import { fieldsOf } from "../base/terms.js";
+import type { Label } from "./answers.js";
 
 export interface Example {
   /** As the judge would be shown it. */
   state: Json;
   /** Plain answers by question id: yes or no, an option, or a level's number. */
-  answers: Record<string, boolean | string | number>;
+  answers: Record<string, Label>;
 }
 
 /** A node's `examples`, once it is loaded. */

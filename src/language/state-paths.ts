@@ -1,5 +1,5 @@
 // Reading a dotted path, such as `review.issues.0`, from the state.
-import { isObject, type Json, type JsonObject, member, valueAt } from "../base/json.js";
+import { getOwn, isObject, type Json, type JsonObject, member, valueAt } from "../base/json.js";
 import { didYouMean, kindOf, quote } from "../base/wording.js";
 
 /** What templates and conditions need of a state. */
@@ -8,6 +8,11 @@ export interface StateView {
   /** Costs as much as the state has keys. */
   toObject(): JsonObject;
 }
+
+export const viewOf = (object: JsonObject): StateView => ({
+  get: (key) => getOwn(object, key),
+  toObject: () => object,
+});
 
 /** A leading `$` is the whole state, so `$` alone gives no steps. */
 export function splitPath(path: string): string[] {

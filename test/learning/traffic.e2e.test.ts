@@ -36,7 +36,9 @@ function answersOf(model) {
   const predictor = model && new Predictor(model);
   return ({ text }) => {
     const prediction = predictor?.predict(fieldsOf({ text }));
-    return prediction?.sureness >= model?.threshold ? predictor.labelsOf(prediction).yes : undefined;
+    return prediction?.sureness >= model?.threshold
+      ? predictor.labelsOf(prediction).yes
+      : undefined;
   };
 }
 

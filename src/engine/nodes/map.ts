@@ -1,11 +1,11 @@
 import { Failure } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import { DEFAULTS, type MapNode } from "../../language/definition.js";
+import { compileItems } from "../../language/items.js";
 import { compileTemplate } from "../../language/template.js";
 import { indexAddress, prefixInside } from "../../protocol/addresses.js";
 import { runConcurrently, stopFor } from "../concurrency.js";
 import type { Behaviour, Compiler, Context } from "../frame.js";
-import { compileItems } from "../items.js";
 import type { ItemOutcome, Slice } from "../port.js";
 import { endingOf, isCatchable } from "../stops.js";
 

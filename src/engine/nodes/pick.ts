@@ -3,9 +3,9 @@ import { type Json, toText } from "../../base/json.js";
 import type { Answer } from "../../language/answers.js";
 import { answerValue, summarizeAnswers } from "../../language/answers.js";
 import { DEFAULTS, type PickNode } from "../../language/definition.js";
+import { compileItems } from "../../language/items.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
 import type { Behaviour } from "../frame.js";
-import { compileItems } from "../items.js";
 import { askJudge } from "../judging.js";
 
 const NOTHING = { index: null, item: null, none: true, option: null };

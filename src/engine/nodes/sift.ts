@@ -2,12 +2,12 @@ import { getOwn, type Json, type JsonObject, mapValues } from "../../base/json.j
 import type { Answer } from "../../language/answers.js";
 import { type Answers, answerValue, summarizeAnswers } from "../../language/answers.js";
 import { DEFAULTS, type SiftNode } from "../../language/definition.js";
+import { compileItems } from "../../language/items.js";
 import { type Questions, readQuestions } from "../../language/questions.js";
 import { compileProjection, compileTemplate } from "../../language/template.js";
 import { partAddress } from "../../protocol/addresses.js";
 import { runConcurrently } from "../concurrency.js";
 import type { Behaviour, Compiler, Context, Frame } from "../frame.js";
-import { compileItems } from "../items.js";
 import { askJudge } from "../judging.js";
 import { schemaOf } from "../schema.js";
 

@@ -1,182 +1,41 @@
 // Cases from a file or a program, all checked before any of them is paid for.
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Failure } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject, member, NotJson, setOwn } from "../../base/json.js";
-import { kindOf, plural, quote } from "../../base/wording.js";
-import { State } from "../../engine/state.js";
+import { NotJson } from "../../base/json.js";
+import { type Case, type CaseOptions, caseReader } from "../../check/cases/cases.js";
+import type { Judge } from "../../check/cases/judge.js";
 import type { Definition } from "../../language/definition.js";
-import { compileProjection } from "../../language/template.js";
 import { readRows } from "../../load/rows.js";
 import { listedRows } from "../../rows/json.js";
 import { type Row, refuseRows } from "../../rows/row.js";
-import { BadRow, fold, matchName } from "../../rows/spelling.js";
-import type { Judge } from "../lift.js";
-import { keysRead } from "../reads.js";
 import { CaseFiles } from "./case-files.js";
-import { compileExpected, type Expected, questionsOf } from "./expected.js";
-import { type Labelling, labelsOf } from "./labels.js";
-import { compileCaseState } from "./state.js";
 
 /** A file's path, or the cases themselves. */
 export type CaseSource = string | URL | readonly object[];
 
-export interface Case {
-  /** Where it was written, then its `name` or `id` if it has one. */
-  name: string;
-  state: JsonObject;
-  expected: Expected;
-}
-
-const MOST_PROBLEMS = 10;
-
-/** For `expected.tone` the question, for `expected` itself "", and undefined for any other field. */
-function questionIn(field: string, column: string): string | undefined {
-  const steps = field.split(".");
-  const depth = column.split(".").length;
-  const isExpected = fold(steps.slice(0, depth).join(".")) === fold(column);
-  return isExpected ? steps.slice(depth).join(".") : undefined;
-}
-
-/** The fields, with a nested `column` such as `item.label` lifted out to be a field of that name. */
-function withColumnLifted(fields: JsonObject, column: string): JsonObject {
-  const [first = "", second, ...rest] = column.split(".");
-  const outer = matchName(first, Object.keys(fields));
-  const holder = outer === undefined ? undefined : fields[outer];
-  if (outer === undefined || second === undefined || !isObject(holder)) return fields;
-  const inner = [second, ...rest].join(".");
-  const lifted = withColumnLifted(holder, inner);
-  const key = matchName(inner, Object.keys(lifted));
-  if (key === undefined) return fields;
-  const { [key]: answer, ...others } = lifted;
-  return { ...fields, [outer]: others, [column]: answer as Json };
-}
-
-function nameOf({ place, fields }: Row): string {
-  const entries = isObject(fields) ? Object.entries(fields) : [];
-  const [, name] = entries.find(([key]) => /^(name|id)$/i.test(key)) ?? [];
-  return (typeof name === "string" && name.trim() !== "") || typeof name === "number"
-    ? `${place}: ${name}`
-    : place;
-}
-
-function compileCase(
-  root: Definition,
-  judge: Judge,
-  column: string,
-  labels: Labelling["labels"],
-  withFiles: (state: JsonObject) => JsonObject,
-): (row: Row) => Case {
-  const stateOf = compileCaseState(root, judge);
-  const expectedOf = compileExpected(judge);
-  const show = compileProjection(judge.node.state ?? {});
-  const keys = keysRead(judge.node);
-  const questions = new Map<string, string | undefined>();
-
-  function split({ fields, cells }: Row): [JsonObject, Json | undefined] {
-    if (!isObject(fields)) throw new BadRow(`A case is an object, but this is ${kindOf(fields)}.`);
-    const rest: JsonObject = {};
-    const answers: JsonObject = {};
-    for (const [field, value] of Object.entries(withColumnLifted(fields, column))) {
-      if (!questions.has(field)) questions.set(field, questionIn(field, column));
-      const question = questions.get(field);
-      if (question === undefined) setOwn(rest, field, value);
-      else if (!cells || (value as string).trim() !== "") setOwn(answers, question, value);
-    }
-    const { "": whole, ...each } = answers;
-    const hasEach = Object.keys(each).length > 0;
-    if (hasEach && whole !== undefined)
-      throw new BadRow(`Give either ${quote(column)} or a field for each question, not both.`);
-    const isBare = keys?.every((key) => !Object.hasOwn(rest, key));
-    const nested = isBare ? [rest.state, rest.input, rest.item].find(isObject) : undefined;
-    return [nested ?? rest, hasEach ? each : whole];
-  }
-
-  return (row) => {
-    const [fields, given] = split(row);
-    const recorded = member(row.fields, "$source") !== undefined;
-    const written = stateOf(fields, row.cells === true);
-    // A recorded state may be the work of a caller or a model, whose paths are never read.
-    const state = recorded ? written : withFiles(written);
-    show(State.of(state));
-    const expected = given === undefined ? [{}] : expectedOf(given, state, { labels, recorded });
-    if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
-      throw new BadRow(`It has no answer at ${quote(column)}.`);
-    return { name: nameOf(row), state, expected };
-  };
-}
-
-async function rowsOf(
-  source: CaseSource,
-  column: string,
-  answers: string[],
-  files: CaseFiles,
-): Promise<[string, Row[]]> {
-  if (typeof source === "string" || source instanceof URL) {
-    const file = source instanceof URL ? fileURLToPath(source) : source;
-    return [
-      file,
-      readRows(file, {
-        expected: column,
-        answers,
-        matches: (name) => questionIn(name, column) !== undefined,
-      }),
-    ];
-  }
+async function listed(cases: readonly object[], files: CaseFiles): Promise<Row[]> {
   try {
-    return ["The list", listedRows(await files.take(source), "The cases")];
+    return listedRows(await files.take(cases), "The cases");
   } catch (error) {
     if (error instanceof NotJson) refuseRows(`The cases are not JSON: ${error.message}.`);
     throw error;
   }
 }
 
-/** Where the right answers are unless the user says so. The judge must never be shown them. */
-export function defaultColumn(keys: string[] = []): string {
-  return keys.some((key) => fold(key) === "expected") ? "$expected" : "expected";
-}
-
-/** `column` is the field that holds the expected answers. */
 export async function readCases(
   root: Definition,
   judge: Judge,
   source: CaseSource,
-  {
-    expected: column = defaultColumn(keysRead(judge.node)),
-    labels,
-  }: { expected?: string } & Pick<Labelling, "labels">,
+  options: CaseOptions,
   files = new CaseFiles(),
 ): Promise<Case[]> {
-  const leaked = keysRead(judge.node)?.find((key) => questionIn(key, column) !== undefined);
-  if (leaked !== undefined) {
-    refuseRows(
-      `${quote(judge.name)} reads ${quote(leaked)}, so that cannot hold the right answers. Name another column with --expected.`,
-    );
+  const { columns, read } = caseReader(root, judge, options);
+  if (typeof source !== "string" && !(source instanceof URL)) {
+    // Text in a program's cases is never a path.
+    return read(await listed(source, files), "The list", (state) => state);
   }
-  const answers = [
-    ...Object.values(questionsOf(judge)).flatMap(labelsOf),
-    ...Object.keys(labels ?? {}),
-  ];
-  const [origin, rows] = await rowsOf(source, column, answers, files);
-  // Text in a program's cases is never a path.
-  const withFiles = (state: JsonObject): JsonObject =>
-    Array.isArray(source) ? state : files.resolve(state, judge.definition, dirname(origin));
-  const readCase = compileCase(root, judge, column, labels, withFiles);
-  const problems: string[] = [];
-  const cases = rows.flatMap((row) => {
-    try {
-      return readCase(row);
-    } catch (error) {
-      if (!(error instanceof BadRow || error instanceof Failure)) throw error;
-      problems.push(`${origin}, ${row.place}: ${error.message}`);
-      return [];
-    }
-  });
-  if (problems.length > 0) {
-    const more = problems.length - MOST_PROBLEMS;
-    const rest = more > 0 ? [`And ${plural(more, "more bad case")}.`] : [];
-    refuseRows([...problems.slice(0, MOST_PROBLEMS), ...rest].join("\n"));
-  }
-  if (cases.every(({ expected }) => expected.length === 0)) refuseRows(`${origin} has no cases.`);
-  return cases;
+  const file = source instanceof URL ? fileURLToPath(source) : source;
+  return read(readRows(file, columns), file, (state) =>
+    files.resolve(state, judge.definition, dirname(file)),
+  );
 }

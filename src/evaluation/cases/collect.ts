@@ -3,6 +3,9 @@
 
 import { Failure } from "../../base/errors.js";
 import { copy, type Json, type JsonObject, setOwn } from "../../base/json.js";
+import { defaultColumn } from "../../check/cases/cases.js";
+import type { Judging } from "../../check/cases/judge.js";
+import { keysRead } from "../../check/cases/judge.js";
 import { Cancellation } from "../../engine/cancellation.js";
 import { interpret } from "../../engine/interpret.js";
 import type { Port } from "../../engine/port.js";
@@ -15,11 +18,9 @@ import { sandboxVersionOf } from "../../protocol/sandbox.js";
 import { Past } from "../../runtime/past.js";
 import { withRecordedCode } from "../../runtime/recorded-code.js";
 import { thisProcess } from "../../runtime/this-process.js";
-import { findJudge, type Judging } from "../lift.js";
+import { findJudge } from "../lift.js";
 import { CASE, planOf } from "../plan.js";
-import { keysRead } from "../reads.js";
 import { toVerdict } from "../verdicts.js";
-import { defaultColumn } from "./cases.js";
 
 /** One execution of the judge's node. Only a sift makes several calls. */
 interface Execution {

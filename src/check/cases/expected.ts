@@ -11,11 +11,12 @@ import {
   toText,
 } from "../../base/json.js";
 import { listOf, plural, quote } from "../../base/wording.js";
-import { compileItems } from "../../engine/items.js";
-import { State } from "../../engine/state.js";
+import type { Label } from "../../language/answers.js";
 import { DEFAULTS, type PickNode, type SiftNode } from "../../language/definition.js";
+import { compileItems } from "../../language/items.js";
 import type { Question } from "../../language/questions.js";
 import { type Questions, readQuestions } from "../../language/questions.js";
+import { viewOf } from "../../language/state-paths.js";
 import { compileTemplate } from "../../language/template.js";
 import {
   BadRow,
@@ -25,8 +26,7 @@ import {
   readStructure,
 } from "../../rows/spelling.js";
 import { selfContained } from "../../schema/references.js";
-import type { Judge } from "../lift.js";
-import type { Label } from "../verdicts.js";
+import type { Judge } from "./judge.js";
 import { isBlank, type Labelling, readLabel } from "./labels.js";
 
 /** By question. A sift has one for each item, and every other kind just one. */
@@ -84,9 +84,11 @@ function compileShown(node: PickNode | SiftNode): (state: JsonObject) => [Json[]
   const itemsOf = compileItems(node);
   const describe = compileTemplate(node.describe ?? `{${itemAs}}`);
   return (object) => {
-    const state = State.of(object);
-    const items = itemsOf(state);
-    return [items, items.map((item, index) => describe(state.forItem(itemAs, item, index)))];
+    const items = itemsOf(viewOf(object));
+    const shown = items.map((item, index) =>
+      describe(viewOf({ ...object, [itemAs]: item, [`${itemAs}_index`]: index })),
+    );
+    return [items, shown];
   };
 }
 

@@ -1,12 +1,23 @@
 // What a judge reads from the state, which is what a case has to hold.
 
-import { DocketError } from "../base/errors.js";
-import { isObject, type Json, mapValues } from "../base/json.js";
-import { quote } from "../base/wording.js";
-import { DEFAULTS } from "../language/definition.js";
-import { ownReadingFields } from "../language/reads.js";
-import { type Placeholder, parseTemplate, projectionTemplate } from "../language/template.js";
-import type { Judging } from "./lift.js";
+import { DocketError } from "../../base/errors.js";
+import { isObject, type Json, mapValues } from "../../base/json.js";
+import { quote } from "../../base/wording.js";
+import {
+  DEFAULTS,
+  type JudgeNode,
+  type PickNode,
+  type RouterNode,
+  type SiftNode,
+} from "../../language/definition.js";
+import type { Visit } from "../../language/nodes.js";
+import { ownReadingFields } from "../../language/reads.js";
+import { type Placeholder, parseTemplate, projectionTemplate } from "../../language/template.js";
+
+/** The kinds of node that ask a judge. */
+export type Judging = JudgeNode | RouterNode | PickNode | SiftNode;
+
+export type Judge = Visit & { node: Judging };
 
 type Rewrite = (placeholder: Placeholder) => string;
 

@@ -1,8 +1,8 @@
 import { Failure } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import { kindOf, plural, quote } from "../base/wording.js";
-import { compileTemplate } from "../language/template.js";
-import type { State } from "./state.js";
+import type { StateView } from "./state-paths.js";
+import { compileTemplate } from "./template.js";
 
 /** The list of a map, a pick or a sift. */
 export function compileItems({
@@ -11,7 +11,7 @@ export function compileItems({
 }: {
   items: Json;
   maxItems?: number;
-}): (state: State) => Json[] {
+}): (state: StateView) => Json[] {
   const render = compileTemplate(items);
   return (state) => {
     const list = render(state);

@@ -2,21 +2,14 @@
 
 import { copy, getOwn, isObject, type Json, type JsonObject, setOwn } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
-import {
-  describeShape,
-  isIncidental,
-  isNothing,
-  keysOf,
-  type Shape,
-  valuesOf,
-} from "../../check/shape.js";
-import { stateAt, typeOfPath } from "../../check/state-at.js";
 import type { Definition } from "../../language/definition.js";
 import { BadRow, matchName, readBoolean, readNumber, readStructure } from "../../rows/spelling.js";
 import { selfContained } from "../../schema/references.js";
 import { compileValidator } from "../../schema/validation.js";
-import type { Judge } from "../lift.js";
-import { keysRead, readsOf } from "../reads.js";
+import { describeShape, isIncidental, isNothing, keysOf, type Shape, valuesOf } from "../shape.js";
+import { stateAt, typeOfPath } from "../state-at.js";
+import type { Judge } from "./judge.js";
+import { keysRead, readsOf } from "./judge.js";
 
 interface Column {
   path: string[];

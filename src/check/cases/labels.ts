@@ -1,10 +1,10 @@
 // One expected answer, as people and their tools write it, to the label that it stands for.
 import { getOwn, type Json, toText } from "../../base/json.js";
 import { didYouMean, listOf, quote } from "../../base/wording.js";
+import type { Label } from "../../language/answers.js";
 import { optionsOf } from "../../language/answers.js";
 import type { Question } from "../../language/questions.js";
 import { BadRow, matchName, readBoolean, readNumber, readPythonList } from "../../rows/spelling.js";
-import type { Label } from "../verdicts.js";
 
 /** How to read a case's answers. */
 export interface Labelling {
