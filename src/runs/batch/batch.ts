@@ -195,12 +195,17 @@ export class Batch {
     try {
       for (;;) {
         const grant = await budget.request(outgrown);
-        if (!grant) return run;
+        if (!grant) {
+          // The run's own message would name its grant, which nobody chose.
+          const { refusal: message } = budget;
+          const isCut = message !== undefined && run.error && exhaustedField(run.error);
+          return isCut ? { ...run, error: { ...(run.error as ErrorInfo), message } } : run;
+        }
         const limits = limitsOf(grant, run.usage, own);
         run = await this.#advance(job, run, limits, grant);
         const field = exhaustedField(run.error);
         if (!field || limits[field] === (own?.[field] ?? Infinity)) return run;
-        if (grant.isLast) budget.close(field);
+        if (grant.isLast || budget.limits[field] === 0) budget.close(field);
         outgrown = run.usage;
       }
     } catch (error) {

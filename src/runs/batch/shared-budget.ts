@@ -55,6 +55,15 @@ export class SharedBudget {
     return this.#total.usage;
   }
 
+  /** Why no more is granted, if it is for a limit. */
+  get refusal(): string | undefined {
+    const field = this.exhausted;
+    if (field === undefined) return undefined;
+    return this.usage[field] === null
+      ? "A model's reply has no price, so the batch's costUsd limit cannot be kept. Give the model a price, or limit tokens instead."
+      : `The batch's ${field} limit of ${this.limits[field]} is used up. Raise ${field} to go on.`;
+  }
+
   usageOf(runId: string): Usage {
     return this.#byRun.get(runId) ?? noUsage();
   }
@@ -125,9 +134,7 @@ export class SharedBudget {
       amounts[field] = outgrown && others === 0 ? free : Math.min(free, amount);
       isLast &&= amounts[field] === free;
     }
-    // A run that outgrew a grant without using any of it gains nothing by another small one.
-    const isStuck = outgrown && this.#fields.every((field) => !outgrown[field]);
-    return isStuck && others > 0 ? undefined : { amounts, isLast };
+    return { amounts, isLast };
   }
 }
 
