@@ -62,6 +62,15 @@ export function toText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+/** The same text for equal values, whatever the order of their keys. */
+export function canonicalJson(value: Json): string {
+  return JSON.stringify(value, (_, part) =>
+    isObject(part)
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : part,
+  );
+}
+
 export class NotJson extends Error {
   constructor(
     readonly path: Path,

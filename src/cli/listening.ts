@@ -88,7 +88,7 @@ export async function listen(
       own.of(runId) ?? readLiveText(journal.directory, runId);
     await serveUntil(
       signal,
-      { ...options, runs, files: journal, liveText },
+      { ...options, runs, journal, files: journal, liveText },
       announce(journal.directory),
     );
   });

@@ -32,6 +32,7 @@ export function viewFormat1(database: Database): void {
     CREATE TEMP VIEW questions AS ${QUESTIONS};
     CREATE TEMP VIEW removed AS SELECT NULL AS run, NULL AS id WHERE 0;
     CREATE TEMP VIEW mailbox AS SELECT NULL AS key, NULL AS run, NULL AS address, NULL AS body WHERE 0;
+    CREATE TEMP VIEW corrections AS SELECT NULL AS key, NULL AS run, NULL AS body WHERE 0;
     CREATE TEMP VIEW files AS SELECT NULL AS hash, NULL AS expires WHERE 0;
     CREATE TEMP VIEW holds AS SELECT NULL AS run, NULL AS hash WHERE 0`);
 }

@@ -68,6 +68,15 @@ export const TABLES = `
     UNIQUE (run, address)
   );
 
+  -- People's labels for judges' answers, one for each question of a call.
+  CREATE TABLE IF NOT EXISTS corrections (
+    key INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL,
+    question TEXT NOT NULL, -- blinded: the call's address and the question's id
+    body TEXT NOT NULL,     -- content
+    UNIQUE (run, question)
+  );
+
   -- Files, whose bytes are in a folder beside the journal, and the runs that hold them.
   CREATE TABLE IF NOT EXISTS files (
     hash TEXT PRIMARY KEY, -- blinded

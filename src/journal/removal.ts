@@ -103,12 +103,11 @@ export class Removal {
     const limit = Math.ceil(size / 8);
     const bytes = size * BYTES_PER_SIZE;
     database.run("DELETE FROM mailbox WHERE run = ?", run);
-    const questions = database.run(
-      "DELETE FROM questions WHERE key IN (SELECT key FROM questions WHERE run = ? LIMIT ?)",
-      run,
-      limit,
-    );
-    if (questions === limit || this.#files.release(run, limit) === limit) return true;
+    for (const table of ["questions", "corrections"]) {
+      const sql = `DELETE FROM ${table} WHERE key IN (SELECT key FROM ${table} WHERE run = ? LIMIT ?)`;
+      if (database.run(sql, run, limit) === limit) return true;
+    }
+    if (this.#files.release(run, limit) === limit) return true;
 
     const batches = database.all<{ number: number; bytes: number }>(
       "SELECT number, octet_length(body) AS bytes FROM batches WHERE run = ? ORDER BY number DESC LIMIT ?",

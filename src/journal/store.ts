@@ -3,8 +3,15 @@ import { resolve } from "node:path";
 import { DocketError } from "../base/errors.js";
 import { listOf, quote } from "../base/wording.js";
 import type { RunEvent } from "../protocol/events.js";
+import type { Correction } from "../protocol/judgements.js";
 import type { RunHeader, RunRecord } from "../protocol/run-record.js";
 import { readKey } from "./cipher.js";
+import {
+  type CorrectionChange,
+  correctedRuns,
+  readCorrections,
+  writeCorrection,
+} from "./corrections.js";
 import type { Database } from "./database.js";
 import { keepReserve, releaseReserve } from "./disk-space.js";
 import { mayBeFull, noRoomToUpgrade } from "./errors.js";
@@ -136,6 +143,27 @@ export class Journal {
   questions(query: QuestionQuery = {}): QuestionPage {
     const database = this.#file.reading();
     return database ? listQuestions(database, query) : { questions: [] };
+  }
+
+  /** What people have said of the judges' answers in a run, oldest first. */
+  corrections(runId: string): Correction[] {
+    const { key } = this.#file.row(runId);
+    return readCorrections(this.#file.reading() as Database, key);
+  }
+
+  /** The ids of the runs that have any, oldest first. */
+  correctedRuns(): string[] {
+    const database = this.#file.reading();
+    return database ? correctedRuns(database) : [];
+  }
+
+  /** Whoever calls it has checked them against the run's calls. */
+  async putCorrections(runId: string, changes: CorrectionChange[]): Promise<void> {
+    const database = this.#file.writing();
+    await database.transactionSoon(() => {
+      const { key } = this.#file.row(runId);
+      for (const change of changes) writeCorrection(database, key, change);
+    });
   }
 
   has(runId: string): boolean {

@@ -1,42 +1,56 @@
 // What stored runs hold of a judge: its answers to learn from, and the audits of a learned one.
 import { getOwn, type Json, mapValues, member, sameJson } from "../base/json.js";
-import { answerValue, readAnswers } from "../language/answers.js";
+import { answerValue } from "../language/answers.js";
 import type { Questions } from "../language/questions.js";
-import type { JudgeCall } from "../protocol/calls.js";
 import type { RunEvent } from "../protocol/events.js";
-import type { JudgeReply } from "../protocol/host.js";
+import { type Correction, type CorrectionsOf, judgementsIn } from "../protocol/judgements.js";
 import { isLearned } from "../protocol/model-names.js";
 import { intervalOf, refutes, shows } from "./calibration.js";
 import type { LoadedModel } from "./file.js";
 import type { Passage } from "./judge.js";
 import type { LabelledState } from "./learn.js";
-import type { Labels } from "./model.js";
 
-/** One answer of the real judge. */
+/** One answer of the real judge, or one that a person has labelled. */
 export interface Judged extends LabelledState {
   costUsd?: number | null;
   passage?: Passage;
+  /** Whether a person gave any of its labels. */
+  isReviewed: boolean;
 }
 
-/** The real judge's answers to exactly these questions. A learned judge's are never among them. */
-export function* judgedIn(events: Iterable<RunEvent>, questions: Questions): Generator<Judged> {
-  const asked = new Map<string, JudgeCall>();
-  for (const event of events) {
-    if (event.type === "call.start" && event.call.kind === "judge")
-      asked.set(event.address, event.call);
-    if (event.type !== "call.end") continue;
-    const request = asked.get(event.address)?.request;
-    asked.delete(event.address);
+export interface PastRun {
+  events: Iterable<RunEvent>;
+  corrections: Correction[];
+}
+
+/**
+ * The answers to exactly these questions, with people's labels in place of the judge's. A learned
+ * judge's own answers are never among them.
+ */
+export function* judgedIn(
+  { events, corrections }: PastRun,
+  questions: Questions,
+  correctionsOf: CorrectionsOf,
+): Generator<Judged> {
+  const corrected = new Set(corrections.map(({ address }) => address));
+  for (const { call, reply, answers, source } of judgementsIn(events)) {
+    if (!sameJson(call.request.questions as Json, questions as Json)) continue;
+    const { state } = call.request;
+    const given = mapValues(correctionsOf(call.request), ({ label }) => label);
+    const isReviewed = Object.keys(given).length > 0;
     // A reused reply is in the journal already, with the run that paid for it.
-    if (!request || event.status !== "complete" || event.source !== "host") continue;
-    const reply = event.reply as JudgeReply;
-    if (isLearned(reply.model) || !sameJson(request.questions as Json, questions as Json)) continue;
+    if (source !== "host" || isLearned(reply.model)) {
+      // People choose what they label, so a case that is here only for that is no fair sample.
+      if (corrected.has(call.address)) yield { state, labels: given, isFair: false, isReviewed };
+      continue;
+    }
     const passage = member(reply.memo, "learned") as Passage | undefined;
     yield {
-      state: request.state,
-      labels: mapValues(readAnswers(questions, reply), answerValue) as Labels,
+      state,
+      labels: { ...mapValues(answers, answerValue), ...given },
       // What a learned judge passed on because it was unsure is harder than the traffic is.
       isFair: passage?.audit ?? true,
+      isReviewed,
       costUsd: reply.usage?.costUsd,
       passage,
     };

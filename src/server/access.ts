@@ -84,13 +84,14 @@ export async function checkRun({ runs }: Service, caller: Caller, runId: string)
   if (caller.workflows && !mayUse(caller, (await runs.get(runId)).workflow)) throw unknownRun();
 }
 
-function describe({ name, may, secret }: Caller): Session {
-  return { name: secret === undefined ? undefined : name, may: [...may] };
+function describe({ name, may, secret }: Caller, { journal }: Service): Session {
+  const keepsCorrections = journal !== undefined;
+  return { name: secret === undefined ? undefined : name, may: [...may], keepsCorrections };
 }
 
 /** Signing in and out, for the page and for `EventSource`, which can send no header. */
-export function addSessionRoutes(app: App): void {
-  app.get("/api/session", (exchange) => exchange.json(describe(exchange.var.caller)));
+export function addSessionRoutes(app: App, service: Service): void {
+  app.get("/api/session", (exchange) => exchange.json(describe(exchange.var.caller, service)));
   app.post("/api/session", (exchange) => {
     const { caller } = exchange.var;
     // A cookie cannot renew itself, or a stolen one would last for ever.
@@ -105,7 +106,7 @@ export function addSessionRoutes(app: App): void {
         maxAge: SESSION_SECONDS,
       });
     }
-    return exchange.json(describe(caller));
+    return exchange.json(describe(caller, service));
   });
   app.delete("/api/session", (exchange) => {
     deleteCookie(exchange, COOKIE);

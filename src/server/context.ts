@@ -1,6 +1,7 @@
 // What every route is given.
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
+import type { Journal } from "../journal/store.js";
 import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { Runs } from "../runs/runs.js";
@@ -21,6 +22,8 @@ export interface ServerOptions {
   by?: string;
   /** Without it, no file can be uploaded, named or downloaded. */
   files?: FileStore;
+  /** Where the runs are, unless on Temporal. Without it, no judge's answer can be corrected. */
+  journal?: Journal;
   limits?: Partial<Limits>;
   /** Default: any that is free. */
   port?: number;

@@ -13,7 +13,7 @@ const CODES: [ContentfulStatusCode, string[]][] = [
   [409, ["run_conflict", "run_exists", "run_claimed", "run_finished", "run_terminated"]],
   [413, ["too_large", "file_too_large"]],
   [422, ["invalid_input", "invalid_answer", "invalid_run_id", "invalid_tag", "invalid_argument"]],
-  [422, ["unknown_file", "empty_file", "missing_files_folder"]],
+  [422, ["unknown_file", "empty_file", "missing_files_folder", "invalid_correction"]],
   [429, ["too_many_runs", "too_many_requests"]],
   [503, ["service_closed", "store_busy", "store_closed", "temporal_error", "no_worker"]],
 ];

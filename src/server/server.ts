@@ -11,6 +11,7 @@ import { addSessionRoutes, authenticate, localOnly, mayUse } from "./access.js";
 import type { App, ServerOptions, Service } from "./context.js";
 import { respondToError } from "./errors.js";
 import { addFileRoutes } from "./file-routes.js";
+import { addLabelRoutes } from "./label-routes.js";
 import { DEFAULT_LIMITS } from "./limits.js";
 import { describeApi } from "./openapi.js";
 import { addPageRoutes } from "./page-routes.js";
@@ -85,8 +86,9 @@ function createApp(service: Service): App {
   });
   addRunRoutes(app, service);
   addFileRoutes(app, service);
-  addSessionRoutes(app);
+  addSessionRoutes(app, service);
   addPageRoutes(app, service);
+  if (service.journal) addLabelRoutes(app, service, service.journal);
   return app;
 }
 

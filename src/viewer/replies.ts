@@ -30,4 +30,6 @@ export interface Session {
   /** The token's name. Absent if the server has no tokens. */
   name?: string;
   may: string[];
+  /** Corrections are stored in a journal, which runs on Temporal do not have. */
+  keepsCorrections?: boolean;
 }

@@ -58,7 +58,7 @@ export async function serving({
   const workflows = await Promise.all(Object.values(DOCUMENTS).map((it) => parse(it)));
   const errors: unknown[] = [];
   const server = await startServer({
-    ...{ runs, workflows, files: store, onError: (error) => errors.push(error) },
+    ...{ runs, workflows, journal: store, files: store, onError: (error) => errors.push(error) },
     tokens: Object.entries(tokens).map(([name, token]) => ({
       name,
       secret: secretOf(name),

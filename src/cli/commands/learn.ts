@@ -17,6 +17,7 @@ import { checkReplaceable, readModel, writeModel } from "../../learning/file.js"
 import { auditOf, type Judged, judgedIn, savingsOn } from "../../learning/history.js";
 import { checkAudit } from "../../learning/judge.js";
 import { learn } from "../../learning/learn.js";
+import { indexCorrections } from "../../runs/corrections.js";
 import { load } from "../../runtime/load.js";
 import { toLabels, toNumber } from "../flag-values.js";
 import { withJournal } from "../home.js";
@@ -47,12 +48,17 @@ function refuse(message: string): never {
 
 /** Oldest first, so that the same journal gives the same file. */
 function judgedInJournal(questions: Questions): Promise<Judged[]> {
-  return withJournal((journal) =>
-    journal
+  return withJournal((journal) => {
+    const correctionsOf = indexCorrections(journal);
+    return journal
       .list()
       .reverse()
-      .flatMap(({ runId }) => [...judgedIn(journal.reader(runId).events(), questions)]),
-  );
+      .flatMap(({ runId }) => {
+        const events = journal.reader(runId).events();
+        const corrections = journal.corrections(runId);
+        return [...judgedIn({ events, corrections }, questions, correctionsOf)];
+      });
+  });
 }
 
 /** A line for each fifth of the work. */
@@ -117,6 +123,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
     node: judge.name,
     target,
     labels: fromRuns ? "judge" : "cases",
+    reviewed: fromRuns ? judged.filter(({ isReviewed }) => isReviewed).length : undefined,
     file: model && output,
     savings: model && savingsOn(judged, figures.share * (1 - audit)),
     usage: embedded?.usage,
@@ -143,9 +150,10 @@ export function register(program: Command): void {
     .option("--node <label>", "a judge or a judged router; child/label in a child")
     .option("--cases <file>", "labelled cases, as for docket eval")
     .addOption(
-      new Option("--from-runs", "learn from the real judge's answers in the journal").conflicts(
-        "cases",
-      ),
+      new Option(
+        "--from-runs",
+        "learn from the real judge's answers in the journal, as corrected",
+      ).conflicts("cases"),
     )
     .option("--expected <column>", "the column of right answers (default: expected)")
     .option("--labels <list>", "what the cases' labels mean, such as 0=refund,1=other", toLabels)

@@ -15,6 +15,8 @@ export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldO
   target: number;
   /** Where the labels came from. */
   labels: "cases" | "judge";
+  /** Of the journal's cases, those that a person confirmed or corrected. */
+  reviewed?: number;
   /** Absent if nothing was written. */
   file?: string;
   /** Roughly how many more would help, if nothing was written. */
@@ -44,6 +46,9 @@ function sentences(report: LearningReport): string[] {
       `About ${formatCount(moreCases)} more cases would help, if they are distinct and their labels consistent.`,
       ...(within ? [`A target of ${within.target} would answer ${percent(within.share)}.`] : []),
     );
+  }
+  if (report.reviewed) {
+    lines.push(`People's labels stand in for the judge's in ${plural(report.reviewed, "case")}.`);
   }
   if (report.labels === "judge") {
     lines.push("That is agreement and not accuracy: where the judge is wrong, so is this.");

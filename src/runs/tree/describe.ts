@@ -111,6 +111,7 @@ export function outcomeOf(entry: Entry): string {
     kind === "tool-call" && args !== undefined ? shortened(JSON.stringify(args), 80) : "",
     retries ? plural(retries, "retry", "retries") : "",
     source === "reused" || source === "replayed" ? source : "",
+    entry.learned ?? "",
     describeAnswer(entry),
     entry.wakeAt !== undefined && status !== "complete" ? `until ${formatTime(entry.wakeAt)}` : "",
   ]

@@ -5,6 +5,7 @@ import type { Json } from "../../base/json.js";
 import type { Node } from "../../language/definition.js";
 import type { EventOf, NodeStatus, ReplySource } from "../../protocol/events.js";
 import type { ReplyDetails } from "../../protocol/host.js";
+import type { Learned } from "../../protocol/judgements.js";
 import type { Spent } from "../../protocol/usage.js";
 import type { Verdict } from "./verdicts.js";
 
@@ -53,6 +54,8 @@ export interface Entry {
   /** By question id, on a judge among the checks and on a batch of a sift. */
   verdicts?: Map<string, Verdict>;
   source?: ReplySource;
+  /** Whether a learned judge answered, or was audited. */
+  learned?: Learned;
   /** Who answered its question, or that nobody did in time. */
   answer?: { by?: string; expired?: true };
   /** When a wait ends, in milliseconds since 1970. */

@@ -11,6 +11,7 @@ import type { Call } from "../../protocol/calls.js";
 import { asksModel, usageOf } from "../../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../../protocol/events.js";
 import type { JudgeReply } from "../../protocol/host.js";
+import { learnedOf } from "../../protocol/judgements.js";
 import type { TokenUsage } from "../../protocol/usage.js";
 import { addSpent, nothingSpent } from "../../protocol/usage.js";
 import {
@@ -200,6 +201,8 @@ export class RunTree {
     const usage = event.status === "complete" ? usageOf(event, event.reply) : event.usage;
     if (usage && event.source !== "reused") spend(entry, usage);
     if (event.status === "complete" && !asksModel(event)) entry.answer = answerOf(event);
+    if (event.kind === "judge" && event.source !== "reused")
+      entry.learned = learnedOf(replyDetailsOf(event));
     for (const it of withOwner(entry)) {
       // A session is only reused or replayed if every one of its turns is.
       it.source = it !== entry && it.source === "host" ? "host" : event.source;

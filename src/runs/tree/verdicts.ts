@@ -1,23 +1,15 @@
 // A judge's answers beside what the workflow needed of them: a check's threshold, or a sift's `atLeast`.
-import { type Answer, type Answers, readAnswers } from "../../language/answers.js";
+import type { Answer, Answers } from "../../language/answers.js";
 import { DEFAULTS, type Node } from "../../language/definition.js";
 import type { Questions } from "../../language/questions.js";
 import type { JudgeReply } from "../../protocol/host.js";
+import { answersIn } from "../../protocol/judgements.js";
 import type { Entry } from "./entry.js";
 
 export interface Verdict {
   passed: boolean;
   /** Such as `80%, needed 90%: rejected`. */
   text: string;
-}
-
-/** Undefined for a malformed reply, on which the node has failed and says why. */
-export function answersIn(questions: Questions, reply: JudgeReply): Answers | undefined {
-  try {
-    return readAnswers(questions, reply);
-  } catch {
-    return undefined;
-  }
 }
 
 function compare(answer: Answer, needed: number, success: string): Verdict | undefined {

@@ -5,7 +5,8 @@ import { type Answer, answerValue, confidenceOf } from "../../language/answers.j
 import type { Question } from "../../language/questions.js";
 import type { JudgeCall } from "../../protocol/calls.js";
 import type { JudgeReply } from "../../protocol/host.js";
-import { answersIn, type Verdict } from "../../runs/tree/verdicts.js";
+import { answersIn } from "../../protocol/judgements.js";
+import type { Verdict } from "../../runs/tree/verdicts.js";
 import { Mark, useMore } from "./parts.js";
 import { Value } from "./value.js";
 

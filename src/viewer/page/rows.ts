@@ -44,7 +44,9 @@ function searchedText(entry: Entry, subjects: Subjects): string {
   const { address, label, status, args, error, verdict, reasons = [] } = entry;
   const about = [subjects.textOf(entry), args === undefined ? "" : plainText(args)];
   const outcome = [status, verdict, error?.code, error?.message, ...reasons];
-  return [address, label, kindOf(entry), modelOf(entry), ...about, ...outcome].join(" ");
+  return [address, label, kindOf(entry), modelOf(entry), entry.learned, ...about, ...outcome].join(
+    " ",
+  );
 }
 
 const folded = (text: string): string => text.normalize().toLowerCase();
