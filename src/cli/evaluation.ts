@@ -1,12 +1,12 @@
 // What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { writeText } from "../base/files.js";
+import { type Scored, saveScored } from "../evaluation/evaluate.js";
 import { type Plan, planOf } from "../evaluation/plan.js";
 import { evaluationJunit } from "../evaluation/report/junit.js";
 import { evaluationPage } from "../evaluation/report/page.js";
 import { evaluationText } from "../evaluation/report/text.js";
-import type { Evaluation } from "../evaluation/scores.js";
 import { finishEvaluation, scoreStored } from "../evaluation/stored.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
@@ -42,7 +42,7 @@ export interface Evaluating {
   directory?: string;
 }
 
-type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<Evaluation>;
+type Begin = (responder: Responder, options: WalkOptions & OwnOptions) => Promise<Scored>;
 
 /** The display remembers every call, so beyond this many it is told only of each case's end. */
 const MOST_CASES_IN_DETAIL = 10_000;
@@ -58,17 +58,19 @@ function save(file: string | undefined, render: () => string): void {
   inform(`Wrote ${file}.`);
 }
 
-function report(evaluation: Evaluation, evaluating: Evaluating, flags: EvaluationFlags): void {
+function report(scored: Scored, evaluating: Evaluating, flags: EvaluationFlags): void {
+  const { evaluation } = scored;
   const { runId, status, error, errors, passed, usage } = evaluation;
   const { journal, plan, repeat } = evaluating;
   // First, so that the run can be found and reused even if a file cannot be written.
   if (error) inform(`${error.code}: ${error.message}`);
   inform(`${status}: ${formatUsage(usage)} (run ${runId})`);
   const names = plan.cases.map(({ name }) => name);
-  save(flags.junit, () => evaluationJunit(evaluation, names));
+  if (plan.save) inform(saveScored(scored) ?? `Wrote ${relative(".", plan.save)}.`);
+  save(flags.junit, () => evaluationJunit(evaluation, names, plan));
   save(flags.html, () => evaluationPage(evaluation));
   if (flags.json) printJson(evaluation);
-  else if (status === "complete") print(evaluationText(evaluation, plan.minAccuracy));
+  else if (status === "complete") print(evaluationText(evaluation, plan));
   process.exitCode = status === "complete" && !passed ? EXIT.failed : EXIT[status];
 
   if (errors === 0 || error?.code.startsWith("store_")) return;
@@ -91,14 +93,14 @@ export async function runEvaluation(
   const { signal } = cancelOnSignals();
   const progress = startProgress({ quiet: flags.quiet });
   const watch = (event: RunEvent): unknown => isShown(plan, event) && progress.onEvent(event);
-  let evaluation: Evaluation;
+  let scored: Scored;
   try {
-    evaluation = await begin(hostResponder(host), { signal, budget, watch });
+    scored = await begin(hostResponder(host), { signal, budget, watch });
   } finally {
     progress.stop();
     await host.close();
   }
-  report(evaluation, evaluating, flags);
+  report(scored, evaluating, flags);
 }
 
 export async function resumeEvaluation(
@@ -117,7 +119,7 @@ export async function resumeEvaluation(
   const evaluating = { journal, runId, plan, definition, repeat, directory };
   const ended = journal.summary(runId).status === "complete";
   const stored = ended ? scoreStored(journal, runId, plan) : undefined;
-  if (stored?.errors === 0) return report(stored, evaluating, flags);
+  if (stored?.evaluation.errors === 0) return report(stored, evaluating, flags);
   await runEvaluation(evaluating, flags, (responder, options) =>
     finishEvaluation(responder, journal, runId, plan, options),
   );

@@ -10,13 +10,14 @@ import { type RunOptions, runWith } from "../runtime/run.js";
 import type { OwnOptions } from "../runtime/walk.js";
 import { CaseFiles } from "./cases/case-files.js";
 import { type CaseSource, readCases } from "./cases/cases.js";
-import { readBaseline } from "./comparison.js";
+import { baselineOf, readEarlier } from "./comparison.js";
+import { type GateOptions, namesFile, readGate, saveBaseline } from "./gate.js";
 import { findJudge } from "./lift.js";
 import { MarkSheet } from "./marks.js";
 import { type Plan, toRun } from "./plan.js";
 import { type Evaluation, score } from "./scores.js";
 
-export interface EvaluateOptions extends RunOptions {
+export interface EvaluateOptions extends RunOptions, GateOptions {
   /** The field of each case that holds the right answers. Default: `expected`. */
   expected?: string;
   /** From what the cases say to the answer that it means, such as `{ 0: "refund" }`. */
@@ -29,13 +30,24 @@ export interface EvaluateOptions extends RunOptions {
   minAccuracy?: number;
   /** Between 0 and 1. Asks for the threshold from which answers are this accurate. */
   targetAccuracy?: number;
-  /** The id of an earlier evaluation in the store, to compare with. */
+  /** What to compare with: a baseline's file, or the id of an earlier evaluation in the store. */
   against?: string;
+}
+
+/** An evaluation, and the marks that it was made from. */
+export interface Scored {
+  evaluation: Evaluation;
+  sheet: MarkSheet;
 }
 
 const MOST_REPEATS = 1000;
 
-function checkOptions({ repeat, concurrency, minAccuracy, targetAccuracy }: EvaluateOptions): void {
+export function checkOptions({
+  repeat,
+  concurrency,
+  minAccuracy,
+  targetAccuracy,
+}: EvaluateOptions): void {
   function check(name: string, value: unknown, rule: string, holds: (n: number) => boolean): void {
     if (value === undefined || (typeof value === "number" && holds(value))) return;
     throw new DocketError("invalid_usage", `The ${name} must be ${rule}, but is ${quote(value)}.`);
@@ -62,11 +74,15 @@ export async function planEvaluation(
   options: EvaluateOptions,
 ): Promise<Plan> {
   checkOptions(options);
-  const { repeat = 1, minAccuracy, targetAccuracy, against } = options;
+  const { repeat = 1, minAccuracy, targetAccuracy, store } = options;
+  const isRun = (name: string): boolean =>
+    (store !== undefined && journalOf(store).has(name)) || !namesFile(name);
+  const against = options.against && isRun(options.against) ? options.against : undefined;
+  const gate = readGate(options, against === undefined ? options.against : undefined);
   const judge = findJudge(definition, label);
   const files = new CaseFiles();
   const cases = await readCases(definition, judge, source, options, files);
-  return { judge, cases, files, repeat, minAccuracy, targetAccuracy, against };
+  return { judge, cases, files, repeat, minAccuracy, targetAccuracy, against, ...gate };
 }
 
 /** As `evaluate`, from a plan and with something other than a host to answer the calls. */
@@ -75,10 +91,8 @@ export async function evaluateWith(
   original: Workflow<unknown, unknown>,
   plan: Plan,
   options: Omit<EvaluateOptions, "host"> & OwnOptions & Pick<RunHeader, "settings">,
-): Promise<Evaluation> {
-  const { against } = plan;
-  const baseline =
-    against === undefined ? undefined : readBaseline(journalOf(options.store), against, plan);
+): Promise<Scored> {
+  const earlier = readEarlier(plan, () => journalOf(options.store));
   const { workflow, input, evaluation } = toRun(original, plan, options.concurrency);
   const sheet = new MarkSheet(plan);
   const given = plan.files ? await plan.files.handOver(input) : input;
@@ -90,7 +104,12 @@ export async function evaluateWith(
       options.watch?.(event);
     },
   });
-  return score(sheet, result, baseline);
+  return { evaluation: score(sheet, result, earlier), sheet };
+}
+
+/** Writes the baseline, if one was asked for. Gives the reason if it may not be written. */
+export function saveScored({ evaluation, sheet }: Scored): string | undefined {
+  return saveBaseline(sheet.plan, evaluation, () => baselineOf(sheet, evaluation.runId));
 }
 
 /**
@@ -104,5 +123,7 @@ export async function evaluate(
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
   const plan = await planEvaluation(workflow, label, cases, options);
-  return evaluateWith(hostResponder(options.host ?? {}), workflow, plan, options);
+  const scored = await evaluateWith(hostResponder(options.host ?? {}), workflow, plan, options);
+  saveScored(scored);
+  return scored.evaluation;
 }

@@ -6,6 +6,8 @@ import type { Case } from "../check/cases/cases.js";
 import type { Label } from "../language/answers.js";
 import { outermostIndex } from "../protocol/addresses.js";
 import type { RunEvent } from "../protocol/events.js";
+import type { JudgeReply } from "../protocol/host.js";
+import { isLearned } from "../protocol/model-names.js";
 import type { Plan } from "./plan.js";
 import { type Verdict, verdictsOf } from "./verdicts.js";
 
@@ -16,6 +18,8 @@ export interface Given {
   /** What the judge gave to its own answer. */
   probability: number;
   squaredError: number;
+  /** Set when a learned judge gave it. */
+  local?: true;
 }
 
 /** One expected answer, and what each repeat gave for it: nothing, where the case met an error. */
@@ -26,6 +30,16 @@ export interface Mark {
   item: number;
   expected: Label;
   given: (Given | undefined)[];
+}
+
+export const labelsIn = (given: Mark["given"]): Label[] =>
+  given.flatMap((answer) => answer?.label ?? []);
+
+/** Whether the event is a learned judge's reply. */
+export function isLocalAnswer(event: RunEvent): boolean {
+  if (event.type !== "call.end" || event.kind !== "judge" || event.status !== "complete")
+    return false;
+  return isLearned((event.reply as JudgeReply).model);
 }
 
 /** Brier's: for yes or no that of the one probability, and otherwise the sum over all options. */
@@ -47,20 +61,24 @@ export class MarkSheet {
   /** By position, then as in `Expected`. */
   readonly #answers = new Map<number, Record<string, Given>[]>();
   readonly #errors = new Map<number, ErrorInfo>();
+  /** The positions that a learned judge answered. */
+  readonly #local = new Set<number>();
 
   constructor(readonly plan: Plan) {}
 
   add(event: RunEvent): void {
     const { judge, cases } = this.plan;
+    if (isLocalAnswer(event)) this.#local.add(outermostIndex(event.address) as number);
     if (event.type !== "node.end" || event.node !== judge.node.label) return;
     const position = outermostIndex(event.address) as number;
     if (event.error) this.#errors.set(position, event.error);
     if (event.status !== "complete") return;
     const { expected } = cases[position % cases.length] as Case;
     const answers = verdictsOf(judge.node, event).map((verdicts, item) =>
-      mapValues(verdicts, (verdict, question) =>
-        toGiven(verdict, getOwn(expected[item], question)),
-      ),
+      mapValues(verdicts, (verdict, question) => {
+        const given = toGiven(verdict, getOwn(expected[item], question));
+        return this.#local.has(position) ? { ...given, local: true as const } : given;
+      }),
     );
     this.#answers.set(position, answers);
   }
@@ -68,6 +86,15 @@ export class MarkSheet {
   /** What each repeat answered. */
   given(index: number, item: number, question: string): Mark["given"] {
     return this.#positions(index).map((at) => getOwn(this.#answers.get(at)?.[item], question));
+  }
+
+  /** By item and question, the label of each repeat that was answered. */
+  labels(index: number): Record<string, Label[]>[] {
+    const rounds = this.#positions(index).map((at) => this.#answers.get(at) ?? []);
+    const items = rounds.find((answers) => answers.length > 0) ?? [];
+    return items.map((answers, item) =>
+      mapValues(answers, (_, question) => labelsIn(this.given(index, item, question))),
+    );
   }
 
   marks(question: string): Mark[] {

@@ -9,13 +9,14 @@ import type { MapNode } from "../language/definition.js";
 import type { Workflow } from "../language/workflow.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { CaseFiles } from "./cases/case-files.js";
+import type { Gate } from "./gate.js";
 import { alone } from "./lift.js";
 
-export interface Goals {
+export interface Goals extends Gate {
   repeat: number;
   minAccuracy?: number;
   targetAccuracy?: number;
-  /** The id of the evaluation to compare with. */
+  /** The id of the evaluation to compare with, in place of a baseline's file. */
   against?: string;
 }
 

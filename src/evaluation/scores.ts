@@ -7,7 +7,8 @@ import { labelsOf } from "../check/cases/labels.js";
 import type { Label } from "../language/answers.js";
 import type { RunResult, Status } from "../protocol/outcome.js";
 import type { Usage } from "../protocol/usage.js";
-import { type Baseline, pairMarks } from "./comparison.js";
+import { type Earlier, pairedScores, pairMarks } from "./comparison.js";
+import { type BaselineComparison, compareScores } from "./gate.js";
 import type { Mark, MarkSheet } from "./marks.js";
 import type { Plan } from "./plan.js";
 import {
@@ -37,6 +38,15 @@ export interface WrongAnswer extends CaseReference {
   answer: Label;
   confidence: number;
   state: JsonObject;
+  /** Set when a learned judge gave it. */
+  local?: true;
+}
+
+/** The answers that a learned judge gave. */
+export interface LocalAnswers {
+  total: number;
+  correct: number;
+  cases: CaseReference[];
 }
 
 export interface Comparison {
@@ -68,6 +78,8 @@ export interface QuestionScores extends Classification {
   unstable?: CaseReference[];
   /** With `against`. */
   comparison?: Comparison;
+  /** If a learned judge answered any. */
+  local?: LocalAnswers;
   /** The most confident first. */
   wrong: WrongAnswer[];
 }
@@ -80,7 +92,10 @@ export interface Evaluation {
   error?: ErrorInfo;
   /** The judge's label, with its parents'. */
   node: string;
-  /** No error, and no wrong answer or, with `minAccuracy`, no question below that. */
+  /**
+   * No error, and no wrong answer. With `minAccuracy` or `noWorse`, wrong answers fail it only if a
+   * question is below that, or worse than before.
+   */
   passed: boolean;
   cases: number;
   repeat: number;
@@ -88,6 +103,8 @@ export interface Evaluation {
   errors: number;
   /** Those that some case expects an answer to. */
   questions: Record<string, QuestionScores>;
+  /** With `against`: each question's accuracy, then and now. */
+  comparison?: BaselineComparison;
   errored: (CaseReference & Omit<ErrorInfo, "address">)[];
   usage: Usage;
 }
@@ -113,6 +130,7 @@ function wrongAnswers(marks: Mark[], plan: Plan): WrongAnswer[] {
       answer,
       confidence,
       state,
+      ...(given.some((one) => one?.local && one.label === answer) && { local: true as const }),
     }));
   });
   return wrong.sort((a, b) => b.confidence - a.confidence);
@@ -127,15 +145,25 @@ function stability(marks: Mark[], plan: Plan): Pick<QuestionScores, "agreement" 
   };
 }
 
-function compare(marks: Mark[], question: string, plan: Plan, baseline: Baseline): Comparison {
-  const pairs = pairMarks(marks, question, baseline);
+function localAnswers(marks: Mark[], plan: Plan): Pick<QuestionScores, "local"> {
+  const local = marks.filter(({ given }) => given.some((one) => one?.local));
+  if (local.length === 0) return {};
+  const rights = local.flatMap(({ expected, given }) =>
+    given.filter((one) => one?.local).map((one) => one?.label === expected),
+  );
+  const cases = local.map((mark) => referTo(plan, mark));
+  return { local: { total: rights.length, correct: rights.filter(Boolean).length, cases } };
+}
+
+function compare(marks: Mark[], question: string, plan: Plan, earlier: Earlier): Comparison {
+  const pairs = pairMarks(marks, question, earlier);
   const changedTo = (right: boolean): CaseReference[] =>
     pairs
       .filter(({ before, now }) => now === right && before !== right)
       .map(({ mark }) => referTo(plan, mark));
   const [fixed, broken] = [changedTo(true), changedTo(false)];
   return {
-    runId: baseline.runId,
+    runId: earlier.baseline.evaluation,
     paired: pairs.length,
     difference: pairs.length === 0 ? null : (fixed.length - broken.length) / pairs.length,
     fixed,
@@ -177,6 +205,7 @@ function scoreQuestion(marks: Mark[], labels: string[], plan: Plan): QuestionSco
       recommendation: recommend(curve, targetAccuracy, marks.length),
     }),
     ...(repeat > 1 && stability(marks, plan)),
+    ...localAnswers(marks, plan),
     wrong: wrongAnswers(marks, plan),
   };
 }
@@ -184,10 +213,10 @@ function scoreQuestion(marks: Mark[], labels: string[], plan: Plan): QuestionSco
 export function score(
   sheet: MarkSheet,
   { runId, status, error, usage }: Omit<RunResult, "state">,
-  baseline?: Baseline,
+  earlier?: Earlier,
 ): Evaluation {
   const { plan } = sheet;
-  const { judge, cases, repeat, minAccuracy = 1 } = plan;
+  const { judge, cases, repeat, noWorse, minAccuracy = noWorse ? 0 : 1 } = plan;
   const unasked = error ?? { code: "cancelled", message: "The run was cancelled.", address: "" };
   const errored = cases.flatMap(({ name }, index) => {
     const found = sheet.errorOf(index, unasked);
@@ -197,20 +226,28 @@ export function score(
     const marks = sheet.marks(id);
     if (marks.length === 0) return [];
     const scores = scoreQuestion(marks, labelsOf(question), plan);
-    if (baseline) scores.comparison = compare(marks, id, plan, baseline);
+    if (earlier) scores.comparison = compare(marks, id, plan, earlier);
     return [[id, scores] as const];
   });
   const accurate = questions.every(([, { accuracy }]) => accuracy >= minAccuracy);
+  const comparison =
+    earlier &&
+    compareScores(
+      earlier.source,
+      questions.map(([id]) => pairedScores(sheet.marks(id), id, earlier)),
+    );
+  const isWorse = noWorse && comparison?.worse;
   return {
     runId,
     status,
     ...(error && { error }),
     node: judge.name,
-    passed: status === "complete" && errored.length === 0 && accurate,
+    passed: status === "complete" && errored.length === 0 && accurate && !isWorse,
     cases: cases.length,
     repeat,
     errors: errored.length,
     questions: Object.fromEntries(questions),
+    ...(comparison && { comparison }),
     errored,
     usage,
   };

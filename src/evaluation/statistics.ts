@@ -1,14 +1,10 @@
 // The formulas behind an evaluation, on plain counts and numbers.
+import { Random } from "../base/random.js";
+import { type Interval, mean, meanInterval, sum, Z } from "../base/statistics.js";
 
-/** The normal quantile for two-sided 95% intervals. */
-const Z = 1.959963984540054;
+export { type Interval, mean };
+
 const BINS = 10;
-
-export type Interval = [low: number, high: number];
-
-export function mean(values: number[]): number | null {
-  return values.length === 0 ? null : values.reduce((sum, value) => sum + value) / values.length;
-}
 
 /** Wilson's score interval, which holds for few cases and for shares near 0 or 1. */
 export function wilson(share: number, count: number): Interval {
@@ -23,17 +19,87 @@ export function casesNeeded(target: number): number {
   return Math.ceil((Z ** 2 * target) / (1 - target));
 }
 
-/** McNemar's exact test, two-sided: the chance of so uneven a split if neither judge is better. */
-export function mcNemar(fixed: number, broken: number): number {
+/** McNemar's exact test, one-sided: the chance of so few fixed cases if neither side is better. */
+function mcNemarTail(fixed: number, broken: number): number {
   const count = fixed + broken;
   // In logarithms, as 2 ** -count is 0 from about a thousand cases on.
   let logChance = -count * Math.LN2;
   let tail = 0;
-  for (let k = 0; k <= Math.min(fixed, broken); k++) {
+  for (let k = 0; k <= fixed; k++) {
     tail += Math.exp(logChance);
     logChance += Math.log((count - k) / (k + 1));
   }
-  return Math.min(1, 2 * tail);
+  return Math.min(1, tail);
+}
+
+/** McNemar's exact test, two-sided: the chance of so uneven a split if neither judge is better. */
+export function mcNemar(fixed: number, broken: number): number {
+  return Math.min(1, 2 * mcNemarTail(Math.min(fixed, broken), Math.max(fixed, broken)));
+}
+
+const MOST_PERMUTATIONS = 2 ** 14;
+/** With this many as low as what was seen, the chance is known well enough (Besag and Clifford). */
+const ENOUGH_AS_LOW = 400;
+
+/** The chance of a sum this low if each difference could as well have had the other sign. */
+function permutationTail(differences: number[]): number {
+  const count = differences.length;
+  const rounding = 1e-9 * sum(differences.map(Math.abs));
+
+  /** Flipping signs gives a sum as low if the flipped differences add up to 0 or more. */
+  function isAsLow(nextSigns: () => number): boolean {
+    let [flipped, signs] = [0, 0];
+    for (let at = 0; at < count; at++) {
+      signs = at % 32 === 0 ? nextSigns() : signs >>> 1;
+      flipped += (signs & 1) * (differences[at] as number);
+    }
+    return flipped >= -rounding;
+  }
+
+  let asLow = 0;
+  if (2 ** count <= MOST_PERMUTATIONS) {
+    for (let signs = 0; signs < 2 ** count; signs++) asLow += Number(isAsLow(() => signs));
+    return asLow / 2 ** count;
+  }
+  // Seeded, so that the same scores always get the same verdict.
+  const random = new Random(count);
+  const randomSigns = (): number => (random.fraction() * 2 ** 32) | 0;
+  for (let drawn = 1; drawn < MOST_PERMUTATIONS; drawn++) {
+    if (isAsLow(randomSigns) && ++asLow === ENOUGH_AS_LOW) return asLow / drawn;
+  }
+  return (asLow + 1) / MOST_PERMUTATIONS;
+}
+
+/**
+ * The one-sided p-value of a drop in paired scores, by the permutation test. Where all changes are
+ * of one size, as for yes or no, that is McNemar's test, which needs no sampling.
+ */
+export function chanceOfDrop(differences: number[]): number {
+  const changes = differences.filter((difference) => difference !== 0).sort((a, b) => a - b);
+  if (new Set(changes.map(Math.abs)).size > 1) return permutationTail(changes);
+  const gains = changes.filter((change) => change > 0).length;
+  return mcNemarTail(gains, changes.length - gains);
+}
+
+/** Holm's correction: p-values that may each be held to the level that all of them share. */
+export function holm(pValues: number[]): number[] {
+  const corrected = [...pValues];
+  let highest = 0;
+  const ascending = [...pValues.entries()].sort(([, a], [, b]) => a - b);
+  for (const [rank, [index, pValue]] of ascending.entries()) {
+    highest = Math.max(highest, Math.min(1, (pValues.length - rank) * pValue));
+    corrected[index] = highest;
+  }
+  return corrected;
+}
+
+/**
+ * For the mean of paired differences between shares. One gain and one loss are added, after Bonett
+ * and Price, so that a few cases with no change do not pass for proof that there is none.
+ */
+export function shareDifferenceInterval(differences: number[]): Interval {
+  const [low, high] = meanInterval([...differences, 1, -1]) as Interval;
+  return [Math.max(-1, low), Math.min(1, high)];
 }
 
 export interface LabelScores {

@@ -1,4 +1,5 @@
 // Evaluations in the journal: scoring one again, and finishing one.
+import { existsSync } from "node:fs";
 import type { Journal } from "../journal/store.js";
 import type { EventOf } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
@@ -6,10 +7,11 @@ import { Past } from "../runtime/past.js";
 import type { Responder } from "../runtime/responder.js";
 import { resumeWith } from "../runtime/resume.js";
 import { type OwnOptions, startOf, type WalkOptions } from "../runtime/walk.js";
-import { readBaseline } from "./comparison.js";
+import { readEarlier } from "./comparison.js";
+import type { Scored } from "./evaluate.js";
 import { MarkSheet } from "./marks.js";
 import type { Plan } from "./plan.js";
-import { type Evaluation, score } from "./scores.js";
+import { score } from "./scores.js";
 
 /** `ending` is needed unless the run's last event is its end. */
 export function scoreStored(
@@ -17,13 +19,14 @@ export function scoreStored(
   runId: string,
   plan: Plan,
   ending: Omit<RunResult, "state"> = journal.reader(runId).lastEvent() as EventOf<"run.end">,
-): Evaluation {
+): Scored {
   const sheet = new MarkSheet(plan);
   for (const event of journal.reader(runId).events()) sheet.add(event);
-  const { against } = plan;
-  // The earlier evaluation may have been pruned since.
-  const comparable = against !== undefined && journal.has(against);
-  return score(sheet, ending, comparable ? readBaseline(journal, against, plan) : undefined);
+  const { against, baseline, noWorse } = plan;
+  // What it is compared with may have been deleted since, which only a gate cannot do without.
+  const isThere = against === undefined ? existsSync(baseline ?? "") : journal.has(against);
+  const earlier = isThere || noWorse ? readEarlier(plan, () => journal) : undefined;
+  return { evaluation: score(sheet, ending, earlier), sheet };
 }
 
 /**
@@ -54,7 +57,7 @@ export async function finishEvaluation(
   runId: string,
   plan: Plan,
   options: WalkOptions & OwnOptions,
-): Promise<Evaluation> {
+): Promise<Scored> {
   responder.check(plan.judge.definition, journal.reader(runId).header().models);
   await reopenFailedCalls(journal, runId);
   const result = await resumeWith(responder, runId, { ...options, store: journal });

@@ -8,6 +8,8 @@ export interface JunitCase {
   failure?: string;
   /** Why the test could not be carried out. */
   error?: string;
+  /** Anything else to say of it. */
+  output?: string;
 }
 
 export interface JunitSuite {
@@ -39,13 +41,18 @@ function totals(cases: JunitCase[]): Record<string, number> {
   return { tests: cases.length, failures: unsuccessful.length - errors, errors };
 }
 
-function caseXml({ name, seconds, failure, error }: JunitCase, classname: string): string {
+function caseXml({ name, seconds, failure, error, output }: JunitCase, classname: string): string {
   const start = `    <testcase${attributes({ name, classname, time: seconds?.toFixed(3) })}`;
   const problem = error ?? failure;
-  if (problem === undefined) return `${start}/>`;
-  const tag = error === undefined ? "failure" : "error";
-  const message = attributes({ message: problem.split("\n")[0] });
-  return `${start}>\n      <${tag}${message}>${text(problem)}</${tag}>\n    </testcase>`;
+  const children: string[] = [];
+  if (problem !== undefined) {
+    const tag = error === undefined ? "failure" : "error";
+    const message = attributes({ message: problem.split("\n")[0] });
+    children.push(`<${tag}${message}>${text(problem)}</${tag}>`);
+  }
+  if (output !== undefined) children.push(`<system-out>${text(output)}</system-out>`);
+  if (children.length === 0) return `${start}/>`;
+  return [`${start}>`, ...children.map((child) => `      ${child}`), "    </testcase>"].join("\n");
 }
 
 export function junitXml(suites: JunitSuite[]): string {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type EvaluateOptions, evaluateWith, planEvaluation } from "../../evaluation/evaluate.js";
+import { namesFile } from "../../evaluation/gate.js";
 import { liftJudge } from "../../evaluation/lift.js";
 import { DEFAULTS } from "../../language/definition.js";
 import { load } from "../../runtime/load.js";
@@ -12,16 +13,16 @@ import { addHostFlags, modelsOf } from "../host.js";
 import { settingsOf } from "../settings.js";
 
 type Flags = EvaluationFlags &
-  Omit<EvaluateOptions, "host" | "budget"> & { node: string; cases: string };
+  Omit<EvaluateOptions, "host" | "budget"> & { node: string; cases: string; worse?: boolean };
 
 async function evaluate(file: string, flags: Flags): Promise<void> {
   const { node, cases, expected, repeat, concurrency, minAccuracy, targetAccuracy } = flags;
   const { runId = newRunId(), junit, html } = flags;
   const workflow = await load(file);
   await withJournal(async (journal) => {
-    const [reuse, against] = [flags.reuse, flags.against].map((name) =>
-      name === undefined ? undefined : journal.find(name),
-    );
+    const reuse = flags.reuse === undefined ? undefined : journal.find(flags.reuse);
+    const isRun = flags.against !== undefined && !namesFile(flags.against);
+    const against = isRun ? journal.find(flags.against as string) : flags.against;
     const goals = {
       expected,
       labels: flags.labels,
@@ -30,6 +31,9 @@ async function evaluate(file: string, flags: Flags): Promise<void> {
       minAccuracy,
       targetAccuracy,
       against,
+      save: flags.save,
+      noWorse: flags.worse === false,
+      store: journal,
     };
     const plan = await planEvaluation(workflow, node, cases, goals);
     const { definition } = liftJudge(workflow, node);
@@ -56,7 +60,9 @@ export function register(program: Command): void {
     .option("--min-accuracy <share>", "fail only below this accuracy, such as 0.9", toNumber)
     .option("--target-accuracy <share>", "recommend the unsure.below that gives it", toNumber)
     .option("--repeat <n>", "ask about each case n times, and measure agreement", toNumber)
-    .option("--against <run>", "compare with an earlier evaluation")
+    .option("--save <file>", "write each case's scores as a baseline")
+    .option("--against <baseline>", "compare with a baseline, or with a judge's earlier run")
+    .option("--no-worse", "with --against, fail only on an error or a drop beyond chance")
     .option("--concurrency <n>", `cases at once (default: ${DEFAULTS.concurrency})`, toNumber)
     .option("--run-id <id>", "name the run")
     .option("--reuse <run>", "take an earlier run's replies wherever the request is the same");

@@ -1,11 +1,16 @@
 import { quote } from "../../base/wording.js";
 import { type JunitCase, junitXml } from "../../markup/junit.js";
+import type { Gate } from "../gate.js";
 import type { Evaluation } from "../scores.js";
+import { withGate } from "./gate.js";
 
 /** One test for each case. `names` are those of all the cases, in order. */
-export function evaluationJunit({ node, questions, errored }: Evaluation, names: string[]): string {
+export function evaluationJunit(evaluation: Evaluation, names: string[], gate: Gate): string {
+  const { node, questions, comparison, errored } = evaluation;
   const cases: JunitCase[] = names.map((name) => ({ name }));
-  for (const [id, { wrong }] of Object.entries(questions)) {
+  for (const [id, { wrong, local }] of Object.entries(questions)) {
+    for (const { index } of local?.cases ?? [])
+      (cases[index] as JunitCase).output = "Answered locally, by a learned judge.";
     for (const { index, item, expected, answer, confidence } of wrong) {
       const test = cases[index] as JunitCase;
       const question = item === undefined ? id : `item_${item}.${id}`;
@@ -15,5 +20,5 @@ export function evaluationJunit({ node, questions, errored }: Evaluation, names:
   }
   for (const { index, code, message } of errored)
     (cases[index] as JunitCase).error = `${code}: ${message}`;
-  return junitXml([{ name: node, cases }]);
+  return junitXml(withGate({ name: node, cases }, gate, comparison));
 }

@@ -1,62 +1,38 @@
 // An evaluation for the terminal. Long lists are cut: the JSON has them whole.
 import { getOwn, toText } from "../../base/json.js";
 import { plural } from "../../base/wording.js";
+import type { Goals } from "../plan.js";
 import type { Evaluation, QuestionScores, WrongAnswer } from "../scores.js";
+import { comparisonLines, gateRule } from "./gate.js";
+import { columns, firstOf, MOST_ROWS, oneLine, section } from "./layout.js";
+import { localSummary } from "./local.js";
 import {
   advice,
   caseLists,
   caseName,
   confusionTable,
   decimal,
-  figureColumns,
   figures,
   labelTable,
   percent,
   span,
   summary,
-  type Table,
   thresholdTable,
   verdictOn,
 } from "./wording.js";
 
-const MOST_ROWS = 10;
 const MATRIX_LABELS = 8;
 /** With its indent, it fills 80 columns. */
 const EXCERPT = 72;
 
-const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
-
-function columns(table: Table): string[] {
-  const rows = table.map((row) => row.map(oneLine));
-  const layout = figureColumns(rows).map((right, column) => ({
-    right,
-    width: Math.max(...rows.map((row) => row[column]?.length ?? 0)),
-  }));
-  return rows.map((row) =>
-    layout
-      .map(({ right, width }, column) => row[column]?.[right ? "padStart" : "padEnd"](width))
-      .join("  ")
-      .trimEnd(),
-  );
-}
-
-function section(heading: string, lines: string[]): string[] {
-  return lines.length === 0 ? [] : ["", heading, ...lines.map((line) => `  ${line}`)];
-}
-
-function firstOf<T>(list: T[], describe: (entry: T) => string | string[]): string[] {
-  const more = list.length - MOST_ROWS;
-  return [...list.slice(0, MOST_ROWS).flatMap(describe), ...(more > 0 ? [`and ${more} more`] : [])];
-}
-
 function wrongLines(entry: WrongAnswer): string[] {
-  const { confidence, expected, answer, state } = entry;
+  const { confidence, expected, answer, state, local } = entry;
   const [only, ...others] = Object.values(state);
   const shown = toText(only !== undefined && others.length === 0 ? only : state);
   const characters = [...oneLine(`${caseName(entry)}: ${shown}`)];
   const cut = characters.length > EXCERPT ? [...characters.slice(0, EXCERPT - 1), "…"] : characters;
   return [
-    `${decimal(confidence, 2)}  ${oneLine(`expected ${expected}, answered ${answer}`)}`,
+    `${decimal(confidence, 2)}  ${oneLine(`expected ${expected}, answered ${answer}${local ? " locally" : ""}`)}`,
     `      ${cut.join("")}`,
   ];
 }
@@ -83,7 +59,7 @@ function labelSections(scores: QuestionScores): string[] {
   ];
 }
 
-function questionLines(id: string, scores: QuestionScores): string[] {
+function questionLines(id: string, scores: QuestionScores, isGated = false): string[] {
   const { accuracy, correct, total, interval, agreement, recommendation, comparison, wrong } =
     scores;
   return [
@@ -93,6 +69,7 @@ function questionLines(id: string, scores: QuestionScores): string[] {
       .map((figure) => figure.join(" "))
       .join(", "),
     ...(agreement === undefined ? [] : [`agreement between repeats ${percent(agreement)}`]),
+    ...(scores.local ? [localSummary(scores.local, total)] : []),
     ...labelSections(scores),
     ...section("Thresholds", columns(thresholdTable(scores.thresholds))),
     ...section(
@@ -105,25 +82,28 @@ function questionLines(id: string, scores: QuestionScores): string[] {
         firstOf(cases, (entry) => oneLine(caseName(entry))),
       ),
     ),
-    ...(comparison ? ["", verdictOn(comparison)] : []),
+    // A gate has its own, one-sided verdict.
+    ...(comparison && !isGated ? ["", verdictOn(comparison)] : []),
     ...(recommendation ? ["", advice(recommendation)] : []),
   ];
 }
 
-export function evaluationText(evaluation: Evaluation, minAccuracy?: number): string {
-  const { node, questions, errored, passed } = evaluation;
+export function evaluationText(evaluation: Evaluation, { minAccuracy, noWorse }: Goals): string {
+  const { node, questions, comparison, errored, passed } = evaluation;
   const accuracies = Object.entries(questions).map(
     ([id, { accuracy }]) => `${id} ${percent(accuracy)}`,
   );
   const minimum = minAccuracy === undefined ? "" : ` (minimum ${percent(minAccuracy)})`;
+  const gate = noWorse && comparison ? `${gateRule(comparison)}; ` : "";
   return [
     `${node}: ${summary(evaluation)}`,
-    ...Object.entries(questions).flatMap(([id, scores]) => questionLines(id, scores)),
+    ...Object.entries(questions).flatMap(([id, scores]) => questionLines(id, scores, noWorse)),
+    ...(comparison ? comparisonLines(comparison) : []),
     ...section(
       "Errors",
       firstOf(errored, ({ name, code, message }) => oneLine(`${name}: ${code}: ${message}`)),
     ),
     "",
-    `${passed ? "Passed" : "Failed"}: ${accuracies.join(", ")}${minimum}; ${summary(evaluation)}.`,
+    `${passed ? "Passed" : "Failed"}: ${accuracies.join(", ")}${minimum}; ${gate}${summary(evaluation)}.`,
   ].join("\n");
 }
