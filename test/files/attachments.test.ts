@@ -10,7 +10,7 @@ import {
   response,
   toolCall,
 } from "../adapters/model-server.js";
-import { runSteps } from "../support/workflows.js";
+import { document, runSteps } from "../support/workflows.js";
 import { PDF, PNG, png, READ } from "./samples.js";
 
 const [IMAGE, DOCUMENT] = [PNG.toString("base64"), PDF.toString("base64")];
@@ -207,6 +207,32 @@ describe("a file of the input that a later node's model cannot take", () => {
     expect(requests).toEqual([]);
   });
 
+  const item = { ...READ, state: ["item"] };
+  const map = (body, fields) => ({ node: "map", label: "m", items: "{scans}", body, ...fields });
+  const child = (steps, input) => ({
+    node: "workflow",
+    label: "w",
+    input,
+    workflow: document(steps),
+  });
+  const several = { ...input, scans: [png(), input.scan] };
+  const out = { type: "object", properties: { ok: { type: "boolean", description: "Is it?" } } };
+
+  it.each([
+    ["a later item of a map", [map(item)]],
+    ["a loop", [{ node: "loop", label: "l", until: "true", maxIters: 2, body: [first, READ] }]],
+    ["a parallel", [{ node: "parallel", label: "p", branches: [READ, first] }]],
+    ["a child", [first, child(READ, "{$}")]],
+    ["a child of an item", [first, map(child(READ, { scan: "{item}", note: "{first}" }))]],
+    ["a sift", [first, { node: "sift", label: "read", items: "{scans}", out }]],
+  ])("is followed into %s", async (_, steps) => {
+    const { host, requests } = await hostOn("openai/m", [completion("Seen.")]);
+    await expect(runSteps(steps, { host, input: several })).rejects.toThrow(
+      '"read" would fail. openai/m cannot take the file "a.zip"',
+    );
+    expect(requests).toEqual([]);
+  });
+
   it("is also known by its content, if it is text in another encoding", async () => {
     const { host, requests } = await hostOn("openai/m", [completion("Seen.")]);
     const scan = new File([Buffer.from("café", "latin1")], "menu.csv");
@@ -222,8 +248,12 @@ describe("a file of the input that a later node's model cannot take", () => {
     ["catches the error", [first, { ...READ, failedAs: "problem" }]],
     ["sees only its name", [first, { ...READ, state: { name: "{scan.name}" } }]],
     ["sees another value by then", [{ ...first, as: "scan" }, READ]],
+    ["is in a map that collects errors", [first, map(item, { itemErrorsAs: "problems" })]],
+    ["sees an item of that name", [first, map(READ, { items: [1, 2], itemAs: "scan" })]],
+    ["is in a child that gets another value", [first, child(READ, { scan: "{first}" })]],
+    ["comes after an end", [first, { node: "end", label: "stop", when: "scan.size < 9" }, READ]],
   ])("is no obstacle if that node %s", async (_, steps) => {
     const { host } = await hostOn("openai/m", [completion("Seen.")]);
-    expect((await runSteps(steps, { host, input })).status).toBe("complete");
+    expect((await runSteps(steps, { host, input: several })).status).toBe("complete");
   });
 });
