@@ -6,10 +6,10 @@ import { folder } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 
 /** Runs a lead that makes these tool calls in its first turn, and gives what it got back. */
-async function lead(toolCalls, worker, { input = {}, ...options } = {}) {
+async function lead(toolCalls, worker, { input = {}, tools = {}, ...options } = {}) {
   const node = agentNode("lead", {
     state: "{$}",
-    tools: ["eval"],
+    tools: ["eval", ...Object.keys(tools)],
     delegates: ["worker"],
     maxTasks: 500,
   });
@@ -18,16 +18,18 @@ async function lead(toolCalls, worker, { input = {}, ...options } = {}) {
     "flow.json": document(node, { agents: ["worker.md"] }),
   });
   let results;
+  const offered = [];
   async function agent(request) {
-    if (request.agent === "worker") return { value: await worker(request.state.task) };
+    if (request.agent === "worker") return { value: await worker(request.state.task, request) };
     results = request.history[0]?.results;
+    offered.push(Object.keys(request.tools.at(-1).parameters.properties));
     return results ? { value: "done" } : { toolCalls };
   }
   const result = await run(await load(join(directory, "flow.json")), input, {
-    host: { agent },
+    host: { agent, tools },
     ...options,
   });
-  return { ...result, results };
+  return { ...result, results, offered };
 }
 
 const task = (description, extra) => ({
@@ -92,4 +94,40 @@ test("a script cannot catch an exhausted budget", async () => {
   const code = `await Promise.allSettled([1, 2, 3].map(() => task({ agent: "worker", description: "x" })))`;
   const { error } = await lead([script(code)], () => "ok", { budget: { agentSessions: 2 } });
   expect(error.code).toBe("budget_exhausted");
+});
+
+async function readAll(_, { state, readFile }) {
+  const texts = (state.files ?? []).map(async (file) => (await readFile(file)).text());
+  return (await Promise.all(texts)).join();
+}
+
+test("a delegate gets the files that its task names, of those that the lead was shown", async () => {
+  const input = {
+    a: new File(["A"], "a.txt"),
+    twins: [new File(["B"], "b.txt"), new File(["C"], "b.txt")],
+  };
+  const { results } = await lead(
+    [
+      task("Read.", { files: ["a.txt"] }),
+      task("Read."),
+      script("await task({ agent: 'worker', description: 'Read.', files: state.twins })"),
+      task("Read.", { files: ["b.txt"] }),
+      task("Read.", { files: ["0".repeat(64)] }),
+    ],
+    readAll,
+    { input },
+  );
+  expect(results.map(({ value, error }) => error ?? value)).toEqual([
+    "A",
+    "",
+    "B,C",
+    expect.stringContaining('Several files are named "b.txt"'),
+    expect.stringContaining("You have no file"),
+  ]);
+});
+
+test("`files` is offered only once the lead has one", async () => {
+  const tools = { fetch: { run: () => new File(["A"], "a.txt") } };
+  const { offered } = await lead([{ name: "fetch", args: {} }], readAll, { tools });
+  expect(offered.map((keys) => keys.includes("files"))).toEqual([false, true]);
 });

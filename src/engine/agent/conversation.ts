@@ -70,7 +70,7 @@ export class Conversation {
     const request: AgentCall["request"] = {
       instructions,
       state,
-      tools: this.#toolbox.definitions,
+      tools: this.#toolbox.definitions(),
       history,
     };
     if (model !== undefined) request.model = model;
@@ -85,8 +85,9 @@ export class Conversation {
     return reply.memo === undefined ? said : { ...said, memo: reply.memo };
   }
 
-  async #delegate({ agent, description, responseSchema }: Task, address: string): Promise<Json> {
-    const session = new Session({ task: description });
+  async #delegate(task: Task, address: string): Promise<Json> {
+    const { agent, description, responseSchema, files } = task;
+    const session = new Session({ task: description, ...(files.length > 0 && { files }) });
     const { approval } = this.role;
     const role: Role = { ...delegateOf(agent), out: responseSchema, approval, delegated: true };
     try {

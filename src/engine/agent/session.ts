@@ -1,3 +1,4 @@
+import { type FileReference, filesIn } from "../../base/file-reference.js";
 import type { Json } from "../../base/json.js";
 import type { AgentNode, Node } from "../../language/definition.js";
 import type { ToolResult, Turn } from "../../protocol/host.js";
@@ -11,12 +12,20 @@ export class Session {
   /** The model's latest reply, until something is said back to it. */
   unanswered?: Turn["reply"];
   script?: Scripts;
+  #files: FileReference[] | undefined;
 
   constructor(readonly state: Json) {}
 
   answer(response: { results: ToolResult[] } | { feedback: string } | { state: Json }): void {
     this.history = [...this.history, { reply: this.unanswered as Turn["reply"], ...response }];
     this.unanswered = undefined;
+    this.#files = undefined;
+  }
+
+  /** The files that the model has been shown, and not those that it only named itself. */
+  files(): FileReference[] {
+    this.#files ??= filesIn([this.state, this.history.map(({ reply: _, ...given }) => given)]);
+    return this.#files;
   }
 
   close(): void {

@@ -1,8 +1,9 @@
 // Delegation: the tasks that one agent starts, through its `task` tool or from a script.
 
 import { messageOf } from "../../base/errors.js";
-import type { Json, JsonSchema } from "../../base/json.js";
-import { plural, quote } from "../../base/wording.js";
+import { type FileReference, isFileReference } from "../../base/file-reference.js";
+import { isObject, type Json, type JsonSchema } from "../../base/json.js";
+import { didYouMean, plural, quote } from "../../base/wording.js";
 import { validate as isSchema } from "../../generated/meta-validator.cjs";
 import { TASK_TOOL } from "../../language/agents.js";
 import { type AgentDefinition, DEFAULTS } from "../../language/definition.js";
@@ -13,17 +14,29 @@ import { validatorOf } from "../../schema/validation.js";
 import { explainViolations, violationsOf } from "../../schema/violations.js";
 import { firstStop, isCatchable } from "../stops.js";
 import type { Role } from "./role.js";
+import type { Session } from "./session.js";
 
 export interface Task {
   agent: AgentDefinition;
   description: string;
   responseSchema?: JsonSchema;
+  files: FileReference[];
 }
+
+/** A task as a model writes it. */
+type Written = Omit<Task, "agent" | "files"> & { agent: string; files?: string[] };
 
 /** Runs a task's session below the address, and gives its value. */
 export type Delegate = (task: Task, address: string) => Promise<Json>;
 
-export function taskDefinition({ delegates, maxTasks }: Role): ToolDefinition {
+const FILES = {
+  type: "array",
+  items: { type: "string" },
+  description: 'Files of yours to attach to the task, each by its "name" or its "$file".',
+};
+
+/** Only a session that has files is told how to pass them on. */
+export function taskDefinition({ delegates, maxTasks }: Role, session: Session): ToolDefinition {
   const agents = delegates.map(
     ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
   );
@@ -45,6 +58,7 @@ export function taskDefinition({ delegates, maxTasks }: Role): ToolDefinition {
           type: "object",
           description: "A JSON Schema for the result. Without it the result is text.",
         },
+        ...(session.files().length > 0 && { files: FILES }),
       },
     },
   };
@@ -61,14 +75,31 @@ function schemaProblem(schema: JsonSchema): string | undefined {
   }
 }
 
+/** A script has the files themselves at hand, and may give those. */
+function withHashes(args: Json): Json {
+  if (!isObject(args) || !Array.isArray(args.files)) return args;
+  return { ...args, files: args.files.map((file) => (isFileReference(file) ? file.$file : file)) };
+}
+
+/** The file, or why the name gives none. */
+function findFile(wanted: string, held: FileReference[]): FileReference | string {
+  const [file, ...others] = held.filter(({ $file, name }) => wanted === $file || wanted === name);
+  if (!file) {
+    const names = held.map(({ name }) => name);
+    return `You have no file ${quote(wanted)}.${didYouMean(wanted, names)}`;
+  }
+  const isAmbiguous = others.some(({ $file }) => $file !== file.$file);
+  return isAmbiguous ? `Several files are named ${quote(wanted)}. Give its "$file".` : file;
+}
+
 export class Tasks {
   readonly #queue: (() => void)[] = [];
   #free: number;
   #started = 0;
-  #parameters?: JsonSchema;
 
   constructor(
     private readonly role: Role,
+    private readonly session: Session,
     serial: boolean,
     private readonly delegate: Delegate,
   ) {
@@ -85,7 +116,7 @@ export class Tasks {
 
   /** Tasks are counted, and get their turn, in the order in which they are started. */
   async start(args: Json, address: string): Promise<TaskResult> {
-    const task = this.#read(args);
+    const task = this.#read(withHashes(args));
     if (typeof task === "string") return { error: task };
     this.#started++;
     if (this.#free > 0) this.#free--;
@@ -108,12 +139,14 @@ export class Tasks {
   #read(args: Json): Task | string {
     const { delegates, maxTasks } = this.role;
     if (delegates.length === 0) return "You have no agents to hand tasks to.";
-    this.#parameters ??= taskDefinition(this.role).parameters;
-    const problem = misfit(this.#parameters, args, "The task");
+    const { parameters } = taskDefinition(this.role, this.session);
+    const problem = misfit(parameters, args, "The task");
     if (problem) return problem;
-    const { agent, description, responseSchema } = args as unknown as Omit<Task, "agent"> & {
-      agent: string;
-    };
+    const { agent, description, responseSchema, files: names = [] } = args as unknown as Written;
+    const held = this.session.files();
+    const files = names.map((name) => findFile(name, held));
+    const unknown = files.find((file) => typeof file === "string");
+    if (unknown !== undefined) return unknown;
     const invalid = responseSchema && schemaProblem(responseSchema);
     if (invalid) return `responseSchema is not a valid JSON Schema: ${invalid}`;
     if (this.#started === maxTasks)
@@ -122,6 +155,7 @@ export class Tasks {
       agent: delegates.find(({ name }) => name === agent) as AgentDefinition,
       description,
       responseSchema,
+      files: files as FileReference[],
     };
   }
 }

@@ -36,7 +36,7 @@ function capped(result: TaskResult): TaskResult {
 }
 
 export class Toolbox {
-  readonly definitions: ToolDefinition[];
+  #definitions: ToolDefinition[];
   readonly #tasks: Tasks;
   #calls = 0;
 
@@ -47,11 +47,22 @@ export class Toolbox {
     private readonly context: Context,
     delegate: Delegate,
   ) {
-    this.#tasks = new Tasks(role, context.port.serial, delegate);
-    this.definitions = expandTools(role, () => context.port.toolNames?.() ?? []).map((name) => {
-      if (name === TASK_TOOL) return taskDefinition(role);
+    this.#tasks = new Tasks(role, session, context.port.serial, delegate);
+    this.#definitions = expandTools(role, () => context.port.toolNames?.() ?? []).map((name) => {
+      if (name === TASK_TOOL) return taskDefinition(role, session);
       return name === EVAL_TOOL ? evalDefinition(role) : context.port.describeTool(name);
     });
+  }
+
+  /** For the next turn. `task` changes once a tool has given the session its first file. */
+  definitions(): ToolDefinition[] {
+    const { role, session } = this;
+    if (role.delegates.length > 0 && session.files().length > 0) {
+      this.#definitions = this.#definitions.map((tool) =>
+        tool.name === TASK_TOOL ? taskDefinition(role, session) : tool,
+      );
+    }
+    return this.#definitions;
   }
 
   /** Runs one turn's calls in order, except that all its tasks run together, in the first one's place. */
@@ -102,7 +113,7 @@ export class Toolbox {
 
   async #runIfApproved(call: ToolCall, address: string): Promise<TaskResult> {
     const { frame, role, context } = this;
-    const tool = this.definitions.find(({ name }) => name === call.name) ?? { name: call.name };
+    const tool = this.#definitions.find(({ name }) => name === call.name) ?? { name: call.name };
     const verdict = await askApproval({ tool, args: call.args, address }, role, frame, context);
     if (!verdict?.approved) return this.#handled(call, { error: refusalOf(verdict) }, address);
     const { args = call.args } = verdict;
@@ -124,14 +135,14 @@ export class Toolbox {
       this.context.port.earlierCheck?.({ address, caught: true });
     // Only calls that passed are ever put to a person.
     if (this.#needsApproval(name) && checkAt(approvalAddress(address))) return undefined;
-    const definition = this.definitions.find((tool) => tool.name === name);
+    const definition = this.#definitions.find((tool) => tool.name === name);
     // A deploy may have changed a tool's parameters, or which tools a pattern stands for.
     const earlier = (isHostTool(name) || !definition) && checkAt(address);
     if (earlier) return earlier.problem;
     if (!definition) {
       const available =
         listOf(
-          this.definitions.map((tool) => quote(tool.name)),
+          this.#definitions.map((tool) => quote(tool.name)),
           "and",
         ) || "none";
       return `The tool ${quote(name)} is not available. Your tools: ${available}.`;
