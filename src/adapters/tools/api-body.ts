@@ -1,4 +1,5 @@
 // An API's response body as JSON, text or a file, without the keys.
+import { unescape as decodePercents } from "node:querystring";
 import type { Json } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
 import { parseExactJson } from "../../base/numbers.js";
@@ -19,9 +20,27 @@ async function bytesOf({ body }: Response): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** RFC 6266: `filename*` is percent-encoded, in one of two charsets, and comes before `filename`. */
+function givenName(disposition: string): string | undefined {
+  const [, charset, encoded] =
+    /\bfilename\*\s*=\s*"?(utf-8|iso-8859-1)'[^']*'([^";\s]+)/i.exec(disposition) ?? [];
+  if (encoded === undefined) {
+    const [, quoted, bare] = /\bfilename\s*=\s*(?:"([^"]+)"|([^";]+))/i.exec(disposition) ?? [];
+    return quoted ?? bare?.trim();
+  }
+  if (charset?.toLowerCase() === "utf-8") return decodePercents(encoded);
+  return encoded.replace(/%([\da-f]{2})/gi, (_, hex) => Buffer.from(hex, "hex").toString("latin1"));
+}
+
 function fileName({ headers, url }: Response): string {
-  const given = /filename="?([^";]+)/i.exec(headers.get("content-disposition") ?? "")?.[1];
-  return (given ?? new URL(url).pathname).split(/[/\\]/).at(-1) || "response";
+  const given = givenName(headers.get("content-disposition") ?? "");
+  const path = given ?? decodePercents(new URL(url).pathname);
+  return (
+    path
+      .split(/[/\\]/)
+      .at(-1)
+      ?.replace(/\p{Cc}/gu, "") || "response"
+  );
 }
 
 /** A response with no type is taken for text. So is JSON that does not parse, as the call has been made. */

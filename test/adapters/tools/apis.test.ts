@@ -135,6 +135,19 @@ test("a file in a response reaches the state as a reference", async () => {
   expect(output.body).toMatchObject({ name: "a.pdf", mediaType: "application/pdf", size: 8 });
 });
 
+test.each([
+  [`attachment; filename="EUR.pdf"; filename*=UTF-8''%E2%82%AC%20rates.pdf`, "€ rates.pdf"],
+  ["attachment; FILENAME*=iso-8859-1'en'%A3.pdf; filename=GBP.pdf", "£.pdf"],
+  ["attachment; filename*=UTF-8''..%2F..%2Fa%0A.pdf", "a.pdf"],
+  ["attachment; filename*=UTF-8''100%.pdf", "100%.pdf"],
+  [`attachment; filename*=koi8-r''%C1.pdf; filename="a; b.pdf"`, "a; b.pdf"],
+  ["inline", "Grüße 1.pdf"],
+])("a download with %s is named %s", async (disposition, name) => {
+  const headers = { "content-type": "application/pdf", "content-disposition": disposition };
+  const { call } = await shop(() => [200, "%PDF-1.4", headers]);
+  expect((await call("shop-get", { path: ["Grüße 1.pdf"] })).output.body.name).toBe(name);
+});
+
 test("any other body is a file, and text is read in its charset", async () => {
   const types = { "/v1/a.png": "image/png", "/v1/b": "text/csv; charset=ISO-8859-1" };
   const { host } = await shop(({ url }) => [
