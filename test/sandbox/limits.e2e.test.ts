@@ -1,6 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { SANDBOX_VERSION } from "../../src/protocol/sandbox.js";
 import { runCode } from "../../src/sandbox/code.js";
 import { openScript } from "../../src/sandbox/script.js";
+import { Thread } from "../../src/sandbox/thread.js";
 
 vi.setConfig({ testTimeout: 30_000 });
 afterEach(() => vi.restoreAllMocks());
@@ -17,6 +19,29 @@ async function expectStop(body, code) {
   vi.restoreAllMocks();
   expect(await runCode({ code: "s => 1", state: {} })).toEqual({ value: 1 });
 }
+
+test("code gets 5 seconds of processor time alone, and 10 beside other code", async () => {
+  // A machine with processors to spare, whose time moves only when this test says so.
+  let [clockMs, processorMs] = [performance.now(), 0];
+  vi.spyOn(performance, "now").mockImplementation(() => clockMs);
+  vi.spyOn(process, "cpuUsage").mockImplementation(() => ({ user: processorMs * 1000, system: 0 }));
+  const job = { type: "code", code: "s => { for (;;); }", state: "{}", version: SANDBOX_VERSION };
+
+  async function chargedFor(jobs, clock, processor) {
+    const threads = Array.from({ length: jobs }, () => new Thread());
+    const answers = threads.map((thread) => thread.run(job, Infinity));
+    await vi.waitUntil(() => threads.every(({ busySince }) => busySince !== undefined), 20_000);
+    [clockMs, processorMs] = [clockMs + clock, processorMs + processor];
+    for (const thread of threads) thread.end();
+    return (await Promise.all(answers)).map(({ spentMs }) => Math.round(spentMs));
+  }
+
+  expect(await chargedFor(1, 5000, 5000)).toEqual([5000]);
+  expect(await chargedFor(2, 10_000, 20_000)).toEqual([5000, 5000]);
+  // Neither a stalled machine nor other busy threads add to it.
+  expect(await chargedFor(1, 60_000, 100)).toEqual([100]);
+  expect(await chargedFor(1, 100, 400)).toEqual([100]);
+});
 
 test("an endless loop is stopped at its line", async () => {
   expect(await runCode({ code: "s => {\n  let n = 0;\n  for (;;) n++;\n}", state: {} })).toEqual({
