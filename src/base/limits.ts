@@ -26,6 +26,9 @@ export const LIMITS = {
   stateCharacters: 256 * MB,
   /** The time to check one value against a schema. */
   validationMs: 5_000,
+  /** The time to match one text against a schema's pattern, which grows with the text. */
+  patternMs: 200,
+  patternCharactersPerMs: 10,
   /** The items, branches or batches of one node that are under way at once. */
   concurrency: 10_000,
   /** The characters of one condition. */

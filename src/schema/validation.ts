@@ -2,12 +2,10 @@
 import type { FuncKeywordDefinition, Options } from "ajv";
 import type { JsonSchema } from "../base/json.js";
 import { isObject, type Json } from "../base/json.js";
-import { LIMITS } from "../base/limits.js";
 import { isMultiple } from "../base/numbers.js";
-import { withinTime } from "../base/time-limit.js";
 import { createAjv } from "../generated/lazy-ajv.cjs";
 import { modernised } from "./dialects.js";
-import { compilePattern } from "./patterns.js";
+import { checkInTime, mayRunAway, watchedPattern } from "./slow-checks.js";
 import { type Violation, violationsOf } from "./violations.js";
 
 export type Validator = (value: Json) => Violation[];
@@ -21,10 +19,6 @@ const OPTIONS: Options = {
   validateSchema: false,
   strict: false,
   logger: false,
-  code: {
-    optimize: false,
-    regExp: Object.assign((pattern: string) => compilePattern(pattern), { code: "compilePattern" }),
-  },
 };
 
 /** ajv's own divides in binary, where 19.99 is no multiple of 0.01. */
@@ -38,35 +32,24 @@ const MULTIPLE_OF: FuncKeywordDefinition = {
   validate: (step: number, value: number) => isMultiple(value, step),
 };
 
-const TOO_SLOW: Violation = {
-  code: "invalid-value",
-  path: [],
-  problem: `cannot be checked within the limit of ${LIMITS.validationMs / 1000} seconds`,
-  hint: " Simplify the schema's patterns, unions or uniqueItems.",
-};
-
-/**
- * Whether checking can take far longer than reading the value: a pattern that repeats a group (the
- * "url" format has one), comparing all pairs of items, or unions of references. A time limit costs
- * more than most checks, so other schemas go without.
- */
-function mayRunAway(schema: string): boolean {
-  const branches = schema.includes('"$ref"') && /"(all|any|one)Of"/.test(schema);
-  return branches || /\)[*+{]|"format":"url"|"uniqueItems":true/.test(schema);
-}
-
 /** Throws if the schema does not compile. With `defaults`, validating fills them into the value. */
 export function compileValidator(schema: JsonSchema, { defaults = false } = {}): Validator {
+  const patterns: string[] = [];
+  function regExp(pattern: string): ReturnType<typeof watchedPattern> {
+    patterns.push(pattern);
+    return watchedPattern(pattern);
+  }
+  const code = { optimize: false, regExp: Object.assign(regExp, { code: "watchedPattern" }) };
   // An instance keeps all that it ever compiled, so each schema gets its own to be freed with.
-  const ajv = createAjv({ ...OPTIONS, useDefaults: defaults });
+  const ajv = createAjv({ ...OPTIONS, code, useDefaults: defaults });
   ajv.removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   // `$async` would make the validator return a promise, which is truthy for any value.
   const validate = ajv.compile(
     isObject(schema) ? { ...modernised(schema), $async: false } : schema,
   );
   const check: Validator = (value) => violationsOf(validate, value);
-  if (!mayRunAway(JSON.stringify(schema))) return check;
-  return (value) => withinTime(LIMITS.validationMs, () => check(value)) ?? [TOO_SLOW];
+  if (!mayRunAway(JSON.stringify(schema), patterns)) return check;
+  return (value) => checkInTime(() => check(value));
 }
 
 const MOST_CACHED = 500;

@@ -129,8 +129,13 @@ test.each([
   ["a text that doubles", /^too_large: .* 67108864 characters/, () => growing(["{x.0}{x.0}"], "x")],
   [
     "a pattern that backtracks",
-    /^invalid_input: .* 5 seconds/,
+    /^invalid_input: .* the pattern "\^\(a\+\)\+\$" takes too long on "aaa/,
     () => inputOf({ pattern: "^(a+)+$" }, `${"a".repeat(60)}!`),
+  ],
+  [
+    "one that backtracks with no group",
+    /^invalid_input: .* takes too long/,
+    () => inputOf({ pattern: `${"a*".repeat(20)}b` }, "a".repeat(60)),
   ],
 ])("refused past its limit: %s", async (_, refusal, files) => {
   expect(await attempt(files())).toMatch(refusal);
