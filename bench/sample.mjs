@@ -17,12 +17,20 @@ const run = await engine[workload.shape]({
   directory: workload.durable ? directory : undefined,
 });
 
+async function outputsOf(input) {
+  const { times = 1, atOnce } = workload;
+  if (atOnce) return Promise.all(Array.from({ length: times }, () => run(input)));
+  const outputs = [];
+  while (outputs.length < times) outputs.push(await run(input));
+  return outputs;
+}
+
 /** Times the workload, and throws unless each of its outputs is right. */
 async function measure() {
+  if (workload.measure) return workload.measure(run);
   const { input, output } = workload.example();
-  const outputs = [];
   const start = performance.now();
-  while (outputs.length < (workload.times ?? 1)) outputs.push(await run(input));
+  const outputs = await outputsOf(input);
   const end = performance.now();
   for (const actual of outputs) deepStrictEqual(actual, output);
   // This clock starts with the process.

@@ -1,4 +1,5 @@
-// Samples as Markdown tables.
+// Samples as the Markdown tables of docs/performance.md. A result is one workload's name, and the
+// samples that each engine gave for it. An engine that ran out of time has none.
 import { ENGINES } from "./engines/index.mjs";
 
 function median(numbers) {
@@ -7,13 +8,8 @@ function median(numbers) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
-function figure(number) {
-  return number.toLocaleString("en", { maximumSignificantDigits: 3 });
-}
-
-function withRange(numbers) {
-  const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
-  return `${figure(median(numbers))} (${figure(least)} to ${figure(most)})`;
+function figure(number, digits = number < 10 ? 2 : 3) {
+  return number.toLocaleString("en", { maximumSignificantDigits: digits });
 }
 
 function table(header, rows) {
@@ -21,35 +17,84 @@ function table(header, rows) {
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-const firstRuns = ({ samples }) => samples.map(({ first }) => first);
+const firstRun = (samples) => median(samples.map(({ first }) => first));
 
 /** A process that had time for only one run stands by that run. */
-const laterRuns = ({ samples }) =>
-  samples.map(({ first, later }) => (later.length > 0 ? median(later) : first));
+export const laterRun = (samples) =>
+  median(samples.map(({ first, later }) => (later.length > 0 ? median(later) : first)));
 
-/** How many times as long the best peer takes as Docket. */
-function lead(entries, timesOf) {
-  const finished = entries.filter(({ timedOut }) => !timedOut);
-  const docket = finished.find(({ engine }) => engine === "docket");
-  const peers = finished.filter(({ engine }) => ENGINES[engine].peer);
-  if (!docket || peers.length === 0) return undefined;
-  return figure(Math.min(...peers.map((peer) => median(timesOf(peer)))) / median(timesOf(docket)));
+const ranAgain = (samples) => samples.some(({ later }) => later.length > 0);
+
+/** "later (first)", or only "(first)" if there were no later runs. */
+function bothFigures(samples, figureOf) {
+  const first = `(${figure(figureOf(firstRun))})`;
+  return ranAgain(samples) ? `${figure(figureOf(laterRun))} ${first}` : first;
 }
 
-export function timesTable(entries, timeout) {
-  const rows = entries.map((entry) => {
-    if (entry.timedOut) return [entry.engine, `over ${timeout} s`, "", ""];
-    const peak = median(entry.samples.map(({ peakMB }) => peakMB));
-    return [entry.engine, withRange(firstRuns(entry)), withRange(laterRuns(entry)), figure(peak)];
-  });
-  const leads = [lead(entries, firstRuns), lead(entries, laterRuns)];
-  if (leads[0]) rows.push(["best peer / docket", ...leads, ""]);
-  return table(["Engine", "First run, ms", "Later runs, ms", "Peak MB"], rows);
+function times(samples) {
+  if (!samples) return "-";
+  return samples.length > 0 ? bothFigures(samples, (timeOf) => timeOf(samples)) : "too slow";
 }
 
-export function memoryTable(readings) {
+/** The time of the fastest of `engines`, divided by Docket's. */
+function lead({ samples }, engines) {
+  const others = engines.map((engine) => samples[engine]).filter((taken) => taken?.length > 0);
+  const { docket = [] } = samples;
+  if (docket.length === 0 || others.length === 0) return "-";
+  return bothFigures(docket, (timeOf) => Math.min(...others.map(timeOf)) / timeOf(docket));
+}
+
+const peak = (samples) =>
+  samples?.length > 0 ? figure(median(samples.map(({ peakMB }) => peakMB))) : "-";
+
+const titleOf = (engine) => ENGINES[engine].title;
+
+export function peersTable(results, engines) {
+  const peers = engines.filter((engine) => ENGINES[engine].peer);
   return table(
-    ["Runs", "Heap MB", "Resident MB"],
-    readings.map(({ runs, heapMB, residentMB }) => [runs, figure(heapMB), figure(residentMB)]),
+    ["Workload", ...engines.map(titleOf), "Lead"],
+    results.map((result) => [
+      `\`${result.name}\``,
+      ...engines.map((engine) => times(result.samples[engine])),
+      lead(result, peers),
+    ]),
+  );
+}
+
+export function peaksTable(results, engines) {
+  return table(
+    ["Workload", ...engines.map(titleOf)],
+    results.map(({ name, samples }) => [`\`${name}\``, ...engines.map((e) => peak(samples[e]))]),
+  );
+}
+
+export function aloneTable(results) {
+  return table(
+    ["Workload", "Milliseconds", "Peak MB"],
+    results.map(({ name, samples: { docket } }) => [`\`${name}\``, times(docket), peak(docket)]),
+  );
+}
+
+export function buildsTable(results) {
+  return table(
+    ["Workload", "This build", "Other build", "Lead"],
+    results.map((result) => [
+      `\`${result.name}\``,
+      times(result.samples.docket),
+      times(result.samples["other-build"]),
+      lead(result, ["other-build"]),
+    ]),
+  );
+}
+
+export function memoryTable(results) {
+  return table(
+    ["Workload", "After runs", "Heap MB", "Resident MB"],
+    results.flatMap(({ name, readings }) =>
+      readings.map(({ runs, heapMB, residentMB }) => [
+        `\`${name}\``,
+        ...[runs, heapMB, residentMB].map((number) => figure(number)),
+      ]),
+    ),
   );
 }

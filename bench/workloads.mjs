@@ -1,5 +1,6 @@
 // What is measured. A workload's `shape` names the function that builds it in each engine's file,
 // and `example` gives a fresh input with the output that every engine must reach from it.
+import { strictEqual } from "node:assert";
 import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 
@@ -9,6 +10,7 @@ function chain(steps, { documents = 0, ...options } = {}) {
   return {
     shape: "chain",
     steps,
+    documents,
     call: increment,
     // New text each time, because Docket's journal would store a repeated text only once.
     example: () => ({
@@ -40,9 +42,35 @@ function validation(nodes) {
   return { shape: "validation", nodes, alone: true, example: () => ({ output: [] }) };
 }
 
-async function vendorReview(options) {
-  const { example } = await import("./vendor-review/case.mjs");
+async function vendorReview({ callMs, ...options } = {}) {
+  const { example, setCallTime } = await import("./vendor-review/case.mjs");
+  setCallTime(callMs);
   return { shape: "vendorReview", example, ...options };
+}
+
+/** The engine starts a run that asks `count` questions, and gives a function that answers one. */
+function questions(count) {
+  let onCall;
+  let answered = 0;
+  return {
+    shape: "questions",
+    durable: true,
+    items: Array.from({ length: count }, (_, index) => index),
+    async call(n) {
+      onCall({ n, end: performance.now() });
+      return n;
+    },
+    /** From giving an answer until the step after its question is called with it. */
+    async measure(answer) {
+      const index = answered++;
+      const called = new Promise((resolve) => (onCall = resolve));
+      const start = performance.now();
+      await answer(index, index + 1);
+      const { n, end } = await called;
+      strictEqual(n, index + 1);
+      return end - start;
+    },
+  };
 }
 
 /** Each is a function, so that a process builds only the workload that it measures. */
@@ -57,6 +85,9 @@ export const WORKLOADS = {
     fanOut(1_000, { durable: true, concurrency: 100, call: (n) => setTimeout(50, n + 1) }),
   "large-state": () => chain(200, { durable: true, documents: 2_000 }),
   "vendor-review": () => vendorReview({ times: 1_000 }),
+  "vendor-review-at-once": () =>
+    vendorReview({ times: 1_000, atOnce: true, durable: true, callMs: 50 }),
+  answer: () => questions(2_000),
   start: () => chain(1, { fromLaunch: true }),
 
   // Docket alone, with code in the sandbox for steps instead of calls to the host.
@@ -64,6 +95,8 @@ export const WORKLOADS = {
   "start-code": () => chain(1, { code: true, fromLaunch: true, alone: true }),
   // The same with code that Docket's own evaluator hands over to QuickJS.
   "chain-quickjs": () => chain(1_000, { code: true, quickJs: true, alone: true }),
+  "length-quickjs": () =>
+    chain(1_000, { code: true, quickJs: true, loop: true, documents: 1_000, alone: true }),
   "start-quickjs": () => chain(1, { code: true, quickJs: true, fromLaunch: true, alone: true }),
 
   // Docket alone, to show how its costs grow.

@@ -40,7 +40,17 @@ export function fanOut({ concurrency, call, directory }) {
   };
 }
 
-export async function vendorReview() {
+export async function vendorReview({ directory }) {
   const { review, STEPS } = await import("../vendor-review/steps.mjs");
-  return (input) => review(STEPS, input);
+  if (!directory) return (input) => review(STEPS, input);
+  const keep = openLog(directory);
+  const steps = Object.fromEntries(
+    Object.entries(STEPS).map(([name, step]) => [name, async (state) => keep(await step(state))]),
+  );
+  return async (input) => review(steps, await keep(input));
+}
+
+export function questions({ call, directory }) {
+  const keep = openLog(directory);
+  return async (_index, n) => keep(await call(await keep(n)));
 }

@@ -1,5 +1,9 @@
 // Docket, through its public API. Validation, the sandbox and fsync cannot be switched off.
-import { load, openStore, parse, run } from "../../dist/index.js";
+import { existsSync } from "node:fs";
+
+/** `run.mjs --beside` sets the variable, to measure another build. */
+const ROOT = process.env.BENCH_BUILD ?? new URL("../../", import.meta.url);
+const { load, openStore, parse, resume, run } = await import(new URL("dist/index.js", ROOT));
 
 function runner(workflow, host, directory) {
   const store = directory && openStore(directory);
@@ -20,13 +24,16 @@ function toolStep(index) {
 }
 
 /** Each has different code, as in a real workflow. */
-function codeStep(index, quickJs) {
-  const sum = quickJs ? `++s${index}.n` : `s${index}.n + 1`;
-  return `{ node: code, label: step-${index}, code: "s${index} => ${sum}", as: n }`;
+function codeStep(index, { quickJs, documents }) {
+  const state = `s${index}`;
+  const next = quickJs ? `++${state}.n` : `${state}.n + 1`;
+  const sum = documents ? `${state}.documents.length && ${next}` : next;
+  return `{ node: code, label: step-${index}, code: "${state} => ${sum}", as: n }`;
 }
 
-function chainText({ steps, loop, code, quickJs }) {
-  const step = code ? (index) => codeStep(index, quickJs) : toolStep;
+function chainText(workload) {
+  const { steps, loop, code } = workload;
+  const step = code ? (index) => codeStep(index, workload) : toolStep;
   const nodes = loop
     ? [`{ node: loop, label: all, until: n == ${steps}, maxIters: ${steps}, body: ${step(0)} }`]
     : Array.from({ length: steps }, (_, index) => step(index));
@@ -60,6 +67,29 @@ export async function vendorReview({ directory }) {
   const file = new URL("../../examples/vendor-review/vendor-review.yaml", import.meta.url);
   const answer = async ({ label, state }) => ({ value: await ask(label, state) });
   return runner(await load(file), { judge: answer, agent: answer }, directory);
+}
+
+export async function questions({ items, directory, ...workload }) {
+  const workflow = await parse(`
+    version: 1
+    name: questions
+    steps:
+      - node: map
+        label: each
+        items: "{items}"
+        body:
+          - { node: ask, label: n, question: "How many for {item}?", out: { type: number } }
+          - { node: tool, label: step, tool: increment, args: { n: "{n}" } }
+  `);
+  const options = { host: hostFor(workload), store: openStore(directory) };
+  const { runId } = await run(workflow, { items }, options);
+  const answers = (index, n) => ({ [`each[${index}]/n`]: n });
+  const service = new URL("dist/runs/index.js", ROOT);
+  // A build from before the run service can only resume.
+  if (!existsSync(service))
+    return (index, n) => resume(runId, { ...options, answers: answers(index, n) });
+  const runs = await (await import(service)).openRuns(options);
+  return (index, n) => runs.answer(runId, { answers: answers(index, n) });
 }
 
 /** Four nodes, each with keys of its own, which read what the stage before them wrote. */

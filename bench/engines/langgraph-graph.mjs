@@ -1,6 +1,6 @@
 // LangGraph's graph API.
-import { Annotation, END, Send, START, StateGraph } from "@langchain/langgraph";
-import { invoke, openCheckpointer } from "./langgraph-runner.mjs";
+import { Annotation, END, interrupt, Send, START, StateGraph } from "@langchain/langgraph";
+import { invoke, openCheckpointer, startAsking } from "./langgraph-runner.mjs";
 
 function graphOf(keys, channels) {
   const plain = Object.fromEntries(keys.map((key) => [key, Annotation()]));
@@ -29,7 +29,7 @@ export async function fanOut({ concurrency, call, directory }) {
   return async (input) => (await invoke(graph, input, { maxConcurrency: concurrency })).results;
 }
 
-export async function vendorReview() {
+export async function vendorReview({ directory }) {
   const { STEPS, STATE_KEYS, accept, finish, needsRewrite } = await import(
     "../vendor-review/steps.mjs"
   );
@@ -52,6 +52,15 @@ export async function vendorReview() {
     .addEdge("write", "ground")
     .addEdge("ground", "checkCitations")
     .addConditionalEdges("checkCitations", (state) => (needsRewrite(state) ? "write" : END))
-    .compile();
-  return async (input) => finish(await graph.invoke(accept(input)));
+    .compile({ checkpointer: await openCheckpointer(directory) });
+  return async (input) => finish(await invoke(graph, accept(input)));
+}
+
+// The question and the step after it are one node, which spares LangGraph a subgraph.
+export async function questions({ items, call, directory }) {
+  const graph = graphOf(["items"])
+    .addNode("step", async ({ item }) => void (await call(interrupt(item))))
+    .addConditionalEdges(START, (state) => state.items.map((item) => new Send("step", { item })))
+    .compile({ checkpointer: await openCheckpointer(directory) });
+  return startAsking(graph, { items });
 }

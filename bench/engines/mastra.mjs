@@ -17,7 +17,7 @@ function workflowOf(id, directory) {
   return createWorkflow({ id, ...SCHEMAS, options });
 }
 
-async function runner(workflow, directory) {
+async function register(workflow, directory) {
   workflow.commit();
   if (directory) {
     const { Mastra } = await import("@mastra/core/mastra");
@@ -25,6 +25,10 @@ async function runner(workflow, directory) {
     const storage = new LibSQLStore({ id: "bench", url: `file:${join(directory, "mastra.db")}` });
     await new Mastra({ workflows: { workflow }, storage, logger: false }).getStorage().init();
   }
+}
+
+async function runner(workflow, directory) {
+  await register(workflow, directory);
   return async (inputData) => {
     const run = await workflow.createRun();
     const { status, result, error } = await run.start({ inputData });
@@ -54,7 +58,7 @@ export async function fanOut({ concurrency, call, directory }) {
 
 // A step for each node, but for the body of the loop: that is one step, to spare Mastra the cost
 // of a nested workflow.
-export async function vendorReview() {
+export async function vendorReview({ directory }) {
   const { STEPS, accept, finish, isEscalated, needsRewrite, writeAndCheck } = await import(
     "../vendor-review/steps.mjs"
   );
@@ -65,7 +69,7 @@ export async function vendorReview() {
     const state = Object.assign({}, ...Object.values(branches));
     return state.depth === "quick" ? state : { ...state, ...STEPS.joinFindings(state) };
   };
-  const workflow = workflowOf("vendor-review")
+  const workflow = workflowOf("vendor-review", directory)
     .then(adding("scope"))
     .branch([
       at("quick", "checkFacts"),
@@ -81,6 +85,19 @@ export async function vendorReview() {
       adding("write", (state) => !isEscalated(state) && writeAndCheck(STEPS, state)),
       async ({ inputData }) => needsRewrite(inputData),
     );
-  const run = await runner(workflow);
+  const run = await runner(workflow, directory);
   return async (input) => finish(await run(accept(input)));
+}
+
+// The question and the step after it are one step, which spares Mastra a nested workflow.
+export async function questions({ items, call, directory }) {
+  const execute = ({ inputData, resumeData, suspend }) =>
+    resumeData ? call(resumeData.n) : suspend({ item: inputData });
+  const step = createStep({ id: "step", ...SCHEMAS, execute });
+  // With less concurrency it would stop before all the questions are open.
+  const workflow = workflowOf("questions", directory).foreach(step, { concurrency: items.length });
+  await register(workflow, directory);
+  const run = await workflow.createRun();
+  await run.start({ inputData: items });
+  return (forEachIndex, n) => run.resume({ step, forEachIndex, resumeData: { n } });
 }

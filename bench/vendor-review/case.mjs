@@ -1,4 +1,5 @@
-// The "Full pilot" scenario of examples/vendor-review, with a model that answers at once.
+// The "Full pilot" scenario of examples/vendor-review, with a model that has its replies ready.
+import { setTimeout } from "node:timers/promises";
 
 const SOURCES = {
   "price-list":
@@ -33,7 +34,14 @@ const REPLIES = {
   grounding: { grounded: true },
 };
 
+let callMs;
+
+export function setCallTime(ms) {
+  callMs = ms;
+}
+
 export async function ask(label, _state) {
+  if (callMs) await setTimeout(callMs);
   return REPLIES[label];
 }
 
