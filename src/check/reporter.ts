@@ -17,8 +17,10 @@ export const inside = (site: Site, ...path: Path): Site => at(site.part, ...site
 export const keyOf = (site: Site): Site => ({ ...site, key: true });
 
 /** The part of a string that starts at `offset`. `text` is that part, where it is known. */
-export const character = (site: Site, offset: number, text?: string): Site => ({
-  ...site,
+export const character = ({ part, path, key }: Site, offset: number, text?: string): Site => ({
+  part,
+  path,
+  key,
   offset,
   text,
 });

@@ -95,8 +95,10 @@ export function objectShape(
 const MOST_FORMS = 32;
 
 export function union(...shapes: Shape[]): Shape {
-  const forms = [...new Set(shapes.flat())];
-  if (forms.length <= MOST_FORMS) return forms;
+  // Not `flat`, which is many times slower.
+  const forms = new Set<Form>();
+  for (const shape of shapes) for (const form of shape) forms.add(form);
+  if (forms.size <= MOST_FORMS) return [...forms];
   const merged = new Map<string, Form>();
   for (const form of forms) {
     if (isNothing(form)) merged.set(form.kind, { kind: form.kind, cause: form.cause });

@@ -1,6 +1,7 @@
 // Parses a condition into the closed subset of JavaScript that the engine evaluates.
 import { type AnyNode, parseExpressionAt, tokenizer } from "acorn";
 import { LIMITS } from "../base/limits.js";
+import { memoize } from "../base/memoize.js";
 
 const UNARY = ["!", "-", "+", "typeof"] as const;
 const BINARY = [
@@ -47,8 +48,11 @@ export class ParseError extends Error {
   }
 }
 
-/** Parses text that must be exactly one JavaScript expression, with at most a `;` after it. */
-export function parseJavaScript(text: string): AnyNode {
+/**
+ * Parses text that must be exactly one JavaScript expression, with at most a `;` after it. The checker,
+ * the engine and each edit in an editor ask for the same texts, and share the trees.
+ */
+export const parseJavaScript = memoize((text): AnyNode => {
   const options = { ecmaVersion: 2024, preserveParens: true } as const;
   try {
     const expression = parseExpressionAt(text, 0, options);
@@ -67,7 +71,7 @@ export function parseJavaScript(text: string): AnyNode {
       (error as { pos?: number }).pos ?? 0,
     );
   }
-}
+});
 
 function isOneOf<T extends string>(options: readonly T[], value: string): value is T {
   return (options as readonly string[]).includes(value);
@@ -82,28 +86,34 @@ export function parseCondition(text: string): Expression {
   }
 
   function convert(node: AnyNode): Expression {
-    const span = { start: node.start, end: node.end };
+    const { start, end } = node;
     switch (node.type) {
       case "ParenthesizedExpression":
         return convert(node.expression);
       case "Literal":
         if (node.regex || node.bigint) break;
-        return { ...span, kind: "literal", value: node.value as string | number | boolean | null };
+        return {
+          start,
+          end,
+          kind: "literal",
+          value: node.value as string | number | boolean | null,
+        };
       case "Identifier":
         if (node.name === "$")
           throw new ParseError('"$" is only for naming a key, as in $["odd-key"]', node.start);
         return node.name === "undefined"
-          ? { ...span, kind: "literal", value: undefined }
-          : { ...span, kind: "key", name: node.name };
+          ? { start, end, kind: "literal", value: undefined }
+          : { start, end, kind: "key", name: node.name };
       case "ArrayExpression":
         if (node.elements.includes(null)) break;
         return {
-          ...span,
+          start,
+          end,
           kind: "list",
           items: node.elements.map((item) => convert(item as AnyNode)),
         };
       case "ChainExpression":
-        return { ...span, kind: "chain", expression: convert(node.expression) };
+        return { start, end, kind: "chain", expression: convert(node.expression) };
       case "MemberExpression": {
         const { object, property, computed, optional } = node;
         const step: Expression =
@@ -111,9 +121,9 @@ export function parseCondition(text: string): Expression {
             ? { kind: "literal", value: property.name, start: property.start, end: property.end }
             : convert(property);
         if (object.type === "Identifier" && object.name === "$" && step.kind === "literal") {
-          return { ...span, kind: "key", name: String(step.value) };
+          return { start, end, kind: "key", name: String(step.value) };
         }
-        return { ...span, kind: "member", object: convert(object), property: step, optional };
+        return { start, end, kind: "member", object: convert(object), property: step, optional };
       }
       case "CallExpression": {
         const {
@@ -124,7 +134,8 @@ export function parseCondition(text: string): Expression {
           break;
         if (callee.property.type !== "Identifier" || callee.property.name !== "includes") break;
         return {
-          ...span,
+          start,
+          end,
           kind: "includes",
           object: convert(callee.object),
           argument: convert(argument),
@@ -134,7 +145,8 @@ export function parseCondition(text: string): Expression {
       case "UnaryExpression":
         if (!isOneOf(UNARY, node.operator)) break;
         return {
-          ...span,
+          start,
+          end,
           kind: "unary",
           operator: node.operator,
           argument: convert(node.argument),
@@ -142,7 +154,8 @@ export function parseCondition(text: string): Expression {
       case "BinaryExpression":
         if (!isOneOf(BINARY, node.operator)) break;
         return {
-          ...span,
+          start,
+          end,
           kind: "binary",
           operator: node.operator,
           left: convert(node.left),
@@ -150,7 +163,8 @@ export function parseCondition(text: string): Expression {
         };
       case "LogicalExpression":
         return {
-          ...span,
+          start,
+          end,
           kind: "logical",
           operator: node.operator,
           left: convert(node.left),

@@ -25,7 +25,7 @@ const LISTED_KEY = new RegExp(String.raw`^${PATH}\??$`, "u");
 export function parseTemplate(text: string): (string | Placeholder)[] {
   const parts: (string | Placeholder)[] = [];
   let end = 0;
-  for (const match of text.matchAll(PLACEHOLDER)) {
+  for (const match of text.includes("{") ? text.matchAll(PLACEHOLDER) : []) {
     const [written, escaped, path = "", optional] = match;
     parts.push(text.slice(end, match.index));
     parts.push(

@@ -1,5 +1,6 @@
 // Runs code nodes: at once if Docket's own evaluator can, and otherwise in QuickJS on a worker thread.
 
+import { memoize } from "../base/memoize.js";
 import { parseCode } from "../language/code.js";
 import { ParseError } from "../language/condition-syntax.js";
 import {
@@ -18,10 +19,7 @@ interface Analysis {
   paths: Paths;
 }
 
-const REMEMBERED_CODES = 2_000;
-const analyses = new Map<string, Analysis>();
-
-function analyse(code: string): Analysis {
+const analyse = memoize((code): Analysis => {
   try {
     const tree = parseCode(code);
     return { evaluate: evaluatorOf(tree), paths: pathsRead(tree) };
@@ -30,7 +28,7 @@ function analyse(code: string): Analysis {
     if (error instanceof ParseError) return { paths: [[]] };
     throw error;
   }
-}
+});
 
 export async function runInQuickJs(
   { code, state, version = SANDBOX_VERSION }: CodeRequest,
@@ -53,12 +51,7 @@ export async function runCode(
   runId?: string,
 ): Promise<CodeResult> {
   cancellation?.throwIfCancelled();
-  let analysis = analyses.get(code);
-  if (!analysis) {
-    if (analyses.size >= REMEMBERED_CODES) analyses.clear();
-    analysis = analyse(code);
-    analyses.set(code, analysis);
-  }
+  const analysis = analyse(code);
   const value = analysis.evaluate?.(state);
   if (value !== undefined) return { value };
   return runInQuickJs({ code, state: narrow(state, analysis.paths), version }, cancellation, runId);

@@ -31,10 +31,26 @@ export function pathOf(node: Expression): WrittenPath | undefined {
 function subjectOf(node: Expression, scope: Scope): string {
   const path = pathOf(node)?.path;
   if (path) return scope.subject(path);
-  return JSON.stringify(node, (field, value) => {
-    if (field === "start" || field === "end") return undefined;
-    return field === "name" ? scope.subject([value]) : value;
-  });
+  const of = (...parts: Expression[]) => parts.map((part) => subjectOf(part, scope)).join();
+  switch (node.kind) {
+    case "literal":
+      return typeof node.value === "string" ? JSON.stringify(node.value) : String(node.value);
+    case "key":
+      return scope.subject([node.name]);
+    case "list":
+      return `[${of(...node.items)}]`;
+    case "chain":
+      return `chain(${of(node.expression)})`;
+    case "member":
+      return `member${node.optional ? "?" : ""}(${of(node.object, node.property)})`;
+    case "includes":
+      return `includes${node.optional ? "?" : ""}(${of(node.object, node.argument)})`;
+    case "unary":
+      return `${node.operator}(${of(node.argument)})`;
+    case "binary":
+    case "logical":
+      return `${node.operator}(${of(node.left, node.right)})`;
+  }
 }
 
 /** That the path, and so everything on the way to it, holds something. */

@@ -98,8 +98,10 @@ export class Scope {
   }
 
   /** The name of a path's present value in facts. */
-  subject([key = "", ...rest]: readonly string[]): string {
-    return [`${key}@${this.lookup(key).version}`, ...rest].join(".");
+  subject(path: readonly string[]): string {
+    const key = path[0] ?? "";
+    const value = `${key}@${this.lookup(key).version}`;
+    return path.length > 1 ? `${value}.${path.slice(1).join(".")}` : value;
   }
 
   assume(facts: Fact[]): void {
@@ -179,7 +181,9 @@ export class Scope {
   }
 
   private ownFacts(): Fact[] {
-    return [...this.facts.values()].flat();
+    const all: Fact[] = [];
+    for (const facts of this.facts.values()) all.push(...facts);
+    return all;
   }
 
   /** A key's shape at the end of this branch, with each empty form tied to the branch's facts. */

@@ -21,21 +21,27 @@ import {
 import { type Flow, pathOffsets, readEverything, readPath } from "./reads.js";
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$.-]*\??`;
+
+/** Patterns of Unicode letters are slow to build, so each is built only for a text with its `hint`. */
+function finder(hint: RegExp, pattern: string): (text: string) => RegExpExecArray[] {
+  return (text) => (hint.test(text) ? [...text.matchAll(new RegExp(pattern, "gu"))] : []);
+}
+
 /** Placeholders as other tools write them: `{{ a }}`, `${a}`, `{ a }`, `{a[0]}` and `{a?.b}`. */
-const FOREIGN = new RegExp(
+const findForeign = finder(
+  /\{[{ ]|\$\{|\[\d|\?\./,
   String.raw`(?<!\\)(?:\$?\{\{\s*(${NAME})\s*\}\}|\$\{(${NAME})\}|\{ +(${NAME}) +\}|\{(${NAME}(?:(?:\[\d+\]|\?\.)[\p{L}\p{N}_.]*)+)\})`,
-  "gu",
 );
 
-const ANY_PLACEHOLDER = new RegExp(
+const findPlaceholders = finder(
+  /\{/,
   String.raw`(?<!\\)\$?(?:\{\{ *|\{)(${NAME})(?:\[\d+\][\w.]*)*(?: *\}\}|\})`,
-  "gu",
 );
 
 /** What only a template engine would read: `{{ a | upper }}`, `{% if a %}` and `{{#each a}}`. */
-const TEMPLATE_LOGIC = new RegExp(
+const findLogic = finder(
+  /\{[{%]/,
   String.raw`(?<!\\)(?:\{%-? *(?:if|for|set|include|unless|assign)\b[^%\n]{0,200}%\}|\{\{[#^] *\w[^{}\n]{0,200}\}\}|\$?\{\{-? *\$?(${NAME})(?:\[\d+\])* *[|(][^{}\n]{0,200}\}\})`,
-  "gu",
 );
 
 const firstKey = (path: string) => path.split(/[.?[]/)[0] as string;
@@ -51,7 +57,7 @@ function isAmount(path: string, flow: Flow): boolean {
 }
 
 function checkSpelling(text: string, site: Site, flow: Flow): void {
-  for (const match of text.matchAll(FOREIGN)) {
+  for (const match of findForeign(text)) {
     const [written, doubled, dollar, spaced, indexed] = match;
     const path = (doubled ?? dollar ?? spaced ?? indexed) as string;
     if (spaced && !isSet(firstKey(path), flow)) continue;
@@ -72,16 +78,14 @@ function checkSpelling(text: string, site: Site, flow: Flow): void {
 
 /** The template engine's syntax in a text, but for a filter on a name that is no key here. */
 function templateLogicIn(text: string, flow: Flow): RegExpExecArray[] {
-  return [...text.matchAll(TEMPLATE_LOGIC)].filter(
-    ([, path]) => path === undefined || isSet(firstKey(path), flow),
-  );
+  return findLogic(text).filter(([, path]) => path === undefined || isSet(firstKey(path), flow));
 }
 
 /** What a model is shown. Instructions are sent as they are, so a placeholder in them stays unfilled. */
 export function checkPrompt(node: AgentNode | PickNode | RouterNode, flow: Flow): void {
   const shown = keysOf(checkProjection(node.state, at(node, "state"), flow));
   const [text, site] = [node.instructions ?? "", at(node, "instructions")];
-  for (const { 0: written, 1: path = "", index } of text.matchAll(ANY_PLACEHOLDER)) {
+  for (const { 0: written, 1: path = "", index } of findPlaceholders(text)) {
     const key = firstKey(path);
     const isShown = shown.includes(key);
     if (!isShown && !isSet(key, flow)) continue;
