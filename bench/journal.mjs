@@ -5,8 +5,11 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "libsql";
-import { openStore, parse, resume, run } from "../dist/index.js";
+import { openStore } from "../dist/journal/store.js";
 import { deleteRuns } from "../dist/runs/prune.js";
+import { parse } from "../dist/runtime/load.js";
+import { resume } from "../dist/runtime/resume.js";
+import { run } from "../dist/runtime/run.js";
 
 const RUNS = 100_000;
 const PRUNED_MB = Number(process.env.PRUNED_MB ?? 512);

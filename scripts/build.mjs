@@ -1,6 +1,7 @@
 // Builds dist/ from src/ and schemas/.
 import { spawnSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
+import { bundleEntryPoints } from "./bundle.mjs";
 import { bundlePage } from "./page.mjs";
 import { writeValidators } from "./validators.mjs";
 
@@ -9,4 +10,5 @@ for (const file of writeValidators()) {
   cpSync(file, file.replace(/^src/, "dist"));
 }
 process.exitCode = spawnSync("tsc", { stdio: "inherit", shell: true }).status ?? 1;
+await bundleEntryPoints();
 await bundlePage();

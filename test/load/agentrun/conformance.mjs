@@ -4,9 +4,11 @@
 import { deepStrictEqual, equal, fail, ok } from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { DocketError, load, parse, run } from "../../../dist/index.js";
+import { DocketError } from "../../../dist/base/errors.js";
 import { toYaml } from "../../../dist/load/agentrun/yaml.js";
 import { objectSource } from "../../../dist/load/source.js";
+import { load, parse } from "../../../dist/runtime/load.js";
+import { run } from "../../../dist/runtime/run.js";
 import { agreeableHost, scriptedHost } from "./hosts.mjs";
 
 const readJson = (file) => JSON.parse(readFileSync(file, "utf8"));
