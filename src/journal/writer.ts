@@ -46,6 +46,8 @@ export class Writer {
   #ending: EndColumns | undefined;
   #state: string | null = null;
   #isManaged = false;
+  /** Whether the run becomes managed again with its ending. */
+  #isSuspended = false;
   #unsubscribe: (() => void) | undefined;
   #flushing: Promise<void> | undefined;
   #linger: NodeJS.Timeout | undefined;
@@ -127,6 +129,20 @@ export class Writer {
     this.#isManaged = true;
   }
 
+  /**
+   * For a run that a person is cancelling: should this process die before the ending is stored, no
+   * service may take the run for one that was interrupted. It is on disk when this returns.
+   */
+  suspendRecovery(): void {
+    const { database, run } = this;
+    try {
+      const sql = "UPDATE runs SET managed = NULL WHERE key = ? AND managed";
+      if (database.transaction(() => database.run(sql, run)) > 0) this.#isSuspended = true;
+    } catch (error) {
+      this.#failure ??= storeError(database.file, error);
+    }
+  }
+
   /** Stores a file that this run then holds, and gives its SHA-256 once it is on disk. */
   putFile(bytes: Uint8Array): Promise<string> {
     return this.#files.put(bytes, this.run);
@@ -176,6 +192,7 @@ export class Writer {
     const details = this.#encoder.encode({ questions, error });
     this.#ending = { status: terminated ? "terminated" : status, wake: wakeAt ?? null, details };
     this.usage = () => usage;
+    this.#isManaged ||= this.#isSuspended;
   }
 
   #commitSoon(): void {

@@ -120,7 +120,9 @@ export function answerOffer({ runs }: Runner): Offer {
         throw new DocketError("unknown_run", `The run ${quote(runId)} was not started over MCP.`);
       checkNamedFiles(store, answers);
       refuseApprovals(store, runId, { answers, retry });
-      return replyOf(await runs.resumeAttached(runId, { ...request, answers, retry }));
+      return replyOf(
+        await runs.resumeAttached(runId, { ...request, answers, retry, decisionsOnly: true }),
+      );
     },
   };
 }

@@ -6,6 +6,7 @@ import { quote } from "../base/wording.js";
 import type { RunPage, RunQuery } from "../journal/listing.js";
 import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
 import type { Journal } from "../journal/store.js";
+import { checkTags } from "../journal/tags.js";
 import type { Workflow } from "../language/workflow.js";
 import type { EventOf, RunEvent } from "../protocol/events.js";
 import type { Models } from "../protocol/host.js";
@@ -50,7 +51,7 @@ export interface LocalRunsOptions {
 
 /** For a caller that stays with its run until it stops, as a command does. `signal` cancels the run. */
 export type Attachment = Pick<WalkOptions, "signal" | "budget"> &
-  Pick<OwnOptions, "watch" | "step">;
+  Pick<OwnOptions, "watch" | "step" | "decisionsOnly">;
 export type OwnStartOptions = StartOptions & Attachment & Pick<RunOptions, "reuse" | "redo">;
 
 const DEFAULT_MAX_LIVE_RUNS = 5_000;
@@ -125,9 +126,11 @@ export class LocalRuns implements Runs {
     } catch (error) {
       if (!hasCode(error, "run_exists")) throw error;
     }
+    // A start that would be refused anyway is not told that its id is taken.
+    if (tags !== undefined) checkTags(tags);
+    const given = readInput(workflow, await this.#withStoredFiles(input));
     const stored = this.journal.reader(runId).header();
-    if (stored.definition.name !== workflow.name) throw runConflict(runId);
-    if (!sameJson(stored.input, readInput(workflow, await this.#withStoredFiles(input))))
+    if (stored.definition.name !== workflow.name || !sameJson(stored.input, given))
       throw runConflict(runId);
     return { runId, created: false };
   }
@@ -155,7 +158,7 @@ export class LocalRuns implements Runs {
       if (posting.outcome === "posted" && !posting.isRunning) this.#recovery.request(runId);
       if (posting.outcome !== "resume") return;
       try {
-        return await this.#resume(runId, posting.decisions).stored;
+        return await this.#resume(runId, { ...posting.decisions, decisionsOnly: true }).stored;
       } catch (error) {
         // Somebody else has just resumed it, so the decisions must be checked against that walk.
         if (!hasCode(error, "run_claimed")) throw error;

@@ -1,4 +1,4 @@
-// A branch that must wait for an answer or a time is held where it is while other branches work, so
+// A branch that must wait for a person or a time is held where it is while other branches work, so
 // that it can go on without a replay. Once nothing else works, the held branches unwind and the run
 // stops as `waiting`. To the engine a held question is just a slow call.
 
@@ -8,11 +8,13 @@ import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import type { Slots } from "../engine/slots.js";
 import { FatalFailure, Waiting } from "../engine/stops.js";
+import type { Message } from "../journal/mailbox.js";
 import type { Writer } from "../journal/writer.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
 import { expiryOf } from "./deadlines.js";
 import type { PortOptions } from "./port.js";
+import type { SideEffects } from "./side-effects.js";
 
 /** Further branches unwind at once, and get their answers in the next walk. */
 const MOST_HELD = 10_000;
@@ -26,6 +28,7 @@ type Release = "answered" | "due" | "unwind";
 export class Holding {
   /** The port to walk with. */
   readonly port: Port;
+  readonly #inner: Port;
   /** The posted answers that no branch has taken yet, by address. */
   readonly #answers = new Map<string, Answer>();
   /** Ends the hold at each address. */
@@ -38,15 +41,18 @@ export class Holding {
 
   /** `isAnswered`: whether this walk began with answers. */
   constructor(
-    private readonly inner: Port,
+    private readonly effects: SideEffects,
     private readonly writer: Writer,
     private readonly options: Pick<PortOptions, "trace" | "parking">,
     private isAnswered: boolean,
   ) {
+    const inner = effects.port;
+    this.#inner = inner;
     this.#stopListening = options.parking?.onCancel(() => this.#unwind());
     this.port = {
       ...inner,
       call: ((...args) => this.#call(...args)) as Port["call"],
+      abandon: (addresses) => this.#track(effects.abandon(addresses)),
       runCode: (...job) => this.#track(inner.runCode(...job)),
       openScript: (state) => {
         const script = inner.openScript(state);
@@ -61,9 +67,10 @@ export class Holding {
     };
   }
 
-  receive(answer: Answer): void {
-    this.#answers.set(answer.address, answer);
-    this.#held.get(answer.address)?.("answered");
+  receive(message: Message): void {
+    if ("answer" in message && message.answer.kind === "ask")
+      this.#answers.set(message.address, message.answer);
+    this.#held.get(message.address)?.("answered");
   }
 
   /** Call it when the walk is over. */
@@ -74,11 +81,12 @@ export class Holding {
 
   async #call(call: Call, cancellation: Cancellation, slots?: Slots): Promise<Reply> {
     try {
-      return await this.#track(this.inner.call(call, cancellation));
+      return await this.#track(this.#inner.call(call, cancellation));
     } catch (thrown) {
       if (!(thrown instanceof Waiting)) throw thrown;
       for (const question of thrown.questions) this.writer.ask(question);
-      if (call.kind !== "ask" || !this.#mayHold()) throw thrown;
+      if (!this.#mayHold() || thrown.questions.length === 0) throw thrown;
+      if (call.kind !== "ask") return this.#awaitDecision(call, thrown, cancellation, slots);
       if (!this.#answers.has(call.address)) {
         const release = await this.#hold(call, thrown.wakeAt, cancellation, slots);
         if (release === "unwind") throw thrown;
@@ -87,13 +95,47 @@ export class Holding {
     }
   }
 
+  /**
+   * For a side effect whose outcome is unknown. A message may be delivered twice, and an order to
+   * retry must count once, so only what is in the mailbox now is acted on.
+   */
+  async #awaitDecision(
+    call: Call,
+    waiting: Waiting,
+    cancellation: Cancellation,
+    slots: Slots | undefined,
+  ): Promise<Reply> {
+    const { address } = call;
+    let message = this.#posted(address);
+    while (!message) {
+      const release = await this.#hold(call, undefined, cancellation, slots);
+      if (release === "unwind" || cancellation.cancelled || !this.#mayHold()) throw waiting;
+      message = this.#posted(address);
+    }
+    if ("answer" in message) {
+      this.effects.settle(address);
+      return this.#take(message.answer);
+    }
+    this.isAnswered = true;
+    this.effects.allowRetry(address);
+    this.writer.withdraw(address);
+    // The start of the retry is committed before the tool runs, and the order goes in that commit.
+    this.writer.mailbox.take(address);
+    return this.#call(call, cancellation, slots);
+  }
+
   /** Journals the answer, or else the expiry. An answer that was posted in time always wins. */
   async #settle(address: string): Promise<Reply> {
-    const answer = this.#answers.get(address) ?? this.#lastMinuteAnswer(address);
-    if (!answer) {
-      await this.options.trace.commit(expiryOf(address, Date.now()));
-      return { deadline: true };
-    }
+    const received = this.#answers.get(address);
+    if (received) return this.#take(received);
+    const message = this.#posted(address);
+    if (message && "answer" in message) return this.#take(message.answer);
+    await this.options.trace.commit(expiryOf(address, Date.now()));
+    return { deadline: true };
+  }
+
+  #take(answer: Answer): Reply {
+    const { address } = answer;
     this.isAnswered = true;
     this.#answers.delete(address);
     this.options.trace.emit(answer);
@@ -101,10 +143,9 @@ export class Holding {
     return (answer as Answer & { status: "complete" }).reply;
   }
 
-  #lastMinuteAnswer(address: string): Answer | undefined {
+  #posted(address: string): Message | undefined {
     try {
-      const message = this.writer.mailbox.atLast(address);
-      return message && "answer" in message ? message.answer : undefined;
+      return this.writer.mailbox.atLast(address);
     } catch (error) {
       throw new FatalFailure((error as DocketError).code, messageOf(error));
     }
@@ -112,7 +153,7 @@ export class Holding {
 
   async #waitUntil(...[timer, context]: Parameters<Port["waitUntil"]>): Promise<void> {
     try {
-      await this.#track(this.inner.waitUntil(timer, context));
+      await this.#track(this.#inner.waitUntil(timer, context));
     } catch (thrown) {
       if (!(thrown instanceof Waiting) || !this.#mayHold()) throw thrown;
       const place = { address: timer.address, nodeAddress: timer.address };
@@ -122,7 +163,7 @@ export class Holding {
   }
 
   #mayHold(): boolean {
-    return !this.inner.serial && !this.options.parking?.cancelled && this.#held.size < MOST_HELD;
+    return !this.#inner.serial && !this.options.parking?.cancelled && this.#held.size < MOST_HELD;
   }
 
   async #hold(

@@ -83,12 +83,13 @@ async function prepare(
   const meter = new Meter(mergeBudget(past.budget, options.budget));
   past.charge(meter);
   const checkCall = checkStepsLeft(responder, header, past);
+  const reported = options.decisionsOnly ? undefined : past.ending?.error;
   const memory = {
     past,
     checkCall,
     reusable: stillReusable(journal, header, past),
     answers: new Map([...posted.answers, ...answers].map((answer) => [answer.address, answer])),
-    retry: new Set([...retry, ...failuresReportedAs(past.ending?.error, past)]),
+    retry: new Set([...retry, ...failuresReportedAs(reported, past)]),
     isPosted: (address: string) => writer.mailbox.atLast(address) !== undefined,
   };
 

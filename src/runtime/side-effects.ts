@@ -63,7 +63,7 @@ export class SideEffects {
       this.#isSideEffect(call)
         ? this.#call(call, cancellation)
         : inner.call(call, cancellation, slots);
-    this.port = { ...inner, call, abandon: (addresses) => this.#abandon(addresses) };
+    this.port = { ...inner, call, abandon: (addresses) => this.abandon(addresses) };
     if (memory) this.#recall(memory.past);
   }
 
@@ -87,6 +87,16 @@ export class SideEffects {
     const hidden = unknown.filter(({ address }) => !asked.has(address));
     if (hidden.length === 0) return ending;
     return { ...ending, questions: [...(ending.questions ?? []), ...hidden] };
+  }
+
+  /** A person has given the result of a call whose outcome was unknown. */
+  settle(address: string): void {
+    this.#unknown.delete(address);
+  }
+
+  /** The next call at this address is really made, and not answered from the journal. */
+  allowRetry(address: string): void {
+    this.memory?.retry?.add(address);
   }
 
   #recall(past: Past): void {
@@ -126,7 +136,7 @@ export class SideEffects {
     }
   }
 
-  #abandon(addresses: string[]): Promise<OpenQuestion[]> {
+  abandon(addresses: string[]): Promise<OpenQuestion[]> {
     if (this.#unreached.size > 0) for (const address of addresses) this.#abandoned.add(address);
     const roots = new Set(addresses);
     return this.#unknownOutcomes((address) => isWithin(address, roots), true);

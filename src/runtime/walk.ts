@@ -37,6 +37,8 @@ export interface OwnOptions
     Pick<PortOptions, "step" | "parking"> {
   /** Set by a run service: whether any service may recover the run. */
   managed?: boolean;
+  /** The run goes on only for somebody's decisions, so a side effect that it failed with stays failed. */
+  decisionsOnly?: boolean;
 }
 
 export interface Walk {
@@ -86,7 +88,10 @@ export async function walk(
   const { runId, definition, input, models } = header;
   const trace = new Trace({ onEvent, watch }, writer);
   const outside = new Cancellation();
-  const cancel = (): void => outside.cancel();
+  function cancel(): void {
+    writer?.suspendRecovery();
+    outside.cancel();
+  }
   if (signal?.aborted) cancel();
   // A server gives one signal to all its runs, which Node would warn of as a leak from the eleventh.
   if (signal) setMaxListeners(Number.POSITIVE_INFINITY, signal);
@@ -106,17 +111,15 @@ export async function walk(
   };
   const live = createPort(options);
   const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
-  const holding = writer && new Holding(port, writer, options, Boolean(memory?.answers?.size));
+  const effects = new SideEffects(port, memory, options);
+  const holding = writer && new Holding(effects, writer, options, Boolean(memory?.answers?.size));
   let isTerminated = false;
   writer?.onMessage((message) => {
-    // The outcome of a side effect is settled only between two walks.
-    if ("answer" in message && message.answer.kind === "ask") holding?.receive(message.answer);
-    if (!("terminate" in message)) return;
+    if (!("terminate" in message)) return holding?.receive(message);
     isTerminated = true;
-    cancel();
+    outside.cancel();
   });
-  const effects = new SideEffects(holding?.port ?? port, memory, options);
-  const walked = await interpret(definition, input, effects.port, outside);
+  const walked = await interpret(definition, input, (holding ?? effects).port, outside);
   const { state, ...outcome } = await effects.conclude(walked);
   signal?.removeEventListener("abort", cancel);
 

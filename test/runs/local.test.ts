@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -22,6 +23,7 @@ async function open(host, { directory = folder(), ...options } = {}) {
 }
 
 const beside = (...branches) => workflowOf([{ node: "parallel", label: "both", branches }]);
+const loseReply = () => Promise.reject(new CallError("outcome_unknown", "Lost."));
 const walksOf = async (runs, runId) =>
   (await runs.read(runId)).events.filter(({ type }) => type === "run.start").length;
 const asked = (runs, runId, count) =>
@@ -84,14 +86,50 @@ describe("a live run", () => {
     expect((await runs.result(runId)).state.approve$expired).toBe(true);
   });
 
-  it("retries an unknown outcome once, however often that is ordered meanwhile", async () => {
+  it.each([
+    [{ answers: { charge: "paid" } }, 1],
+    [{ retry: ["charge"] }, 2],
+  ])("takes up %j for an unknown outcome while a branch is working", async (decision, calls) => {
+    const [slow, ship, charge] = [gate(), { run: vi.fn(() => 1) }, { run: vi.fn(() => "paid") }];
+    charge.run.mockImplementationOnce(loseReply);
+    const runs = await open({ tools: { slow, charge, ship } });
+    const workflow = await beside([tool("charge"), tool("ship")], [tool("slow")]);
+    const { runId } = await runs.start(workflow);
+    await asked(runs, runId, 1);
+    await runs.answer(runId, decision);
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    const result = await runs.result(runId);
+    expect(result).toMatchObject({ status: "complete", state: { charge: "paid" } });
+    expect(result.questions).toBeUndefined();
+    expect([charge.run.mock.calls.length, await walksOf(runs, runId)]).toEqual([calls, 1]);
+  });
+
+  it("retries an unknown outcome of an earlier walk while a branch is working", async () => {
+    const [slow, ship, charge] = [gate(), { run: vi.fn(() => 1) }, { run: vi.fn(() => "paid") }];
+    charge.run.mockImplementationOnce(loseReply);
+    const runs = await open({ tools: { slow, charge, ship } });
+    const workflow = await beside([tool("charge"), tool("ship")], [ask("go"), tool("slow")]);
+    const { runId } = await runs.start(workflow);
+    await runs.result(runId);
+    await runs.answer(runId, { answers: { go: true } });
+    await until(() => expect(slow.run).toHaveBeenCalled());
+    await runs.answer(runId, { retry: ["charge"] });
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    expect((await runs.result(runId)).status).toBe("complete");
+    expect(charge.run).toHaveBeenCalledTimes(2);
+  });
+
+  it("retries an unknown outcome once for each order, and asks again if it is unknown again", async () => {
     const slow = gate();
-    const charge = { run: vi.fn(() => Promise.reject(new CallError("outcome_unknown", "Lost."))) };
+    const charge = { run: vi.fn(loseReply) };
     const runs = await open({ tools: { slow, charge } });
     const { runId } = await runs.start(await beside([tool("charge")], [tool("slow")]));
     await asked(runs, runId, 1);
-    for (const _ of [1, 2]) await runs.answer(runId, { retry: ["charge"] });
-    await expect(runs.answer(runId, { answers: { charge: 1 } })).rejects.toThrow("no longer open");
+    await Promise.all([1, 2].map(() => runs.answer(runId, { retry: ["charge"] })));
+    await until(() => expect(charge.run).toHaveBeenCalledTimes(2));
+    await asked(runs, runId, 1);
     slow.open();
     expect(await runs.result(runId)).toMatchObject({
       status: "waiting",
@@ -222,6 +260,59 @@ it("does not revive a cancelled run for an answer, which only a resume takes", a
   expect(ship.run).not.toHaveBeenCalled();
   await resume("a", { store, host, answers });
   expect(ship.run).toHaveBeenCalledTimes(1);
+});
+
+it("does not make a failed side effect again because another one is settled", async () => {
+  const mail = { run: vi.fn(() => Promise.reject(new Error("Bounced."))) };
+  const runs = await open({ tools: { charge: { run: () => 1 }, mail } });
+  const unfit = { ...tool("charge"), out: { type: "string" } };
+  const { runId } = await runs.start(await beside([tool("mail")], [unfit]));
+  const failed = { status: "failed", error: { address: "mail" } };
+  expect(await runs.result(runId)).toMatchObject(failed);
+  await runs.answer(runId, { answers: { charge: "paid" } });
+  expect(await runs.result(runId)).toMatchObject(failed);
+  expect([mail.run.mock.calls.length, await walksOf(runs, runId)]).toEqual([1, 2]);
+  await runs.resume(runId);
+  await runs.result(runId);
+  expect(mail.run).toHaveBeenCalledTimes(2);
+});
+
+it("leaves a run to no service from the moment that it is cancelled until its ending is stored", async () => {
+  const [directory, slow, stop] = [folder(), gate(), new AbortController()];
+  const [store, host] = [storeIn(directory), { tools: { slow } }];
+  const runs = await open(host, { directory });
+  const { runId } = await runs.start(await workflowOf([ask("approve"), tool("slow")]));
+  await runs.result(runId);
+  const answers = { approve: true };
+  const running = resume(runId, { store, host, answers, signal: stop.signal });
+  await until(() => expect(slow.run).toHaveBeenCalled());
+  stop.abort();
+  expect(storeIn(directory).standing(runId)).toMatchObject({ status: "running", isManaged: false });
+  slow.open();
+  await running;
+  expect(store.standing(runId).isManaged).toBe(true);
+});
+
+it("encrypts an answer that waits in the mailbox", async () => {
+  const [directory, slow] = [folder(), gate()];
+  const store = openStore(directory, { key: new Uint8Array(32).fill(7) });
+  onTestFinished(() => store.close());
+  const runs = await open({ tools: { slow } }, { store, maxLiveRuns: 1 });
+  const question = ask("diagnosis", { out: { type: "string" } });
+  const { runId } = await runs.start(await workflowOf([question]));
+  await runs.result(runId);
+  // With no room for its run, the answer stays where it was posted.
+  await runs.start(await workflowOf([tool("slow")]));
+  await runs.answer(runId, { answers: { diagnosis: "measles" }, by: "matron" });
+  expect(await store.post(runId, ({ mailbox }) => mailbox.read())).toHaveLength(1);
+  const stored = readdirSync(directory, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => readFileSync(join(directory, name), "latin1"))
+    .join();
+  slow.open();
+  expect(stored).toContain(runId);
+  expect(stored).not.toMatch(/diagnosis|measles|matron/);
+  expect((await runs.result(runId)).state.diagnosis).toBe("measles");
 });
 
 it("reports a run whose reply cannot be stored, and waits before it pays for that call again", async () => {

@@ -24,6 +24,7 @@ export class MemoryJournal extends Journal {
       },
       mailbox: { read: () => [], atLast() {}, expectNone() {} },
       onMessage() {},
+      suspendRecovery() {},
       ask() {},
       withdraw() {},
       keepState() {},
