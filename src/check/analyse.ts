@@ -12,6 +12,7 @@ import { readText } from "../base/files.js";
 import { allNodes } from "../language/nodes.js";
 import type { InputRead, Located, Part } from "../language/workflow.js";
 import { convertSource, isAgentRun, relaxForAgentRun } from "../load/agentrun/source.js";
+import { namedFiles } from "../load/named-files.js";
 import { resolveDocument } from "../load/resolve.js";
 import {
   objectSource,
@@ -22,6 +23,7 @@ import {
 } from "../load/source.js";
 import { overBudget, planOf } from "./bounds/plan.js";
 import { checkDocument } from "./document.js";
+import { readExamples } from "./examples.js";
 import type { Need } from "./flow/reads.js";
 import { checkHostNames } from "./host-names.js";
 import { type KnownHost, toolsToCheck } from "./known-host.js";
@@ -71,11 +73,12 @@ function checkAgainst(
     .map((each) => (host.isComplete ? each : { ...each, severity: "warning" }));
 }
 
-function checkWorkflow(located: Located, host: KnownHost | undefined): Required<Analysis> {
+function checkWorkflow(located: Located, { host, readFile }: AnalyseOptions): Required<Analysis> {
   const { definition, locate } = located;
   const diagnostics: QuotedDiagnostic[] = [];
   const report = createReporter(locate, diagnostics);
   const { needs, times, lengths } = checkDocument(definition, report);
+  if (!hasErrors(diagnostics)) readExamples(located, namedFiles(readFile, diagnostics), report);
   if (definition.budget && !hasErrors(diagnostics)) {
     for (const { count, message } of overBudget(planOf(definition, lengths), definition.budget)) {
       report.warning("over-budget", message, at(definition, "budget", count));
@@ -108,7 +111,7 @@ function analyseSource(
     const parsed = read();
     const { source } = parsed;
     const resolved = source && resolveDocument(source, { readFile, convert: convertSource });
-    const checked = resolved?.located && checkWorkflow(resolved.located, host);
+    const checked = resolved?.located && checkWorkflow(resolved.located, { host, readFile });
     if (checked && isAgentRun(source?.value ?? null)) relaxForAgentRun(checked.diagnostics);
     const diagnostics = [parsed, resolved, checked].flatMap((stage) => stage?.diagnostics ?? []);
     return { diagnostics: sortDiagnostics(diagnostics), workflow: checked?.workflow };

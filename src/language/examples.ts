@@ -2,6 +2,8 @@
 import { type Json, sameJson } from "../base/json.js";
 import { fieldsOf } from "../base/terms.js";
 import type { Label } from "./answers.js";
+import type { Definition } from "./definition.js";
+import { allNodes } from "./nodes.js";
 
 export interface Example {
   /** As the judge would be shown it. */
@@ -90,4 +92,13 @@ export function examplesFor({ cases = [], nearest, withoutOwn }: Examples, state
   return highest(likenessTo(state), nearest, isAllowed)
     .reverse()
     .map((at) => cases[at] as Example);
+}
+
+/** The workflow as an evaluation runs it, so that no case is shown its own state as an example. */
+export function withoutOwnExamples(definition: Definition): Definition {
+  const changed = structuredClone(definition);
+  for (const { node } of allNodes(changed)) {
+    if ("examples" in node && node.examples) node.examples.withoutOwn = true;
+  }
+  return changed;
 }

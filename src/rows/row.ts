@@ -15,6 +15,8 @@ export interface KnownColumns {
   matches(heading: string): boolean;
   /** The name of the column of right answers, if the table must have one. */
   expected?: string;
+  /** How the user names another such column. Default: `--expected`. */
+  setting?: string;
   /** Some of what that column's cells may hold. */
   answers?: string[];
 }

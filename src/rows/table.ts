@@ -53,13 +53,13 @@ function parseUnpadded(text: string, delimiter: string, index: number): string[]
   return isPadded ? table.map((cells) => cells.map((cell) => cell.trimEnd())) : table;
 }
 
-function refuseHeader(file: string, text: string, expected: string): never {
+function refuseHeader(file: string, text: string, expected: string, setting = "--expected"): never {
   const rows = parseCells(text, { ...TOP, delimiter: DELIMITERS }).map((cells) =>
     cells.filter(isFilled),
   );
   const likely = rows.find((cells) => cells.length > 1) ?? rows.flat().slice(0, 1);
   return refuseRows(
-    `${file} has no column ${quote(expected)}, only ${listOf(likely.map(quote), "and")}. Name the column of right answers with --expected.`,
+    `${file} has no column ${quote(expected)}, only ${listOf(likely.map(quote), "and")}. Name the column of right answers with ${setting}.`,
   );
 }
 
@@ -112,7 +112,7 @@ export function parseTable(written: string, file: string, columns: KnownColumns)
     findHeader(text, columns.matches) ??
     (columns.expected === undefined
       ? likelyHeader(text)
-      : refuseHeader(file, text, columns.expected));
+      : refuseHeader(file, text, columns.expected, columns.setting));
   let table: string[][];
   try {
     table = parseUnpadded(text, delimiter, index);

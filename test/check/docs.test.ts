@@ -40,7 +40,7 @@ test("the two codes that no short file can give arise as described", async () =>
 test("the page lists exactly the codes in the source", () => {
   const files = [
     ...readdirSync(join(ROOT, "src/check"), { recursive: true })
-      .filter((name) => name.endsWith(".ts"))
+      .filter((name) => name.endsWith(".ts") && !name.startsWith("cases"))
       .map((name) => `check/${name}`),
     ...[
       "load/resolve.ts",

@@ -385,6 +385,16 @@ test.each([
     },
     /other.yaml uses this file too/,
   ],
+  [
+    "a file of examples that names the key",
+    {
+      "flow.yaml": after(
+        "{ node: router, label: r, state: [draft], instructions: Which?, branches: { a: { body: { node: end, label: e } } }, examples: { file: cases.csv } }",
+      ),
+      "cases.csv": "draft,expected\nHello,a\n",
+    },
+    /The file of examples names the keys/,
+  ],
 ])("it refuses, and says where, because of %s", async (_, files, message) => {
   const editor = await startEditor(files);
   await expect(

@@ -55,7 +55,7 @@ function compileCase(
   root: Definition,
   judge: Judge,
   column: string,
-  labels: Labelling["labels"],
+  labelling: Labelling,
   withFiles: (state: JsonObject) => JsonObject,
 ): (row: Row) => Case {
   const stateOf = compileCaseState(root, judge);
@@ -90,7 +90,8 @@ function compileCase(
     // A recorded state may be the work of a caller or a model, whose paths are never read.
     const state = recorded ? written : withFiles(written);
     show(viewOf(state));
-    const expected = given === undefined ? [{}] : expectedOf(given, state, { labels, recorded });
+    const expected =
+      given === undefined ? [{}] : expectedOf(given, state, { ...labelling, recorded });
     if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
       throw new BadRow(`It has no answer at ${quote(column)}.`);
     return { name: nameOf(row), state, expected };
@@ -102,7 +103,7 @@ export function defaultColumn(keys: string[] = []): string {
   return keys.some((key) => fold(key) === "expected") ? "$expected" : "expected";
 }
 
-export interface CaseOptions extends Pick<Labelling, "labels"> {
+export interface CaseOptions extends Pick<Labelling, "labels" | "hasFlags"> {
   /** The field that holds the expected answers. */
   expected?: string;
 }
@@ -115,11 +116,16 @@ export interface CaseReader {
 }
 
 export function caseReader(root: Definition, judge: Judge, options: CaseOptions): CaseReader {
-  const { expected: column = defaultColumn(keysRead(judge.node)), labels } = options;
+  const {
+    expected: column = defaultColumn(keysRead(judge.node)),
+    labels,
+    hasFlags = true,
+  } = options;
+  const setting = hasFlags ? "--expected" : '"expected"';
   const leaked = keysRead(judge.node)?.find((key) => questionIn(key, column) !== undefined);
   if (leaked !== undefined) {
     refuseRows(
-      `${quote(judge.name)} reads ${quote(leaked)}, so that cannot hold the right answers. Name another column with --expected.`,
+      `${quote(judge.name)} reads ${quote(leaked)}, so that cannot hold the right answers. Name another column with ${setting}.`,
     );
   }
   const answers = [
@@ -128,9 +134,9 @@ export function caseReader(root: Definition, judge: Judge, options: CaseOptions)
   ];
   const matches = (name: string): boolean => questionIn(name, column) !== undefined;
   return {
-    columns: { expected: column, answers, matches },
+    columns: { expected: column, setting, answers, matches },
     read(rows, origin, withFiles) {
-      const readCase = compileCase(root, judge, column, labels, withFiles);
+      const readCase = compileCase(root, judge, column, { labels, hasFlags }, withFiles);
       const problems: string[] = [];
       const cases = rows.flatMap((row) => {
         try {

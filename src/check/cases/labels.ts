@@ -12,6 +12,8 @@ export interface Labelling {
   labels?: Record<string, string>;
   /** Set on a case from `docket record`, in which a number is always a level's number. */
   recorded?: boolean;
+  /** False where no command line names the cases, so that no message advises a flag. */
+  hasFlags?: boolean;
 }
 
 /** How pandas, R and spreadsheets write a missing value. */
@@ -43,7 +45,12 @@ function isRenumbered(levels: string[]): boolean {
   return !ratings.includes(undefined) && ratings.some((rating, index) => rating !== index);
 }
 
-function matchLevel(id: string, levels: string[], written: string): number | undefined {
+function matchLevel(
+  id: string,
+  levels: string[],
+  written: string,
+  { hasFlags }: Labelling,
+): number | undefined {
   const named = matchValue(written, levels);
   if (named !== undefined) return levels.indexOf(named);
   const number = readNumber(written);
@@ -56,18 +63,24 @@ function matchLevel(id: string, levels: string[], written: string): number | und
     second === undefined
       ? `may be ${quote(first)}`
       : `could be ${quote(first)} or ${quote(second)}`;
+  const flag = hasFlags ? `, or map the numbers: --labels ${quote(`${number}=${first}`)}` : "";
   throw new BadRow(
-    `The expected ${quote(id)} is ${written.trim()}, which ${could}, as levels count from 0 and their texts do not. Write the level's text, or map the numbers: --labels ${quote(`${number}=${first}`)}.`,
+    `The expected ${quote(id)} is ${written.trim()}, which ${could}, as levels count from 0 and their texts do not. Write the level's text${flag}.`,
   );
 }
 
-function matchLabel(id: string, question: Question, written: string): Label | undefined {
+function matchLabel(
+  id: string,
+  question: Question,
+  written: string,
+  labelling: Labelling,
+): Label | undefined {
   if (question.type === "noul") return readBoolean(written);
   if (question.type === "choice") return matchValue(written, optionsOf(question));
-  return matchLevel(id, question.criteria, written);
+  return matchLevel(id, question.criteria, written, labelling);
 }
 
-function refuse(id: string, question: Question, given: Json): never {
+function refuse(id: string, question: Question, given: Json, { hasFlags }: Labelling): never {
   const isScale = question.type === "score" && isRenumbered(question.criteria);
   const labels = isScale ? question.criteria : labelsOf(question);
   const allowed = listOf(question.type === "choice" || isScale ? labels.map(quote) : labels);
@@ -81,7 +94,7 @@ function refuse(id: string, question: Question, given: Json): never {
           .join(",")
       : `${written}=${labels[0]}`;
   const advice =
-    typeof given === "object"
+    typeof given === "object" || !hasFlags
       ? ""
       : ` If it stands for one of them, say which: --labels ${quote(example)}.`;
   throw new BadRow(
@@ -100,7 +113,7 @@ export function readLabel(
   // OpenAI's evals, and data sets that allow several labels, put even one in a list.
   if (Array.isArray(given) && given.length === 1)
     return readLabel(id, question, given[0] as Json, labelling);
-  if (typeof given === "object") refuse(id, question, given);
+  if (typeof given === "object") refuse(id, question, given, labelling);
   const { labels = {}, recorded } = labelling;
   if (
     recorded &&
@@ -115,13 +128,13 @@ export function readLabel(
   if (mapped === "") return undefined;
   // With several questions, a mapping may be meant for another one.
   const label =
-    (mapped === undefined ? undefined : matchLabel(id, question, mapped)) ??
-    matchLabel(id, question, written);
+    (mapped === undefined ? undefined : matchLabel(id, question, mapped, labelling)) ??
+    matchLabel(id, question, written, labelling);
   if (label !== undefined) return label;
-  if (mapped !== undefined) refuse(id, question, mapped);
+  if (mapped !== undefined) refuse(id, question, mapped, labelling);
   if (MISSING.test(written)) return undefined;
   const list = readPythonList(written);
   return list?.length === 1
     ? readLabel(id, question, list, labelling)
-    : refuse(id, question, given);
+    : refuse(id, question, given, labelling);
 }

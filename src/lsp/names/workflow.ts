@@ -222,6 +222,13 @@ function indexNode(index: NameIndex, scope: KeyScope, node: Node): void {
     index.obstacles.push(...addressComparisons(comparison, scope.analysed.locate(node, ["value"])));
   }
   if (node.node === "workflow") indexChild(index, scope, node);
+  if ("examples" in node) {
+    const reads = JSON.stringify(node.state);
+    const reason = "The file of examples names the keys that this node reads.";
+    const isRead = (name: Name) =>
+      sameName(name, scope.key(name.text)) && mentions(reads, name.text);
+    obstruct(index, scope, at(node, "examples"), reason, isRead);
+  }
   if (node.node === "end" && node.result !== undefined && scope.definition.result === undefined) {
     const { result } = node;
     const reason = "The output is the state or this result, and the two may share the key.";

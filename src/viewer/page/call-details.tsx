@@ -45,7 +45,10 @@ function requestOf({ kind, request }: Call): Shown[] {
         ["State it saw", request.state],
       ];
     case "judge":
-      return [["State it saw", request.state]];
+      return [
+        ["State it saw", request.state],
+        ["Examples it saw", request.examples as Json | undefined],
+      ];
     case "tool":
       if (request.source === undefined) return [["Arguments", request.args]];
       return [
