@@ -1,11 +1,12 @@
 // How well a chat model judges BANKING77 through Docket's prompt, as `docket eval` measures it.
-//   BANKING77=path/to/banking_data node bench/banking77.mjs [--intents 77] [--rows 154]
-//     [--split test] [--judge PROVIDER/MODEL] [--workflow FILE] [--docket PATH/main.js]
-// With no --judge it serves the model of `npm run test:models` with Ollama. Choose between prompts
-// on `--split train`, and report on `test`. A --workflow needs the judge `triage` of
-// examples/banking77, and --docket measures another build.
+//   BANKING77=path/to/banking_data node bench/banking77.mjs [--intents 77] [--rows 231]
+//     [--fixed N | --nearest N] [--split test] [--judge PROVIDER/MODEL] [--keep FOLDER]
+//     [--docket PATH/main.js]
+// With no --judge it serves SmolLM2-360M-Instruct with Ollama. Examples come from train.csv: the same
+// N for every row, or the N nearest. Choose between prompts on `--split train`, and report on `test`.
+// With --keep, the same command goes on from where it stopped. --docket measures another build.
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,10 +18,12 @@ import { download, MODEL, startOllama } from "../test/models/trained-model.mjs";
 const { values: flags } = parseArgs({
   options: {
     intents: { type: "string", default: "77" },
-    rows: { type: "string", default: "154" },
+    rows: { type: "string", default: "231" },
     split: { type: "string", default: "test" },
     judge: { type: "string" },
-    workflow: { type: "string" },
+    fixed: { type: "string" },
+    nearest: { type: "string" },
+    keep: { type: "string" },
     docket: {
       type: "string",
       default: fileURLToPath(new URL("../dist/cli/main.js", import.meta.url)),
@@ -35,13 +38,17 @@ function spread(items, count) {
 }
 
 const intents = spread(JSON.parse(readDataFile("categories.json")), Number(flags.intents));
-const rows = parse(readDataFile(`${flags.split}.csv`), { columns: true });
-const cases = intents.flatMap((intent) =>
-  spread(
-    rows.filter(({ category }) => category === intent),
-    Math.ceil(Number(flags.rows) / intents.length),
-  ).map(({ text }) => ({ text, expected: intent })),
-);
+
+function casesOf(split) {
+  const rows = parse(readDataFile(`${split}.csv`), { columns: true });
+  return intents.map((intent) =>
+    rows.filter((row) => row.category === intent).map(({ text }) => ({ text, expected: intent })),
+  );
+}
+
+const perIntent = Math.ceil(Number(flags.rows) / intents.length);
+const cases = casesOf(flags.split).flatMap((ofIntent) => spread(ofIntent, perIntent));
+const examples = spread(casesOf("train").flat(), Number(flags.fixed ?? Number.POSITIVE_INFINITY));
 
 const intent = {
   type: "string",
@@ -54,17 +61,26 @@ const triage = {
   state: ["text"],
   out: { type: "object", properties: { intent } },
 };
+if (flags.fixed) triage.examples = { file: "examples.json" };
+if (flags.nearest) triage.examples = { file: "examples.json", nearest: Number(flags.nearest) };
+
+const files = {
+  "cases.json": cases,
+  "examples.json": examples,
+  "flow.json": { version: 1, name: "bench", steps: triage },
+  // A valid reply takes about 30 tokens, and a small model may write a number's digits without end.
+  "config.json": { providers: { ollama: { maxOutputTokens: 100 } } },
+};
 
 function evaluate(cwd, judge, env) {
-  writeFileSync(join(cwd, "cases.json"), JSON.stringify(cases));
-  writeFileSync(
-    join(cwd, "flow.json"),
-    JSON.stringify({ version: 1, name: "bench", steps: triage }),
-  );
-  const workflow = flags.workflow ? resolve(flags.workflow) : "flow.json";
   // One at a time, so that the server keeps the part of the prompt that all cases share.
-  const fixed = "--node triage --cases cases.json --concurrency 1 --json --quiet".split(" ");
-  const args = [resolve(flags.docket), "eval", workflow, "--judge", judge, ...fixed];
+  const start = "eval flow.json --node triage --cases cases.json --concurrency 1 --judge";
+  const isBegun = existsSync(join(cwd, ".docket"));
+  const command = isBegun ? ["resume", "last"] : [...start.split(" "), judge];
+  for (const [name, content] of Object.entries(files)) {
+    writeFileSync(join(cwd, name), JSON.stringify(content));
+  }
+  const args = [resolve(flags.docket), ...command, "--config", "config.json", "--json", "--quiet"];
   const options = { cwd, env: { ...process.env, DOCKET_HOME: "", ...env }, maxBuffer: 2 ** 28 };
   return new Promise((done, fail) => {
     // A wrong answer makes the exit code 1, so only the lack of a report is a failure.
@@ -99,12 +115,13 @@ async function startJudge() {
 }
 
 const { judge, env, stop } = await startJudge();
-const directory = mkdtempSync(join(tmpdir(), "docket-bench-"));
+const directory = flags.keep ?? mkdtempSync(join(tmpdir(), "docket-bench-"));
+mkdirSync(directory, { recursive: true });
 try {
   console.log(
     JSON.stringify({ judge, ...figuresOf(await evaluate(directory, judge, env)) }, null, 2),
   );
 } finally {
   await stop?.();
-  rmSync(directory, { recursive: true, force: true });
+  if (!flags.keep) rmSync(directory, { recursive: true, force: true });
 }
