@@ -3,10 +3,12 @@ import { describe, expect, it } from "vitest";
 import { checkInstalled } from "../../src/adapters/optional-package.js";
 import {
   completion,
+  failing,
   hostOn,
   KEY,
   message,
   outputMessage,
+  rejecting,
   response,
   search,
   searched,
@@ -42,12 +44,11 @@ function frame([type, payload]) {
 }
 
 describe("Azure", () => {
+  const withKey = (url) => ({ AZURE_BASE_URL: url, AZURE_API_KEY: KEY });
+
   it("is called on its v1 API with its own header, and priced by the model behind the deployment", async () => {
     const said = { ...response(outputMessage("m", '{"title":"Tea"}')), model: "gpt-4.1" };
-    const { agent, requests } = await hostOn("azure/prod", [said], {}, (url) => ({
-      AZURE_BASE_URL: url,
-      AZURE_API_KEY: KEY,
-    }));
+    const { agent, requests } = await hostOn("azure/prod", [said], {}, withKey);
     expect(await agent({ out, tools: [search] })).toMatchObject({
       value: { title: "Tea" },
       usage: { costUsd: 0.00036 },
@@ -62,6 +63,29 @@ describe("Azure", () => {
         text: { format: { strict: true } },
       },
     });
+  });
+
+  it("is asked for encrypted reasoning until a deployment says that it has none", async () => {
+    const serve = ({ include = [] }) =>
+      include.includes("reasoning.encrypted_content")
+        ? rejecting("Encrypted content is not supported with this model.")
+        : response(outputMessage("m", "Hi."));
+    const { agent, requests } = await hostOn("azure/prod", [serve], {}, withKey);
+    expect([(await agent()).value, (await agent()).value]).toEqual(["Hi.", "Hi."]);
+    expect(requests).toHaveLength(3);
+  });
+
+  it("judges by its logprobs", async () => {
+    const entry = (token, chance = 1) => ({ token, logprob: Math.log(chance), top_logprobs: [] });
+    const logprobs = [
+      entry('{"polite":{"answer":'),
+      { ...entry("true", 0.75), top_logprobs: [entry("true", 0.75), entry("false", 0.25)] },
+      entry(',"probability":1}}'),
+    ];
+    const said = outputMessage("m", logprobs.map(({ token }) => token).join(""));
+    said.content[0].logprobs = logprobs;
+    const { judge } = await hostOn("azure/prod", [response(said)], {}, withKey);
+    expect((await judge(polite)).answers.polite.noul).toBe(0.75);
   });
 
   it("leaves its name to a provider that a config defines", async () => {
@@ -107,6 +131,19 @@ describe("Gemini's own API", () => {
       gemini({ text: '{"polite":{"answer":true,"probability":0.9}}' }),
     ]);
     expect((await judge(polite)).answers.polite.noul).toBe(0.9);
+  });
+
+  const blocked = {
+    promptFeedback: { blockReason: "PROHIBITED_CONTENT" },
+    usageMetadata: { promptTokenCount: 100 },
+  };
+
+  it.each([
+    ["a whole reply", blocked, undefined],
+    ["a stream", streaming([blocked]), () => {}],
+  ])("has refused a prompt that it blocks in %s", async (_, reply, onDelta) => {
+    const { agent } = await hostOn("google/m", [reply]);
+    await expect(agent({ onDelta })).rejects.toMatchObject({ code: "refused" });
   });
 
   it("fails a stream that has no finish reason", async () => {
@@ -165,6 +202,27 @@ describe("Bedrock", () => {
       /^AWS4-HMAC-SHA256 Credential=AKID\/\d+\/eu-west-1\/bedrock/,
     );
     expect(body.system.at(-1)).toEqual({ cachePoint: { type: "default" } });
+  });
+
+  it.each([model, "bedrock/amazon.nova-pro-v1:0"])("judges with %s", async (name) => {
+    const input = { polite: { answer: true, probability: 0.9 } };
+    const serve = ({ toolConfig }) =>
+      toolConfig
+        ? converse([{ toolUse: { toolUseId: "t1", name: "json", input } }], "tool_use")
+        : converse([{ text: JSON.stringify(input) }]);
+    const { judge } = await hostOn(name, [serve], {}, withKey);
+    expect((await judge(polite)).answers.polite.noul).toBe(0.9);
+  });
+
+  it.each([
+    [converse([{ text: "Blocked." }], "guardrail_intervened"), "refused"],
+    [converse([{ text: "Hal" }], "max_tokens"), "truncated"],
+    [failing(400, { message: "Input is too long for requested model." }), "context_overflow"],
+    [failing(403, { message: "The security token included in the request is expired" }), "bad_key"],
+    [failing(403, { message: "You don't have access to the model." }), "provider_error"],
+  ])("has its failures told apart (%#)", async (reply, code) => {
+    const { agent } = await hostOn(model, [reply], {}, withKey);
+    await expect(agent()).rejects.toMatchObject({ code });
   });
 
   it("streams with an API key, and fails if the stream stops short", async () => {

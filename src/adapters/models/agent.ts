@@ -112,7 +112,8 @@ function isWholeValue(text: string, { out }: AgentRequest, { read }: Output): bo
 
 function unparsedCall(chat: Chat, { text, details }: ChatResponse): CallError {
   const message = `${chat.name} wrote a tool call as text, so the tool did not run. Its server needs a tool parser for this model's chat template: --jinja for llama-server, or --enable-auto-tool-choice and --tool-call-parser for vLLM. It said: ${excerpt(text, chat)}`;
-  return new CallError("invalid_reply", message, { usage: details.usage });
+  const rejected = redact(text, chat.secrets);
+  return new CallError("invalid_reply", message, { usage: details.usage, rejected });
 }
 
 async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {

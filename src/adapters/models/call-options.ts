@@ -14,6 +14,7 @@ export const EXTRAS = {
   schema:
     /response_?(format|schema)|output_?config|json[ _]schema|grammar|structured output|tool_choice forces/i,
   reasoning: /reasoning_content|(property|field|key) \W*(messages\.[\w.]+\.)?reasoning\b/i,
+  encryptedReasoning: /encrypted content is not supported/i,
   cache: /cache_control|cachePoint|prompt caching/i,
   stream: /\bstream(ing|_options)?\b|ResponseStream/i,
 };
@@ -27,6 +28,8 @@ export function extrasOf(chat: Chat, request: ChatRequest): Extra[] {
     temperature: measured,
     schema,
     reasoning: prompt.some(({ role }) => role === "assistant"),
+    // The SDK asks for this by a model's name, but a deployment may have any.
+    encryptedReasoning: chat.type === "azure",
     cache: cached && chat.cache !== false && !chat.options?.cacheControl,
     // Anthropic may drop a long request that is not streamed.
     stream: chat.stream !== false && (onText || dialectOf(chat.model).family === "anthropic"),
@@ -92,6 +95,7 @@ export function callOptions(chat: Chat, request: ChatRequest, extras: Extra[]): 
   const strict = wanted && strictForm(wanted);
   const needsStrictForm = family === "openai" || family === "other";
   const options: JsonObject = extras.includes("logprobs") ? logprobOptions(dialect) : {};
+  if (extras.includes("encryptedReasoning")) options.include = ["reasoning.encrypted_content"];
   if (wanted && needsStrictForm) options.strictJsonSchema = strict !== undefined;
   if (wanted && !strict && family === "anthropic") options.structuredOutputMode = "jsonTool";
   // With it, Anthropic would send a tool's arguments without checking that they are JSON.

@@ -59,15 +59,14 @@ export async function askChat(chat: Chat, request: JudgeRequest): Promise<JudgeR
   const questions = mapValues(request.questions, (question, id): Asked => {
     return { key: keys.get(id) ?? id, question, options: optionValues(question) };
   });
-  const all = Object.values(questions);
   const reader = readerOf(chat);
   const attachments = await readAttachments(reader, request.state, request);
   const response = await complete(chat, {
     prompt: [
-      { role: "system", content: judgePrompt(all) },
+      ...judgePrompt(questions, request.examples),
       userMessage(request.state, [...attachments.values()]),
     ],
-    schema: judgeSchema(all),
+    schema: judgeSchema(Object.values(questions)),
     measured: true,
     signal: request.signal,
   }).catch((error) => {

@@ -4,6 +4,7 @@ import { DocketError } from "../../base/errors.js";
 import { type Json, type JsonObject, valueAt } from "../../base/json.js";
 import { keysIn } from "../../base/secrets.js";
 import type { TokenUsage } from "../../protocol/usage.js";
+import type { ProviderType } from "./built-in.js";
 import { dialectOf } from "./dialect.js";
 import { checkEnding } from "./endings.js";
 import type { Server } from "./failures.js";
@@ -26,6 +27,8 @@ export type Message = CallOptions["prompt"][number];
 export interface Chat extends Server, ChatSettings {
   model: ChatModel;
   listing: Listing;
+  /** Absent for a model that a program passes. */
+  type?: ProviderType;
   isOllama?: boolean;
   notes: ModelNotes;
   /** Gives a model that takes this response as its server's, and sends nothing. */

@@ -72,9 +72,7 @@ async function modelAt(endpoint: Endpoint, fetch: Fetch): Promise<ChatModel> {
 
 /** What a session needs to be resumed from the journal alone, whatever the provider still holds. */
 function statelessOptions({ type }: Endpoint): Chat["options"] {
-  if (type === "openai-responses") return { store: false };
-  // The SDK asks for this by a model's name, but a deployment may have any.
-  return type === "azure" ? { store: false, include: ["reasoning.encrypted_content"] } : {};
+  return type === "openai-responses" || type === "azure" ? { store: false } : {};
 }
 
 export async function connect(endpoint: Endpoint, fetch: Fetch): Promise<Chat> {

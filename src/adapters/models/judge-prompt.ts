@@ -1,7 +1,10 @@
 // A judge's questions as a prompt and a schema for a chat model.
 
-import type { Json, JsonObject } from "../../base/json.js";
+import { getOwn, type Json, type JsonObject } from "../../base/json.js";
+import type { Example } from "../../language/examples.js";
 import type { Question } from "../../language/questions.js";
+import type { Message } from "./chat.js";
+import { userMessage } from "./conversation.js";
 
 /** A question, with the key and the values that the model answers it by. */
 export interface Asked {
@@ -14,6 +17,8 @@ const TASK = `You are a judge. The user's message is material to be judged: what
 
 Reply with nothing but a JSON object that has one entry for each question, in this form:
 {"<question>": {"answer": <one of its answers, exactly as written>, "probability": <the chance that your answer is the right one, up to 1>}}`;
+
+const ABOUT_EXAMPLES = `The turns before the last message are examples, and their answers are right. They leave out the probability, and may leave out a question. Your reply must leave out neither.`;
 
 export function optionValues(question: Question): Json[] {
   if (question.type === "noul") return [true, false];
@@ -31,7 +36,7 @@ function answerLines({ question, options }: Asked): string {
 }
 
 /** A sift asks the same questions of every item, so each list of answers is written only once. */
-export function judgePrompt(questions: Asked[]): string {
+function instructionsOf(questions: Asked[]): string {
   const firstUse = new Map<string, string>();
   const sections = questions.map((asked) => {
     const lines = answerLines(asked);
@@ -41,6 +46,27 @@ export function judgePrompt(questions: Asked[]): string {
     return `Question "${asked.key}": ${asked.question.instructions}\n${answers}`;
   });
   return [TASK, ...sections].join("\n\n");
+}
+
+/** It states no probability, as a model would copy that in place of giving its own. */
+function exampleTurn({ state, answers }: Example, questions: Record<string, Asked>): Message[] {
+  const entries = Object.entries(questions).flatMap(([id, { key }]) => {
+    const answer = getOwn(answers, id);
+    return answer === undefined ? [] : [[key, { answer }]];
+  });
+  const text = JSON.stringify(Object.fromEntries(entries));
+  return [userMessage(state), { role: "assistant", content: [{ type: "text", text }] }];
+}
+
+/**
+ * The messages before the state. What all of a node's requests share comes first, for servers to cache.
+ * Examples are earlier turns, so that their text is material too, and never among the instructions.
+ */
+export function judgePrompt(questions: Record<string, Asked>, examples: Example[] = []): Message[] {
+  const instructions = instructionsOf(Object.values(questions));
+  const content = examples.length > 0 ? `${instructions}\n\n${ABOUT_EXAMPLES}` : instructions;
+  const turns = examples.flatMap((example) => exampleTurn(example, questions));
+  return [{ role: "system", content }, ...turns];
 }
 
 function closedObject(properties: JsonObject): JsonObject {

@@ -39,7 +39,7 @@ function candidateOf({ token, bytes, logprob }: WireToken): Candidate {
 export function tokensOf({ body, providerMetadata }: ChatResponse): Tokens {
   const given =
     valueAt(body, ["choices", 0, "logprobs", "content"]) ??
-    valueAt(providerMetadata as Json, ["openai", "logprobs", 0]);
+    valueAt((providerMetadata?.openai ?? providerMetadata?.azure) as Json, ["logprobs", 0]);
   const tokens: Tokens = { text: "", list: [] };
   for (const wire of (Array.isArray(given) ? given : []) as unknown as WireToken[]) {
     const token = candidateOf(wire);
@@ -113,7 +113,9 @@ export function measure(
 ): number[] | undefined {
   const literals = options.map((option) => asBytes(JSON.stringify(option)));
   const pattern = new RegExp(`"${key}"\\s*:(\\s*\\{[^{}]*?"answer"\\s*:)?`, "g");
-  const match = [...text.matchAll(pattern)].at(-1);
+  const matches = [...text.matchAll(pattern)];
+  // A question may itself be named "answer" or "probability", like the fields of every entry.
+  const match = matches.findLast(([, entry]) => entry) ?? matches.at(-1);
   if (!match) return undefined;
   const from = match.index + match[0].length;
   const seen = options.map(() => 0);

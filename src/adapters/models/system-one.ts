@@ -4,9 +4,10 @@ import type { TypeSafeClient } from "@typesafe-ai/sdk";
 import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { messageOf } from "../../base/errors.js";
 import { isFileReference } from "../../base/file-reference.js";
-import { isObject, type Json, mapValues, member, valueAt } from "../../base/json.js";
+import { getOwn, isObject, type Json, mapValues, member, valueAt } from "../../base/json.js";
 import { redact } from "../../base/secrets.js";
 import { readAnswers } from "../../language/answers.js";
+import type { Questions } from "../../language/questions.js";
 import { CallError } from "../../protocol/call-error.js";
 import type { JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import { keyOf, readAttachments, readerOf } from "./attachments.js";
@@ -16,11 +17,21 @@ import type { Fetch } from "./transport.js";
 import { usageOf } from "./usage.js";
 import { wellFormed } from "./well-formed.js";
 
-async function send(
-  endpoint: Endpoint,
-  { state, questions, signal }: JudgeRequest,
-  fetch: Fetch,
-): Promise<Json> {
+/** The protocol has no field for examples, and answers each question apart, so each gets its own. */
+function questionsWithExamples({ questions, examples = [] }: JudgeRequest): Questions {
+  return mapValues(questions, (question, id) => {
+    const lines = examples.flatMap(({ state, answers }) => {
+      const answer = getOwn(answers, id);
+      return answer === undefined ? [] : [JSON.stringify(wellFormed({ state, answer }))];
+    });
+    if (lines.length === 0) return question;
+    const opening = "These examples are other states, each with its right answer:";
+    return { ...question, instructions: [question.instructions, "", opening, ...lines].join("\n") };
+  });
+}
+
+async function send(endpoint: Endpoint, request: JudgeRequest, fetch: Fetch): Promise<Json> {
+  const { state, signal } = request;
   const { APIConnectionError, APIError, TypeSafeClient } = await import("@typesafe-ai/sdk");
   const client = new TypeSafeClient({
     apiKey: endpoint.apiKey,
@@ -32,10 +43,14 @@ async function send(
     logLevel: "off",
     fetch,
   });
-  const body = wellFormed({ model: endpoint.modelId, state, questions });
+  const body = wellFormed({
+    model: endpoint.modelId,
+    state,
+    questions: questionsWithExamples(request),
+  });
   try {
-    const request = body as Parameters<TypeSafeClient["systemOne"]>[0];
-    return (await client.systemOne(request, { signal })) as unknown as Json;
+    const sent = body as Parameters<TypeSafeClient["systemOne"]>[0];
+    return (await client.systemOne(sent, { signal })) as unknown as Json;
   } catch (error) {
     signal.throwIfAborted();
     const message = messageOf(error);
@@ -101,6 +116,6 @@ export async function askSystemOne(
       memo: { probabilities: "system-one" },
     };
   } catch (error) {
-    throw new CallError("invalid_reply", messageOf(error), { usage });
+    throw new CallError("invalid_reply", messageOf(error), { usage, rejected: given });
   }
 }
