@@ -190,7 +190,7 @@ export interface Provider {
    */
   timeout?: string;
   /**
-   * Whether replies may be streamed. Default: true.
+   * Whether an agent's replies are streamed. Default: yes, unless token counts might be lost.
    */
   stream?: boolean;
   /**

@@ -7,7 +7,7 @@ import type { Count, TokenUsage } from "./usage.js";
 
 type Body<Request> = Omit<
   Request,
-  "address" | "label" | "signal" | "runId" | "onDelta" | "readFile" | "timeoutMs"
+  "address" | "label" | "signal" | "runId" | "onDelta" | "usageFirst" | "readFile" | "timeoutMs"
 >;
 
 interface CallBase {

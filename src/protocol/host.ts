@@ -46,6 +46,8 @@ interface Request {
   runId?: string;
   /** Shows observers the next piece of an agent's text. It has no effect on the reply. */
   onDelta?(delta: { text: string }): void;
+  /** Set if a budget depends on the reply's `usage`, or nobody would see its text arrive. */
+  usageFirst?: boolean;
   /** The bytes of a file in `state` or `history`. */
   readFile?(file: FileReference): Promise<File>;
   /** The node's `timeout`, if it has one. `signal` aborts when it has passed. */

@@ -35,6 +35,7 @@ class LazyAttempt implements Attempt {
     readonly idempotencyKey: string,
     readonly runId: string,
     readonly onDelta: Attempt["onDelta"],
+    readonly usageFirst: boolean,
     readonly toolUsage: ToolUsage,
   ) {}
 
@@ -52,7 +53,7 @@ class LazyAttempt implements Attempt {
 function attemptOnce(
   call: Call,
   number: number,
-  { responder, runId, onDelta }: AttemptOptions,
+  { responder, runId, onDelta, usageFirst = true }: AttemptOptions,
   cancellation: Cancellation,
   toolUsage: ToolUsage,
 ): Promise<unknown> {
@@ -66,6 +67,7 @@ function attemptOnce(
       if (!isOver && call.kind === "agent" && text && typeof text === "string")
         onDelta?.(number, text);
     },
+    usageFirst,
     toolUsage,
   );
   return new Promise((resolve, reject) => {

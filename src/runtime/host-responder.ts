@@ -49,12 +49,13 @@ function requestFor<Request>(
   files: RunFiles | undefined,
 ): Request {
   for (const file of filesIn((request as { state: Json }).state)) checkHeld(file, files);
-  const { runId, onDelta } = attempt;
+  const { runId, onDelta, usageFirst } = attempt;
   const live = {
     address,
     label,
     runId,
     onDelta,
+    usageFirst,
     readFile: (file: unknown) => readFile(file, files),
   };
   const limit = timeout === undefined ? undefined : { timeoutMs: milliseconds(timeout) };

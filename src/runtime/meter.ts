@@ -54,6 +54,11 @@ export class Meter {
     return { ...this.#used, costUsd: this.#unpriced ? null : this.#used.costUsd };
   }
 
+  /** Whether the budget has a limit on tokens or cost. */
+  get limitsSpending(): boolean {
+    return AMOUNTS.some((field) => this.budget[field] !== undefined);
+  }
+
   /** Takes over the counts of a run that is resumed, whatever its budget is now. */
   restore(calls: Call[], reviews: number): void {
     for (const call of calls) {

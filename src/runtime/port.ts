@@ -68,6 +68,7 @@ export function createPort(options: PortOptions): Port {
         trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage, rejected });
       },
       onDelta: (attempt, text) => trace.show({ type: "call.delta", address, attempt, text }),
+      usageFirst: meter.limitsSpending || !trace.observed,
     });
   }
 

@@ -17,6 +17,7 @@ export interface Attempt {
   idempotencyKey: string;
   runId?: string;
   onDelta?(delta: { text: string }): void;
+  usageFirst?: boolean;
   toolUsage?: ToolUsage;
 }
 
@@ -81,6 +82,8 @@ export interface AttemptOptions {
   outside: Cancellation;
   onRetry(attempt: number, error: CallError, waitMs: number): void;
   onDelta?(attempt: number, text: string): void;
+  /** As in a request. Default: true. */
+  usageFirst?: boolean;
 }
 
 export function isRepeatable(call: Call, responder: Responder): boolean {

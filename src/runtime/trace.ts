@@ -40,7 +40,12 @@ export class Trace {
 
   /** Whether anybody takes the events. */
   get wanted(): boolean {
-    return Boolean(this.writer ?? this.observers.onEvent ?? this.observers.watch);
+    return this.durable || this.observed;
+  }
+
+  /** Whether anybody sees the events that are not stored. */
+  get observed(): boolean {
+    return Boolean(this.observers.onEvent ?? this.observers.watch);
   }
 
   /** Whether the run can be resumed. */

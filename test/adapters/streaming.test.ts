@@ -1,5 +1,5 @@
 import { createOpenAI } from "@ai-sdk/openai";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { chatAgent } from "../../src/adapters/index.js";
 import { openStore } from "../../src/index.js";
 import { folder } from "../support/cli.js";
@@ -223,6 +223,55 @@ describe("a server that does not stream", () => {
     const off = { providers: { anthropic: { stream: false } } };
     const { requests } = await streamed("anthropic/m", [message("Hello.")], {}, off);
     expect(requests[0].body.stream).toBeUndefined();
+  });
+});
+
+describe("a server whose streams lack token counts", () => {
+  const uncounted = streaming([chunk("Hi."), chunk({}, "stop")]);
+  const serve = (body, response) => (body.stream ? uncounted(body, response) : completion("Hi."));
+  const prices = { "vllm/m": { input: 1, output: 1 } };
+
+  async function twoCalls(options, settings = {}) {
+    const { host, requests } = await hostOn("vllm/m", [serve], {
+      prices,
+      providers: { vllm: settings },
+    });
+    const result = await runSteps([agentNode("a"), agentNode("b")], { host, ...options });
+    return { ...result, streams: requests.map(({ body }) => body.stream === true) };
+  }
+
+  it.each([
+    ["a budget of cost", { budget: { costUsd: 1 } }],
+    ["a budget of tokens", { budget: { outputTokens: 1000 } }],
+    ["no observer", { onEvent: undefined }],
+  ])("has every reply counted in a run with %s", async (_, options) => {
+    expect(await twoCalls(options)).toMatchObject({
+      status: "complete",
+      usage: { inputTokens: 200, outputTokens: 40, costUsd: 0.00024 },
+    });
+  });
+
+  it("is otherwise asked for only one stream, with a warning", async () => {
+    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    expect(await twoCalls({})).toMatchObject({
+      streams: [true, false],
+      usage: { inputTokens: 100, costUsd: null },
+    });
+    expect(warn.mock.calls).toEqual([[expect.stringContaining("stream: false"), "DocketWarning"]]);
+  });
+
+  it("is always asked with stream: true", async () => {
+    expect((await twoCalls({ onEvent: undefined }, { stream: true })).streams).toEqual([
+      true,
+      true,
+    ]);
+  });
+
+  it("is told from one that has counted a stream, which then streams under a budget too", async () => {
+    const { ask, requests } = await streamed("vllm/m", [streaming(chunks("Hi."))]);
+    await ask({ usageFirst: true });
+    expect(requests.map(({ body }) => body.stream)).toEqual([true, true]);
   });
 });
 

@@ -117,7 +117,7 @@ function unparsedCall(chat: Chat, { text, details }: ChatResponse): CallError {
 }
 
 async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
-  const { signal, onDelta } = request;
+  const { signal, onDelta, usageFirst } = request;
   const output = outputOf(request.out);
   const { schema, read, write } = output;
   const toolNames = wireNames(request.tools.map(({ name }) => name));
@@ -137,6 +137,7 @@ async function ask(chat: Chat, request: AgentRequest): Promise<AgentReply> {
     ...offerFor(chat, request, { tools: toolsOf(request, toolNames), schema }),
     cached: true,
     onText: deltas?.push,
+    usageFirst,
     signal,
   }).catch((error) => {
     throw blameFiles(error, reader, attachments);

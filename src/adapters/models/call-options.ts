@@ -20,9 +20,18 @@ export const EXTRAS = {
 };
 export type Extra = keyof typeof EXTRAS;
 
+function wantsStream(chat: Chat, { onText, usageFirst }: ChatRequest): boolean {
+  const { stream, model, mayNotCountStreams, notes } = chat;
+  if (stream === false) return false;
+  // Anthropic may drop a long request that is not streamed.
+  if (dialectOf(model).family === "anthropic") return true;
+  if (!onText) return false;
+  return stream === true || !mayNotCountStreams || (notes.countsStreams ?? !usageFirst);
+}
+
 /** The extras that this request would like. */
 export function extrasOf(chat: Chat, request: ChatRequest): Extra[] {
-  const { measured, schema, prompt, cached, onText } = request;
+  const { measured, schema, prompt, cached } = request;
   const wanted: Record<Extra, unknown> = {
     logprobs: measured,
     temperature: measured,
@@ -31,8 +40,7 @@ export function extrasOf(chat: Chat, request: ChatRequest): Extra[] {
     // The SDK asks for this by a model's name, but a deployment may have any.
     encryptedReasoning: chat.type === "azure",
     cache: cached && chat.cache !== false && !chat.options?.cacheControl,
-    // Anthropic may drop a long request that is not streamed.
-    stream: chat.stream !== false && (onText || dialectOf(chat.model).family === "anthropic"),
+    stream: wantsStream(chat, request),
   };
   return (Object.keys(EXTRAS) as Extra[]).filter((extra) => wanted[extra]);
 }

@@ -30,6 +30,8 @@ export interface Chat extends Server, ChatSettings {
   /** Absent for a model that a program passes. */
   type?: ProviderType;
   isOllama?: boolean;
+  /** Set for a server of Chat Completions that is not known to count the tokens of a stream. */
+  mayNotCountStreams?: boolean;
   notes: ModelNotes;
   /** Gives a model that takes this response as its server's, and sends nothing. */
   readWhole?(response: Response): Promise<ChatModel>;
@@ -46,6 +48,8 @@ export interface ChatRequest {
   cached?: boolean;
   /** Asks for a stream. Gets the reply's text as it comes, with any thoughts and keys still in it. */
   onText?(text: string): void;
+  /** Asks for no stream, after all, if it might come without token counts. */
+  usageFirst?: boolean;
   signal: AbortSignal;
 }
 

@@ -7,6 +7,9 @@ import type { Endpoint } from "./providers.js";
 import { ModelNotes } from "./send.js";
 import type { Fetch } from "./transport.js";
 
+/** The one protocol in which a stream's token counts are optional. */
+const CHAT_COMPLETIONS: Endpoint["type"][] = ["openai", "openai-compatible"];
+
 async function vertexModel(
   { modelId, baseUrl, apiKey, headers, cloud }: Endpoint,
   fetch: Fetch,
@@ -78,6 +81,7 @@ function statelessOptions({ type }: Endpoint): Chat["options"] {
 export async function connect(endpoint: Endpoint, fetch: Fetch): Promise<Chat> {
   return {
     ...endpoint,
+    mayNotCountStreams: !endpoint.isHosted && CHAT_COMPLETIONS.includes(endpoint.type),
     notes: new ModelNotes(),
     options: { ...statelessOptions(endpoint), ...endpoint.options },
     model: await modelAt(endpoint, lenient(fetch)),

@@ -18,6 +18,8 @@ export interface Endpoint extends Server, ChatSettings, Access {
   /** Whether an agent's turns go to OpenAI's Responses API, although `type` is `openai`. */
   agentsUseResponses: boolean;
   isOllama: boolean;
+  /** Whether it is a built-in hosted service, at its own address. */
+  isHosted: boolean;
   modelId: string;
   listing: Listing;
   timeoutMs?: number;
@@ -58,6 +60,7 @@ function endpointOf(model: string, config: Config, env: Environment): Endpoint {
     modelId,
     agentsUseResponses:
       provider.type === undefined && type === "openai" && access.baseUrl === OPENAI_URL,
+    isHosted: !builtIn?.isLocal && access.baseUrl === builtIn?.baseUrl,
     isOllama: builtIn === BUILT_IN.ollama || access.baseUrl.endsWith(":11434/v1"),
     listing: builtIn?.isLocal ? {} : { vendor: vendor ?? providerName, baseUrl: access.baseUrl },
     timeoutMs: provider.timeout === undefined ? undefined : milliseconds(provider.timeout),

@@ -18,6 +18,8 @@ export class ModelNotes {
   hasStreamed = false;
   /** How many streams were closed with no reason before that. */
   unfinishedStreams = 0;
+  /** Whether its last stream had token counts. */
+  countsStreams?: boolean;
   /** The size, in bytes, of the smallest request that overflowed its context. */
   overflowBytes = Number.POSITIVE_INFINITY;
 }
@@ -32,15 +34,28 @@ async function generateWhole(model: CurrentModel, options: CallOptions): Promise
   }
 }
 
+function noteCounts(chat: Chat, { usage }: Generated): void {
+  const { name, notes, stream, mayNotCountStreams } = chat;
+  if (stream || !mayNotCountStreams || notes.countsStreams === false) return;
+  notes.countsStreams = usage.outputTokens.total !== undefined;
+  if (notes.countsStreams) return;
+  const message = `${name} streamed a reply without token counts, so its later replies are not streamed. To have every reply counted, set stream: false on its provider.`;
+  process.emitWarning(message, "DocketWarning");
+}
+
 async function generateStreamed(
-  { model, notes, readWhole }: Chat,
+  chat: Chat,
   options: CallOptions,
   { onText }: ChatRequest,
 ): Promise<Generated> {
+  const { model, notes, readWhole } = chat;
   try {
     const streamed = await readStream(model as CurrentModel, options, onText);
-    notes.hasStreamed ||= streamed !== undefined;
-    if (streamed) return streamed;
+    if (streamed) {
+      notes.hasStreamed = true;
+      noteCounts(chat, streamed);
+      return streamed;
+    }
   } catch (error) {
     if (error instanceof WholeReply && readWhole) {
       return ((await readWhole(error.response)) as CurrentModel).doGenerate(options);
