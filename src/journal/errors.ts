@@ -30,9 +30,8 @@ export function diskFull(file: string): DocketError {
   return cannotUse(file, "store_full", "the disk is full");
 }
 
-export function noRoomToUpgrade(file: string): DocketError {
-  const cause =
-    "the disk is full, and a journal of an older Docket needs room for its upgrade before a run can be deleted. Free a little space elsewhere, or move the journal's folder to another disk";
+export function noRoomToUpgrade(file: string, bytes: number): DocketError {
+  const cause = `the disk is full, and a journal of an older Docket needs room for its upgrade before a run can be deleted. Free ${Math.ceil(bytes / 1e6)} MB on that disk, or move the journal's folder to another`;
   return cannotUse(file, "store_full", cause);
 }
 

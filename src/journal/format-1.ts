@@ -1,6 +1,6 @@
 // A journal of format 1: reading it as it is, and upgrading it. Its batches and pieces are already
 // those of format 2, so only the table of runs differs.
-import { chmodSync } from "node:fs";
+import { chmodSync, statSync } from "node:fs";
 import { quote } from "../base/wording.js";
 import { type Claims, processOf } from "./claims.js";
 import { type Database, texts } from "./database.js";
@@ -35,6 +35,20 @@ export function viewFormat1(database: Database): void {
     CREATE TEMP VIEW corrections AS SELECT NULL AS key, NULL AS run, NULL AS body WHERE 0;
     CREATE TEMP VIEW files AS SELECT NULL AS hash, NULL AS expires WHERE 0;
     CREATE TEMP VIEW holds AS SELECT NULL AS run, NULL AS hash WHERE 0`);
+}
+
+/**
+ * Enough bytes for `upgradeFormat1` and for deleting runs afterwards. The new table of runs and the
+ * index on `uses` go to the log and then to the main file, and the old table is zeroed in the log.
+ */
+export function roomToUpgrade(database: Database): number {
+  const { runs, uses } = database.all<{ runs: number; uses: number }>(
+    `SELECT (SELECT total(200 + ifnull(octet_length(state), 0) + 2 * ifnull(octet_length(ending), 0))
+       FROM main.runs) AS runs, (SELECT total(octet_length(hash) + 16) FROM uses) AS uses`,
+  )[0] as { runs: number; uses: number };
+  const log = statSync(`${database.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+  // Pages are seldom full, and the tables that start empty need some too.
+  return 2 * (3 * runs + 2 * uses) + log + 500_000;
 }
 
 /**

@@ -17,6 +17,7 @@ import { keepReserve, releaseReserve } from "./disk-space.js";
 import { mayBeFull, noRoomToUpgrade } from "./errors.js";
 import { Files, unknownFile } from "./files.js";
 import { FORMAT, formatOf } from "./format.js";
+import { roomToUpgrade } from "./format-1.js";
 import { JournalFile } from "./journal-file.js";
 import type {
   DueQuery,
@@ -306,7 +307,8 @@ export class Journal {
     try {
       return new Removal(this.#file.writing());
     } catch (error) {
-      throw needsUpgrade && mayBeFull(error) ? noRoomToUpgrade(this.#file.path) : error;
+      if (!needsUpgrade || !mayBeFull(error)) throw error;
+      throw noRoomToUpgrade(this.#file.path, roomToUpgrade(current));
     }
   }
 }

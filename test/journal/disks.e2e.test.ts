@@ -73,7 +73,7 @@ describe.runIf(canMount)("on a small disk", () => {
       mkdir disk/home; cp "$FORMAT_1" disk/home; fill
       docket prune; list; truncate -s -300K disk/filler; docket prune; list`);
     expect(lines, stderr).toEqual(["waiting:waiting done:complete", "done", "waiting:waiting", ""]);
-    expect(stderr).toContain("needs room for its upgrade");
+    expect(stderr).toMatch(/needs room for its upgrade.* Free 1 MB/);
   });
 
   test.each([
