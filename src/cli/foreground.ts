@@ -9,7 +9,7 @@ import type { Decisions } from "../runtime/questions.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import { LiveTextServer } from "../viewer/live-text.js";
 import { addBudgetFlag, readBudget } from "./budget.js";
-import { addHostFlags, type HostFlags } from "./host.js";
+import { addHostFlags, type HostFlags, loadDotenv } from "./host.js";
 import { nextSteps } from "./next-steps.js";
 import { EXIT, inform } from "./output.js";
 import { startProgress } from "./progress.js";
@@ -110,6 +110,8 @@ export function runLocally(
   begin: (runs: LocalRuns, options: Options) => Promise<RunResult>,
 ): Promise<void> {
   const { runId, definition, reuse, repeat } = run;
+  if (run.flags.host !== undefined && !run.scenario && !run.directory)
+    loadDotenv(run.flags, definition);
   return withRunsFor(journal, run, async (runs) => {
     const liveText = new LiveTextServer(journal.directory, runId);
     const withLiveText = <Given extends Options>(options: Given): Given => ({

@@ -2,18 +2,19 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Command } from "commander";
 import { findConfig } from "../adapters/config-names.js";
-import { readEnvironment } from "../adapters/dotenv.js";
 import { type OpenHost, openHost as openConfiguredHost } from "../adapters/host.js";
-import { DocketError, messageOf } from "../base/errors.js";
+import { DocketError } from "../base/errors.js";
 import type { Environment } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
 import type { Embed } from "../learning/judge.js";
 import type { Host, Models } from "../protocol/host.js";
+import { environmentOf, exportOnce, processHas } from "./environment.js";
 import { toNumber } from "./flag-values.js";
+import type { ModulePlace } from "./host-process/parent.js";
+import { importHost } from "./import-host.js";
 import { collect } from "./input.js";
 
 export interface HostFlags {
@@ -55,19 +56,6 @@ export function modelsOf({ model, judge }: HostFlags): Models {
   return { ...(model !== undefined && { agent: model }), ...(judge !== undefined && { judge }) };
 }
 
-export async function importHost(file: string): Promise<Host> {
-  const module = await import(pathToFileURL(resolve(file)).href).catch((error) => {
-    throw new DocketError("invalid_host", `Cannot load the host ${file}: ${messageOf(error)}`);
-  });
-  if (typeof module.default !== "object" || module.default === null) {
-    throw new DocketError(
-      "invalid_host",
-      `${file} must have a default export such as { judge, agent, tools }.`,
-    );
-  }
-  return module.default;
-}
-
 /** Whether a folder is there, or can be made there. */
 function canBeFolder(path: string): boolean {
   return existsSync(path) ? statSync(path).isDirectory() : canBeFolder(dirname(path));
@@ -82,43 +70,18 @@ function workspaceFrom(workspace: string | undefined, { defaultWorkspace }: Host
   );
 }
 
-/** The variables that a `.env` has put into the process's own, of which no other run may inherit any. */
-const exported = new Set<string>();
-
-function environmentOf(directories: readonly string[], runFolder: string): Environment {
-  const own = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !exported.has(name)),
-  );
-  // Commands that make no calls read no `.env`, and all must agree on where the journal is.
-  const { DOCKET_HOME, ...variables } = readEnvironment(directories, own);
-  if (
-    variables.DOCKET_ENCRYPTION_KEY &&
-    !readEnvironment([".", runFolder], own).DOCKET_ENCRYPTION_KEY
-  ) {
-    throw new DocketError(
-      "invalid_key",
-      "DOCKET_ENCRYPTION_KEY would encrypt nothing in the .env beside the config. Set it in the environment, or in the current folder's .env.",
-    );
-  }
-  return { ...variables, ...(own.DOCKET_HOME !== undefined && { DOCKET_HOME: own.DOCKET_HOME }) };
-}
-
-function exportToProcess(environment: Environment): void {
-  for (const name of exported) delete process.env[name];
-  exported.clear();
-  for (const [name, value] of Object.entries(environment)) {
-    if (name in process.env) continue;
-    process.env[name] = value;
-    exported.add(name);
-  }
-}
+const locatorIn =
+  (directory: string | undefined) =>
+  (path: string): string =>
+    directory === undefined ? path : resolve(directory, path);
 
 /** The config's path, if there is one, and the variables of the `.env` files beside it and here. */
 function findSettings(
   flags: HostFlags,
   definition: Definition | undefined,
-  locate = (path: string): string => path,
+  directory?: string,
 ): { config?: string; environment: Environment } {
+  const locate = locatorIn(directory);
   const workflowFolder = dirname(definition?.steps[0]?.position.file ?? ".");
   const config =
     flags.config === undefined
@@ -140,22 +103,39 @@ export async function openEmbeddings(flags: HostFlags, definition: Definition): 
 }
 
 /**
- * A run's host, which must be closed on every way out. The process is left as it is, unless there is
- * a host module: that can find the keys of `.env` only in `process.env`.
+ * For the entry of a command, before any run: `.env` goes into `process.env`, where a host module
+ * of this folder looks for its keys. Only the first call of a process does anything.
  */
+export function loadDotenv(flags: HostFlags, definition?: Definition, directory?: string): void {
+  exportOnce(findSettings(flags, definition, directory).environment);
+}
+
+async function openModule(
+  place: ModulePlace,
+  definition: Definition | undefined,
+  models: Models,
+): Promise<{ module: Host; environment: Environment }> {
+  if (place.directory === process.cwd() && processHas(place.environment)) {
+    // The module may set more variables as it loads.
+    return { module: await importHost(place.file), environment: process.env };
+  }
+  const { hostInOwnProcess } = await import("./host-process/parent.js");
+  return hostInOwnProcess(place, definition, models);
+}
+
+/** A run's host, which must be closed on every way out. It leaves the process as it is. */
 export async function openRunHost(
   flags: HostFlags,
   needs: HostNeeds,
 ): Promise<{ host: OpenHost; environment: Environment }> {
   const { definition, directory } = needs;
-  const locate = (path: string): string =>
-    directory === undefined ? path : resolve(directory, path);
-  let { config, environment } = findSettings(flags, definition, locate);
-  if (flags.host !== undefined) {
-    exportToProcess(environment);
-    // The module may set more variables as it loads.
-    environment = process.env;
-  }
+  const locate = locatorIn(directory);
+  const { config, environment: found } = findSettings(flags, definition, directory);
+  const place = { directory: directory ?? process.cwd(), environment: found };
+  const { module, environment } =
+    flags.host === undefined
+      ? { module: undefined, environment: found }
+      : await openModule({ ...place, file: locate(flags.host) }, definition, modelsOf(flags));
   const host = await openConfiguredHost({
     config,
     env: environment,
@@ -164,7 +144,7 @@ export async function openRunHost(
     // No run stores these, so they are always from the current folder.
     learned: flags.learned,
     audit: flags.audit,
-    overrides: flags.host === undefined ? undefined : await importHost(locate(flags.host)),
+    overrides: module,
     workflows: definition && [{ definition }],
   });
   return { host, environment };
@@ -172,7 +152,6 @@ export async function openRunHost(
 
 /** For a command with one host. `.env` goes into `process.env`, whose keys no message may show. */
 export async function openHost(flags: HostFlags, needs: HostNeeds): Promise<OpenHost> {
-  const { host, environment } = await openRunHost(flags, needs);
-  if (environment !== process.env) exportToProcess(environment);
-  return host;
+  loadDotenv(flags, needs.definition, needs.directory);
+  return (await openRunHost(flags, needs)).host;
 }

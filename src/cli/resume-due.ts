@@ -12,18 +12,6 @@ import { returnToRun } from "./stored-run.js";
 /** A run that could not be resumed is still `waiting`, and has the cause as its `error`. */
 type Woken = Pick<RunResult, "runId" | "status" | "error" | "wakeAt">;
 
-/** A host module gets its run's folder and `.env` through the process, of which the next must inherit nothing. */
-async function restoringProcess<T>(work: () => Promise<T>): Promise<T> {
-  const [directory, variables] = [process.cwd(), { ...process.env }];
-  try {
-    return await work();
-  } finally {
-    process.chdir(directory);
-    for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
-    Object.assign(process.env, variables);
-  }
-}
-
 /** Undefined if another process has taken the run, or deleted it, since it was listed. */
 async function wake(
   journal: Journal,
@@ -57,7 +45,7 @@ export async function resumeDue(journal: Journal, flags: RunFlags): Promise<void
   const results: Woken[] = [];
   for (const runId of journal.due()) {
     if (signal.aborted) break;
-    const result = await restoringProcess(() => wake(journal, runId, flags, signal));
+    const result = await wake(journal, runId, flags, signal);
     if (!result) continue;
     results.push(result);
     if (!flags.json) print(describe(result));

@@ -13,7 +13,5 @@ export async function returnToRun(
     path,
   ]);
   const setup = await setupOf(header, flags);
-  // A host module's own relative paths can start only from the process's folder.
-  if (setup.flags.host !== undefined && setup.directory) process.chdir(setup.directory);
   return { ...setup, flags: { ...flags, ...setup.flags }, repeat };
 }

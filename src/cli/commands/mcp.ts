@@ -8,7 +8,7 @@ import { toolNames } from "../../runtime/host-tools.js";
 import { mergeBudget } from "../../runtime/meter.js";
 import { addBudgetFlag, readBudget } from "../budget.js";
 import { withJournal, workspaceOf } from "../home.js";
-import { addHostFlags, type HostFlags, openRunHost } from "../host.js";
+import { addHostFlags, type HostFlags, loadDotenv, openRunHost } from "../host.js";
 import { reserveStdout } from "../output.js";
 import { openCliRuns } from "../runs.js";
 import { cancelOnSignals } from "../signals.js";
@@ -33,6 +33,7 @@ async function mcp(paths: string[], flags: Flags, command: Command): Promise<voi
   }
   reserveStdout();
   const workflows = await loadWorkflows(paths);
+  if (flags.host !== undefined) loadDotenv(flags, workflows[0]?.definition);
   const budget = readBudget(flags.budget);
   // A bad limit or host is the user's to fix now, and not the client's to find later.
   mergeBudget({}, budget);

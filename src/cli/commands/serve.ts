@@ -11,7 +11,7 @@ import { hostResponder } from "../../runtime/host-responder.js";
 import { DEFAULT_LIMITS, type Limits } from "../../server/limits.js";
 import { checkAddress, readTokens, type Token } from "../../server/tokens.js";
 import { workspaceOf } from "../home.js";
-import { addHostFlags, modelsOf, openRunHost } from "../host.js";
+import { addHostFlags, loadDotenv, modelsOf, openRunHost } from "../host.js";
 import { type ListenFlags, listen, readPort } from "../listening.js";
 import { inform, reserveStdout } from "../output.js";
 import { checkTemporalFlags } from "../temporal.js";
@@ -72,6 +72,7 @@ async function serve(paths: string[], flags: Flags): Promise<void> {
   checkNames(workflows);
   const { tokens, limits } = readSettings(flags, workflows);
   checkAddress(flags.listen, tokens);
+  if (flags.host !== undefined) loadDotenv(flags, workflows[0]?.definition);
   if (!flags.temporal) await checkHosts(flags, workflows);
   const names = listOf(
     workflows.map(({ name }) => quote(name)),

@@ -22,7 +22,8 @@ interface Flags {
 
 /** Starts the MCP servers and loads the host module, only to ask what they have. */
 async function connect(setup: KnownSetup, { host }: Flags): Promise<KnownHost> {
-  const { importHost, openHost } = await import("../host.js");
+  const { openHost } = await import("../host.js");
+  const { importHost } = await import("../import-host.js");
   const open = await openHost({ host, config: setup.configFile }, { defaultWorkspace: "." });
   try {
     return completeHost(setup, open, host === undefined ? {} : await importHost(host));
