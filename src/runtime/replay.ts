@@ -118,10 +118,11 @@ export function withMemory(
         return expire(call, recorded);
       if (stands(recorded)) return replay(call, recorded);
     }
-    checkCall?.(call);
     const reused = reusable && asksModel(call) && (await reuse(call, cancellation));
     if (reused) return reused;
     await backlog.drained();
+    // A branch that the replay has cancelled again needs nothing of the host.
+    if (!cancellation.cancelled) checkCall?.(call);
     return live.call(call, cancellation);
   }
 

@@ -113,6 +113,19 @@ test.each([pay, payer("a")])(
   },
 );
 
+test("a tool may go whose call was cancelled in a node that is over", async () => {
+  const hang = (_, { signal }) => new Promise((_, fail) => signal.addEventListener("abort", fail));
+  const { run, resume, host, store } = journaled({
+    agent: () => Promise.reject(new Error("No.")),
+    tools: { pay: { repeatable: true, run: hang } },
+  });
+  const branches = [agentNode("a"), pay];
+  await run([{ node: "parallel", label: "p", branches, failedAs: "problem" }, askNode("q")]);
+  delete host.tools.pay;
+  expect((await resume({ answers })).status).toBe("complete");
+  expect(JSON.stringify(store.read("r").events)).not.toContain("missing_tool");
+});
+
 test("a call whose tool went before its approval is an error to the model", async () => {
   const toolCalls = [{ name: "mcp__s__old", args: {} }];
   const agent = ({ history }) =>
