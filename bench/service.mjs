@@ -85,6 +85,8 @@ async function parked(count = 100_000) {
     heapGrowthMb,
     startUpMs: Math.round(performance.now() - opening),
     runsPageMs: await timed(() => runs.list({ status: "waiting", limit: 50 })),
+    // The worst case: no run fits, so all are looked at.
+    emptyPageMs: await timed(() => runs.list({ status: "escalated", tags: ["none"], limit: 50 })),
     questionsPageMs: await timed(() => runs.questions({ limit: 50 })),
   }));
 }

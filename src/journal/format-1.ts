@@ -1,5 +1,5 @@
-// A journal of format 1: reading it as it is, and upgrading it. Its batches and pieces are already
-// those of format 2, so only the table of runs differs.
+// A journal of format 1: reading it as it is, and upgrading it. Its batches and pieces hold what
+// those of format 2 do, so only the table of runs is rewritten.
 import { chmodSync, statSync } from "node:fs";
 import { quote } from "../base/wording.js";
 import { type Claims, processOf } from "./claims.js";
@@ -30,6 +30,7 @@ export function viewFormat1(database: Database): void {
   database.exec(`
     CREATE TEMP VIEW runs AS ${runsIn("main.runs")};
     CREATE TEMP VIEW questions AS ${QUESTIONS};
+    CREATE TEMP VIEW batches AS SELECT *, NULL AS sequence FROM main.batches;
     CREATE TEMP VIEW removed AS SELECT NULL AS run, NULL AS id WHERE 0;
     CREATE TEMP VIEW mailbox AS SELECT NULL AS key, NULL AS run, NULL AS address, NULL AS body WHERE 0;
     CREATE TEMP VIEW corrections AS SELECT NULL AS key, NULL AS run, NULL AS body WHERE 0;
@@ -71,6 +72,7 @@ export function upgradeFormat1(database: Database, claims: Claims): void {
       );
     }
     database.exec(`
+      ALTER TABLE batches ADD COLUMN sequence INTEGER;
       ALTER TABLE runs RENAME TO old_runs;
       ${TABLES}
       INSERT INTO runs ${runsIn("old_runs")};

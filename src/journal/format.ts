@@ -40,6 +40,7 @@ export const TABLES = `
     usage TEXT NOT NULL,
     checksum INTEGER NOT NULL, -- of the body as stored
     body TEXT NOT NULL,        -- content
+    sequence INTEGER,          -- of the run's last event so far; null for a run of format 1
     PRIMARY KEY (run, number)
   );
 

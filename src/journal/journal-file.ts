@@ -5,7 +5,7 @@ import { didYouMean, quote } from "../base/wording.js";
 import { Claims } from "./claims.js";
 import type { Database } from "./database.js";
 import { storeClosed } from "./errors.js";
-import { Listing, type RunRow } from "./listing.js";
+import { Listing, type RunHead, type RunRow } from "./listing.js";
 import type { MailDelivery } from "./mailbox.js";
 import { type Opened, openToRead, openToWrite } from "./open.js";
 
@@ -55,9 +55,15 @@ export class JournalFile {
   }
 
   row(runId: string): RunRow {
-    const row = this.listing()?.row(runId);
-    if (!row) throw this.unknownRun(runId, []);
-    return row;
+    return this.#found(runId, this.listing()?.row(runId));
+  }
+
+  head(runId: string): RunHead {
+    return this.#found(runId, this.listing()?.head(runId));
+  }
+
+  keyOf(runId: string): number {
+    return this.#found(runId, this.listing()?.key(runId));
   }
 
   unknownRun(name: string, ids: string[]): DocketError {
@@ -73,6 +79,11 @@ export class JournalFile {
     if (this.claims.count > 0) return;
     this.#opened?.database.close();
     this.#opened = undefined;
+  }
+
+  #found<T>(runId: string, found: T | undefined): T {
+    if (found === undefined) throw this.unknownRun(runId, []);
+    return found;
   }
 
   #checkOpen(): void {

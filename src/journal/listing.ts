@@ -77,17 +77,21 @@ export interface RunTotals {
   unpriced: number;
 }
 
-export interface RunRow {
+/** What tells how a run stands, which is much cheaper to read than its whole row. */
+export interface RunHead {
   key: number;
   id: string;
-  workflow: string;
-  file: string | null;
-  tags: string | null;
-  started: number;
   owner: string;
   status: Status | "terminated" | null;
   managed: number | null;
   wake: number | null;
+}
+
+export interface RunRow extends RunHead {
+  workflow: string;
+  file: string | null;
+  tags: string | null;
+  started: number;
   ending: string | null;
   /** This and the next two are those of its last batch. */
   number: number;
@@ -103,6 +107,8 @@ const ROWS = `
     ${texts("id", "workflow", "file", "tags", "owner", "status", "ending", "usage")}
   FROM ${WITH_LAST_BATCH}`;
 
+const HEAD = `SELECT key, wake, managed, ${texts("id", "owner", "status")} FROM runs WHERE runs.id = ?`;
+
 const IN_LIST = "IN (SELECT value FROM json_each(?))";
 
 export class Listing {
@@ -113,6 +119,14 @@ export class Listing {
 
   row(runId: string): RunRow | undefined {
     return this.database.all<RunRow>(`${ROWS} WHERE runs.id = ?`, String(runId))[0];
+  }
+
+  head(runId: string): RunHead | undefined {
+    return this.database.all<RunHead>(HEAD, String(runId))[0];
+  }
+
+  key(runId: string): number | undefined {
+    return this.database.value("SELECT key FROM runs WHERE id = ?", String(runId));
   }
 
   /** Newest first. */
@@ -166,12 +180,12 @@ export class Listing {
     return rows.map(({ id }) => id);
   }
 
-  standing(found: RunRow): RunStanding {
+  standing(found: RunHead): RunStanding {
     const { row, status } = this.#withStatus(found);
     return { status, wakeAt: row.wake ?? undefined, isManaged: row.managed === 1 };
   }
 
-  #withStatus(found: RunRow): { row: RunRow; status: RunStatus } {
+  #withStatus<Row extends RunHead>(found: Row): { row: Row | RunRow; status: RunStatus } {
     const running = found.status === null && this.claims.isHeld(found.owner);
     // A run that ended just now has let go of its claim since the row was read.
     const row = (found.status === null && !running && this.row(found.id)) || found;

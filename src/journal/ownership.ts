@@ -20,7 +20,7 @@ export function createRun(
 ): Writer {
   const { runId, definition, file, startedAt, tags = [] } = header;
   return withNewClaim(journal, (database, claim, delivery) => {
-    if (journal.listing()?.row(runId)) {
+    if (journal.listing()?.key(runId) !== undefined) {
       throw new DocketError(
         "run_exists",
         `A run ${quote(runId)} already exists in ${journal.directory}. Resume it, or choose another id.`,

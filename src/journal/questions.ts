@@ -9,6 +9,7 @@ import { Conditions, limitOf, type Paging, pageOf } from "./paging.js";
 export interface QuestionQuery extends Paging {
   workflow?: string;
   runId?: string;
+  address?: string;
 }
 
 export interface QuestionPage {
@@ -19,10 +20,12 @@ export interface QuestionPage {
 
 /** The questions of all runs, in the order in which they were asked. */
 export function listQuestions(database: Database, query: QuestionQuery): QuestionPage {
+  const address = query.address === undefined ? undefined : database.cipher.blind(query.address);
   const where = new Conditions()
     .add("asked.key > ?", query.after)
     .add("asked.workflow = ?", query.workflow)
-    .add("run = (SELECT key FROM runs WHERE id = ?)", query.runId);
+    .add("run = (SELECT key FROM runs WHERE id = ?)", query.runId)
+    .add("address = ?", address);
   const found = database.all<{ key: number; id: string; workflow: string; body: string }>(
     `SELECT asked.key, CAST(asked.workflow AS BLOB) AS workflow, ${texts("id", "body")}
      FROM questions AS asked CROSS JOIN runs ON runs.key = run

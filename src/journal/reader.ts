@@ -42,6 +42,18 @@ export class Reader {
     this.#checkListed();
   }
 
+  /** Moves the cursor past whole batches, but not past the event with this sequence. Gives how many it passed. */
+  skipTo(sequence: number): number {
+    const [found] = this.database.all<{ number: number; sequence: number }>(
+      `SELECT number, sequence FROM batches
+       WHERE run = ? AND sequence <= ? ORDER BY number DESC LIMIT 1`,
+      this.run,
+      sequence,
+    );
+    this.cursor = found?.number ?? 0;
+    return found?.sequence ?? 0;
+  }
+
   /** Of a run that has ended, this is its `run.end`. */
   lastEvent(): RunEvent | undefined {
     const [{ last }] = this.database.all(

@@ -102,7 +102,7 @@ export class Journal {
 
   /** The `after` of the page that follows this run. */
   cursorAt(runId: string): string {
-    return String(this.#file.row(runId).key);
+    return String(this.#file.keyOf(runId));
   }
 
   count(): number {
@@ -125,16 +125,16 @@ export class Journal {
 
   /** Cheaper than `summary`, which decodes the run's questions. */
   standing(runId: string): RunStanding {
-    const row = this.#file.row(runId);
-    return (this.#file.listing() as Listing).standing(row);
+    const head = this.#file.head(runId);
+    return (this.#file.listing() as Listing).standing(head);
   }
 
   /** Lets `decide` look at a run and post to it, with no other write in between. */
   async post<T>(runId: string, decide: (desk: PostingDesk) => T): Promise<T> {
-    this.#file.row(runId);
+    this.#file.keyOf(runId);
     const database = this.#file.writing();
     const decided = await database.transactionSoon(() =>
-      decide(postingDesk(database, this.#file.row(runId).key)),
+      decide(postingDesk(database, this.#file.keyOf(runId))),
     );
     this.#file.delivery?.deliver();
     return decided;
@@ -148,7 +148,7 @@ export class Journal {
 
   /** What people have said of the judges' answers in a run, oldest first. */
   corrections(runId: string): Correction[] {
-    const { key } = this.#file.row(runId);
+    const key = this.#file.keyOf(runId);
     return readCorrections(this.#file.reading() as Database, key);
   }
 
@@ -162,13 +162,13 @@ export class Journal {
   async putCorrections(runId: string, changes: CorrectionChange[]): Promise<void> {
     const database = this.#file.writing();
     await database.transactionSoon(() => {
-      const { key } = this.#file.row(runId);
+      const key = this.#file.keyOf(runId);
       for (const change of changes) writeCorrection(database, key, change);
     });
   }
 
   has(runId: string): boolean {
-    return this.#file.listing()?.row(runId) !== undefined;
+    return this.#file.listing()?.key(runId) !== undefined;
   }
 
   summary(runId: string): RunSummary {
@@ -203,7 +203,7 @@ export class Journal {
 
   /** For going through a run without holding all of it in memory. */
   reader(runId: string, cursor = 0): Reader {
-    const { key } = this.#file.row(runId);
+    const key = this.#file.keyOf(runId);
     return new Reader(this.#file.reading() as Database, key, cursor);
   }
 

@@ -40,6 +40,8 @@ export class Writer {
   #pieces: [hash: string, body: string][] = [];
   #events: string[] = [];
   #characters = 0;
+  /** How many events are stored. Null if nobody has counted them. */
+  #sequence: number | null;
   readonly #files: Files;
   readonly #questions: QuestionWriter;
   /** Set if this batch starts or ends the run. */
@@ -61,6 +63,8 @@ export class Writer {
     private readonly claim: Claim,
     private readonly delivery: MailDelivery,
   ) {
+    const sql = "SELECT sequence FROM batches WHERE run = ? AND number = ?";
+    this.#sequence = number === 0 ? 0 : (database.value(sql, run, number - 1) ?? null);
     this.mailbox = new Mailbox(database, run);
     this.#files = new Files(database);
     this.#questions = new QuestionWriter(database, run, (value) => this.#encoder.encode(value));
@@ -73,8 +77,8 @@ export class Writer {
   /** Call it first, within the transaction that creates the run. */
   begin(header: RunHeader, events: RunEvent[]): void {
     this.#files.hold(this.run, header.files ?? []);
-    this.#insert(this.#encoder.encode(header));
-    if (events.length > 0) this.#insert(this.#encoder.encode(events));
+    this.#insert(this.#encoder.encode(header), 0);
+    if (events.length > 0) this.#insert(this.#encoder.encode(events), events.length);
   }
 
   /** The state in which the run ended. It goes into the same commit as the `run.end` before it. */
@@ -218,16 +222,17 @@ export class Writer {
   #writeBatch(): void {
     if (!this.#hasBatch()) return;
     const body = `[${this.#events.join()}]`;
+    const count = this.#events.length;
     this.#events = [];
     this.#characters = 0;
     // Writes to a deleted file succeed, and the run would seem to be resumable.
     if (this.#ending?.status && !existsSync(this.database.file)) {
       throw new Error("it has been deleted");
     }
-    this.#insert(body);
+    this.#insert(body, count);
   }
 
-  #insert(body: string): void {
+  #insert(body: string, events: number): void {
     const { database, run } = this;
     const { blind, encryptText } = database.cipher;
     let characters = body.length;
@@ -256,14 +261,16 @@ export class Writer {
       );
     }
     const stored = encryptText(body);
+    if (this.#sequence !== null) this.#sequence += events;
     database.run(
-      "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)",
       run,
       this.number++,
       Date.now(),
       JSON.stringify(this.usage()),
       crc32(stored),
       stored,
+      this.#sequence,
     );
     this.#pieces = [];
     this.#ending = undefined;

@@ -10,6 +10,8 @@ import type { LiveRuns } from "./live-runs.js";
 import type { FollowedEvent, FollowOptions } from "./runs.js";
 
 const POLL_MS = { live: 25, other: 200 };
+/** By then, an event that a live run had before the reader came is in the journal. */
+const STORED_WITHIN_MS = 150;
 
 export function checkSequence(after: number): void {
   if (Number.isSafeInteger(after) && after >= 0) return;
@@ -33,7 +35,10 @@ export async function* follow(
   const reader = journal.reader(runId);
   // By address. What the reader has not taken yet is joined into one, which bounds its memory.
   const deltas = new Map<string, EventOf<"call.delta">>();
+  /** The calls that have started since the reader came. */
+  const started = new Set<string>();
   const stopWatching = live.watch(runId, (event) => {
+    if (event.type === "call.start" && event.call.kind === "agent") started.add(event.address);
     if (event.type !== "call.delta") return;
     const earlier = deltas.get(event.address);
     const text = earlier?.attempt === event.attempt ? earlier.text + event.text : event.text;
@@ -47,23 +52,30 @@ export async function* follow(
 
   // A delta is given only between the start and the end of its call.
   const inFlight = new Set<string>();
-  let sequence = 0;
   try {
+    let sequence = after === 0 ? 0 : reader.skipTo(after);
+    // The start of a call may be among the events that were skipped.
+    const skippedFrom = sequence > 0 ? Date.now() + STORED_WITHIN_MS : Infinity;
     while (!signal?.aborted) {
       const isLast = isClosed() || !isUnderWay(journal.standing(runId).status);
       if (!journal.isOpen) return;
+      const hasOlderStarts = Date.now() >= skippedFrom;
       for (const event of reader.events()) {
         if (event.type === "call.start") inFlight.add(event.address);
         if (++sequence > after) {
           if (event.type === "call.end") yield* takeDelta(event.address);
           yield { ...copy(event), sequence };
         }
-        if (event.type === "call.end") inFlight.delete(event.address);
+        if (event.type === "call.end") {
+          inFlight.delete(event.address);
+          started.delete(event.address);
+        }
         if (signal?.aborted) return;
       }
       if (isLast) return;
       for (const address of [...deltas.keys()])
-        if (inFlight.has(address)) yield* takeDelta(address);
+        if (inFlight.has(address) || (hasOlderStarts && !started.has(address)))
+          yield* takeDelta(address);
       await sleep(live.get(runId) ? POLL_MS.live : POLL_MS.other, undefined, { signal }).catch(
         () => {},
       );

@@ -8,20 +8,22 @@ import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
 import type { Journal } from "../journal/store.js";
 import { checkTags } from "../journal/tags.js";
 import type { Workflow } from "../language/workflow.js";
-import type { EventOf, RunEvent } from "../protocol/events.js";
+import type { RunEvent } from "../protocol/events.js";
 import type { Models } from "../protocol/host.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { holdsFileObjects } from "../runtime/files.js";
 import { storeHandedFiles } from "../runtime/handed-files.js";
 import { checkLoaded, checkModels } from "../runtime/options.js";
 import { checkDecisions, type Decisions } from "../runtime/questions.js";
-import { resumeWith, storedResult, wakeWith } from "../runtime/resume.js";
+import { resumeWith, wakeWith } from "../runtime/resume.js";
 import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import { postDecisions } from "./answers.js";
+import { detailsOf, recordAfter } from "./details.js";
 import { checkSomeDecision, runConflict, serviceClosed } from "./errors.js";
 import { follow } from "./follow.js";
 import { type LiveRun, LiveRuns, type OpenResponder } from "./live-runs.js";
+import { nextStop } from "./next-stop.js";
 import { Recovery, type RecoveryScope } from "./recovery.js";
 import {
   type FollowedEvent,
@@ -74,15 +76,6 @@ function attached(options: OwnOptions, { watch, ...given }: Attachment): OwnOpti
       return watch?.(event);
     },
   };
-}
-
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 export class LocalRuns implements Runs {
@@ -206,20 +199,7 @@ export class LocalRuns implements Runs {
   }
 
   async get(runId: string): Promise<RunDetails> {
-    const { journal } = this;
-    const summary = journal.summary(runId);
-    const reader = journal.reader(runId);
-    const listed = journal.questions({ runId }).questions;
-    const open = listed.map(({ runId, workflow, ...question }) => question);
-    const ending = isFinished(summary.status) ? reader.lastEvent() : undefined;
-    const { output, escalation } = (ending ?? {}) as Partial<EventOf<"run.end">>;
-    return copy({
-      ...summary,
-      input: reader.header().input,
-      questions: open,
-      ...(output !== undefined && { output }),
-      ...(escalation && { escalation }),
-    });
+    return detailsOf(this.journal, runId);
   }
 
   async list(query: RunQuery = {}): Promise<RunPage> {
@@ -235,10 +215,7 @@ export class LocalRuns implements Runs {
   }
 
   async read(runId: string, cursor = 0): Promise<RecordPage> {
-    // The status first: one that says the run has ended must not get ahead of the events.
-    const { status } = this.journal.standing(runId);
-    const header = this.journal.reader(runId).header();
-    return { header, status, ...this.journal.eventsAfter(runId, cursor) };
+    return recordAfter(this.journal, runId, cursor);
   }
 
   terminate(runId: string): Promise<void> {
@@ -278,26 +255,8 @@ export class LocalRuns implements Runs {
     );
   }
 
-  async #nextStop(runId: string, signal: AbortSignal | undefined): Promise<RunResult> {
-    for (;;) {
-      signal?.throwIfAborted();
-      const wanted = !this.#live.get(runId) && this.#recovery.wants(runId);
-      const live = wanted ? this.#recovery.request(runId) : this.#live.get(runId);
-      const result = live && (await untilAborted(live.stopped, signal));
-      // An answer may have come while its host was closing.
-      if (result && (result.status !== "waiting" || !this.#recovery.wants(runId))) return result;
-      if (result) continue;
-      const { status } = this.journal.standing(runId);
-      if (status !== "running" && !this.#recovery.wants(runId)) {
-        if (status === "interrupted") {
-          const message = `The run ${quote(runId)} was interrupted, and nothing is running it. Resume it.`;
-          throw new DocketError("run_interrupted", message);
-        }
-        const stored = storedResult(this.journal.reader(runId));
-        if (stored) return stored;
-      }
-      if (this.#isClosed) throw serviceClosed();
-      await sleep(POLL_MS);
-    }
+  #nextStop(runId: string, signal: AbortSignal | undefined): Promise<RunResult> {
+    const service = { journal: this.journal, live: this.#live, recovery: this.#recovery };
+    return nextStop({ ...service, isClosed: () => this.#isClosed }, runId, signal);
   }
 }

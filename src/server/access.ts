@@ -81,7 +81,10 @@ export function checkWorkflow(caller: Caller, workflow: string): void {
 
 /** To a token, a run of a workflow that it may not use does not exist. */
 export async function checkRun({ runs }: Service, caller: Caller, runId: string): Promise<void> {
-  if (caller.workflows && !mayUse(caller, (await runs.get(runId)).workflow)) throw unknownRun();
+  if (!caller.workflows) return;
+  // One question names the workflow too, and `get` reads all of them.
+  const [question] = (await runs.questions({ runId, limit: 1 })).questions;
+  if (!mayUse(caller, (question ?? (await runs.get(runId))).workflow)) throw unknownRun();
 }
 
 function describe({ name, may, secret }: Caller, { journal }: Service): Session {

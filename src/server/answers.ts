@@ -21,7 +21,10 @@ async function toolCallsAmong(
   runId: string,
   addresses: string[],
 ): Promise<Map<string, boolean>> {
-  const { questions } = await runs.get(runId);
+  // Answering one question must not cost more for each other that is open.
+  const { questions } = await (addresses.length === 1
+    ? runs.questions({ runId, address: addresses[0] })
+    : runs.get(runId));
   const isTool = new Map(questions.map(({ address, tool }) => [address, tool !== undefined]));
   if (addresses.every((address) => isTool.has(address))) return isTool;
   // A tool call can also be settled while it is not listed, as when its run is interrupted.

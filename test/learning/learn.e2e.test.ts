@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { learnedJudge } from "../../src/adapters/index.js";
 import { parse, run } from "../../src/index.js";
+import { send } from "../server/serving.js";
 import { docket, folder } from "../support/cli.js";
 import { document } from "../support/workflows.js";
+import { listening } from "../viewer/viewing.js";
 import { TOPICS, TRIAGE, tickets } from "./tickets.js";
 
 const LEARN = ["learn", "flow.json", "--node", "triage", "-o", "t.learned", "--json", "--quiet"];
@@ -83,6 +85,22 @@ test("it answers what is like its cases, and passes on the rest", async () => {
     "My cat swallowed money and sleeps all day long",
   ];
   expect((await runWith(file, TRIAGE, { texts })).models).toEqual(texts.map(() => "real"));
+});
+
+test("a server's runs go to a learned judge first, and to the real one for an audit", async () => {
+  const { cwd } = await learnFrom(tickets(300));
+  const input = { texts: [tickets(300)[0].text, "?!"] };
+  async function modelsWith(audit) {
+    const flags = ["--host", "host.mjs", "--learned", "t.learned", "--audit", audit];
+    const server = await listening(["serve", "flow.json", ...flags], { cwd });
+    const route = `POST /v1/workflows/${TRIAGE.name}/runs?wait=30`;
+    await send(server.url, route, { runId: audit, input });
+    const stream = await (await fetch(new URL(`/v1/runs/${audit}/events`, server.url))).text();
+    const events = stream.match(/(?<=^data: ).*/gm).map((line) => JSON.parse(line));
+    return events.flatMap(({ reply }) => reply?.model ?? []).sort();
+  }
+  expect(await modelsWith("0")).toEqual(["learned/t.learned", "real"]);
+  expect(await modelsWith("1")).toEqual(["real", "real"]);
 });
 
 test("the same cases give the same bytes, and a damaged file is an error", async () => {

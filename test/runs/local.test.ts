@@ -4,6 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CallError, DocketError, openStore, resume, run } from "../../src/index.js";
+import { Reader } from "../../src/journal/reader.js";
 import { Writer } from "../../src/journal/writer.js";
 import { openRuns } from "../../src/runs/index.js";
 import { folder } from "../support/cli.js";
@@ -159,6 +160,39 @@ describe("a live run", () => {
   });
 });
 
+describe("following from a sequence", () => {
+  it("gives the same events from every sequence, without reading those far before it", async () => {
+    const runs = await open({ tools: { work: { run: () => 1 } } });
+    const steps = [tool("a", "work"), ask("approve"), tool("b", "work"), tool("c", "work")];
+    const { runId } = await runs.start(await workflowOf(steps));
+    await runs.result(runId);
+    await runs.answer(runId, { answers: { approve: true } });
+    await runs.result(runId);
+    const all = await collect(runs.follow(runId));
+    for (let after = 0; after <= all.length + 1; after++)
+      expect(await collect(runs.follow(runId, { after }))).toEqual(all.slice(after));
+    const skipTo = vi.spyOn(Reader.prototype, "skipTo");
+    onTestFinished(() => skipTo.mockRestore());
+    await collect(runs.follow(runId, { after: all.length }));
+    expect(skipTo).toHaveLastReturnedWith(all.length);
+  });
+
+  it("streams the text of a call that started before it", async () => {
+    const [text, reply] = [gate(), gate()];
+    async function agent({ onDelta }) {
+      onDelta({ text: await text.run() });
+      return { value: await reply.run() };
+    }
+    const runs = await open({ agent });
+    const { runId } = await runs.start(await workflowOf([agentNode("greet")]));
+    await until(async () => expect((await runs.read(runId)).events).toHaveLength(3));
+    const next = runs.follow(runId, { after: 3 })[Symbol.asyncIterator]().next();
+    text.open();
+    expect((await next).value).toMatchObject({ type: "call.delta", text: "done" });
+    reply.open();
+  });
+});
+
 describe("closing and recovering", () => {
   it("lets a call in flight finish, starts no more, and leaves the rest to one later service", async () => {
     const [directory, first, second] = [folder(), gate(), { run: vi.fn(() => 2) }];
@@ -231,6 +265,18 @@ it("sees the truth after the journal's folder is deleted, and can start anew", a
     runId: "a",
     created: true,
   });
+});
+
+it("refuses a bad start in the same words, whether or not its id is taken", async () => {
+  const runs = await open({});
+  await runs.start(await workflowOf([ask("approve")], { name: "hidden" }), {}, { runId: "taken" });
+  const input = { type: "object", required: ["order"] };
+  const workflow = await workflowOf([ask("approve")], { input });
+  const refusal = (...start) => runs.start(workflow, ...start).catch(({ message }) => message);
+  expect(await refusal({}, { runId: "taken" })).toBe(await refusal({}, { runId: "free" }));
+  expect(await refusal({ order: 1 }, { runId: "taken", tags: [""] })).toBe(
+    await refusal({ order: 1 }, { runId: "free", tags: [""] }),
+  );
 });
 
 it("refuses the id of a live run whose journal was deleted", async () => {

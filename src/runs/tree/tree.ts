@@ -1,61 +1,20 @@
 // Folds a run's events, live or stored, into a tree with one entry for each address.
 
-import type { JsonObject } from "../../base/json.js";
-import { EVAL_TOOL, TASK_TOOL } from "../../language/agents.js";
 import type { Check, Definition, Node } from "../../language/definition.js";
-import { traitsOf } from "../../language/kinds.js";
-import { allNodes, checksOf, innerNodes, isAssertion } from "../../language/nodes.js";
+import { allNodes, checksOf, isAssertion } from "../../language/nodes.js";
 import type { Questions } from "../../language/questions.js";
-import { checkId, indexAddress, lastStep, partAddress } from "../../protocol/addresses.js";
-import type { Call } from "../../protocol/calls.js";
+import { checkId, indexAddress } from "../../protocol/addresses.js";
 import { asksModel, usageOf } from "../../protocol/calls.js";
 import type { EventOf, NodeEvent, RunEvent } from "../../protocol/events.js";
 import type { JudgeReply } from "../../protocol/host.js";
 import { learnedOf } from "../../protocol/judgements.js";
-import type { TokenUsage } from "../../protocol/usage.js";
-import { addSpent, nothingSpent } from "../../protocol/usage.js";
-import {
-  type Entry,
-  type EntryKind,
-  type EntryStatus,
-  isSession,
-  lineage,
-  replyDetailsOf,
-} from "./entry.js";
+import { answerOf, describeCall, setLiveText, spend, withOwner } from "./calls.js";
+import { type Entry, replyDetailsOf } from "./entry.js";
+import { EntryTable } from "./entry-table.js";
 import { describeVerdicts } from "./verdicts.js";
 
-/** Whether it holds other nodes without adding to their addresses. */
-const isTransparent = (node: Node["node"]): boolean => !traitsOf({ node }).prefixesAddresses;
-
-/** For each node directly inside a transparent one, by name, the label of that one. */
-function holdersIn(definition: Definition): Map<string, string> {
-  const holders = new Map<Node, string>();
-  const byName = new Map<string, string>();
-  for (const { node, name } of allNodes(definition)) {
-    const holder = holders.get(node);
-    if (holder !== undefined) byName.set(name, holder);
-    if (isTransparent(node.node)) for (const it of innerNodes(node)) holders.set(it, node.label);
-  }
-  return byName;
-}
-
-function spend(entry: Entry, usage: TokenUsage): void {
-  for (const { spent } of lineage(entry)) addSpent(spent, usage);
-}
-
-/** The entry of a call, and also the session or sift that it is a part of. */
-function withOwner(entry: Entry): Entry[] {
-  const isPart = entry.kind === "turn" || entry.kind === "batch";
-  return isPart && entry.parent ? [entry, entry.parent] : [entry];
-}
-
-function setLiveText(entry: Entry, liveText: string | undefined): Entry {
-  if (entry.liveText !== liveText) for (const it of withOwner(entry)) it.liveText = liveText;
-  return entry;
-}
-
 export class RunTree {
-  readonly entries = new Map<string, Entry>();
+  readonly entries: Map<string, Entry>;
   readonly root: Entry;
   /** Absent until the latest start or resume comes to its end. */
   ending?: EventOf<"run.end">;
@@ -68,9 +27,7 @@ export class RunTree {
   readonly #checks: Set<Check>;
   /** The calls under way whose answers are held to a threshold. */
   readonly #deciding = new Map<Entry, { node: Node; questions: Questions }>();
-  readonly #holders?: Map<string, string>;
-  /** A resume does not journal an ending again if it is the same as the one before. */
-  readonly #endings = new Map<Entry, EntryStatus>();
+  readonly #table: EntryTable;
 
   /**
    * Without the definition, whatever lies within a `parallel` is put directly below it, and there are
@@ -80,8 +37,9 @@ export class RunTree {
     const visits = definition ? allNodes(definition) : [];
     this.nodes = new Map(visits.map(({ name, node }) => [name, node]));
     this.#checks = new Set(visits.flatMap(({ node }) => checksOf(node)));
-    this.#holders = definition && holdersIn(definition);
-    this.root = this.#create("", "run", definition?.name ?? "");
+    this.#table = new EntryTable(definition, () => this.now);
+    this.entries = this.#table.entries;
+    this.root = this.#table.create("", "run", definition?.name ?? "");
   }
 
   /** Gives the entry that the event is about. */
@@ -92,17 +50,17 @@ export class RunTree {
     switch (event.type) {
       case "run.end":
         this.ending = event;
-        return this.#end(this.root, event.terminated ? "terminated" : event.status, {
+        return this.#table.end(this.root, event.terminated ? "terminated" : event.status, {
           error: event.error,
         });
       case "call.start":
         return this.#startCall(event);
       case "call.delta": {
-        const entry = this.#at(event.address);
+        const entry = this.#table.at(event.address);
         return setLiveText(entry, (entry.liveText ?? "") + event.text);
       }
       case "call.retry": {
-        const entry = setLiveText(this.#at(event.address), undefined);
+        const entry = setLiveText(this.#table.at(event.address), undefined);
         if (event.usage) spend(entry, event.usage);
         return Object.assign(entry, { retries: (entry.retries ?? 0) + 1 });
       }
@@ -125,67 +83,69 @@ export class RunTree {
 
   /** For a run whose process is known to have gone. */
   interrupt(): void {
-    this.#endings.clear();
-    this.#close(this.root, "interrupted");
+    this.#table.endings.clear();
+    this.#table.close(this.root, "interrupted");
   }
 
   #startRun({ workflow, resumed, time }: EventOf<"run.start">): Entry {
-    if (resumed && this.root.status === "running") this.#close(this.root, "interrupted");
+    if (resumed && this.root.status === "running") this.#table.close(this.root, "interrupted");
     this.origin = time - this.now;
     this.ending = undefined;
     this.root.label = workflow;
-    return this.#reopen(this.root);
+    return this.#table.reopen(this.root);
   }
 
   #addNodeEvent(event: EventOf<NodeEvent["type"]>): Entry {
     const { address } = event;
     switch (event.type) {
       case "node.start":
-        return this.#reopen(this.#node(event));
+        return this.#table.reopen(this.#table.node(event));
       case "node.skip":
-        return this.#end(this.#node(event), "skipped");
+        return this.#table.end(this.#table.node(event), "skipped");
       case "node.end": {
-        const entry = this.#node(event);
+        const entry = this.#table.node(event);
         const rejects = [...(entry.verdicts?.values() ?? [])].some(({ passed }) => !passed);
         const status = rejects && event.status === "complete" ? "rejected" : event.status;
-        return this.#end(entry, status, { error: event.error, caught: event.caught });
+        return this.#table.end(entry, status, { error: event.error, caught: event.caught });
       }
       case "route": {
         const { chosen, taken, fallback, confidence } = event;
-        return Object.assign(this.#at(address), { route: { chosen, taken, fallback, confidence } });
+        return Object.assign(this.#table.at(address), {
+          route: { chosen, taken, fallback, confidence },
+        });
       }
       case "wait.start":
-        return Object.assign(this.#at(address), { wakeAt: event.wakeAt });
+        return Object.assign(this.#table.at(address), { wakeAt: event.wakeAt });
       case "map.start":
-        return Object.assign(this.#at(address), { count: event.count });
+        return Object.assign(this.#table.at(address), { count: event.count });
       case "item.end":
-        return this.#end(this.#at(indexAddress(address, event.index)), event.status, {
+        return this.#table.end(this.#table.at(indexAddress(address, event.index)), event.status, {
           error: event.error,
         });
       case "loop.round":
-        return this.#end(this.#round(event), "complete");
+        return this.#table.end(this.#table.round(event), "complete");
       case "review":
         return event.accepted
-          ? this.#end(this.#round(event), "complete")
-          : this.#end(this.#round(event), "rejected", { reasons: event.reasons });
+          ? this.#table.end(this.#table.round(event), "complete")
+          : this.#table.end(this.#table.round(event), "rejected", { reasons: event.reasons });
       case "review.start":
-        return this.#round(event);
+        return this.#table.round(event);
       case "check":
-        return this.#assertion(event) ?? this.#round(event);
+        return this.#assertion(event) ?? this.#table.round(event);
       case "tool.handled": {
         const { name, args, error: message } = event;
         const error = message === undefined ? undefined : { code: "tool_error", message, address };
         const details = { label: name, args, error };
-        return this.#end(this.#at(address), error ? "failed" : "complete", details);
+        return this.#table.end(this.#table.at(address), error ? "failed" : "complete", details);
       }
       default:
-        return this.#at(address);
+        return this.#table.at(address);
     }
   }
 
   #startCall({ address, call, model }: EventOf<"call.start">): Entry {
-    const entry = this.#reopen(this.#at(address));
-    if (entry.node === undefined) this.#endings.delete(entry);
+    const entry = this.#table.reopen(this.#table.at(address));
+    if (entry.node === undefined) this.#table.endings.delete(entry);
     for (const it of withOwner(entry)) describeCall(it, call, model);
     const node = this.nodes.get(call.node);
     if (node && call.kind === "judge" && (entry.kind === "batch" || this.isCheck(entry))) {
@@ -195,7 +155,7 @@ export class RunTree {
   }
 
   #endCall(event: EventOf<"call.end">): Entry {
-    const entry = this.#reopen(this.#at(event.address));
+    const entry = this.#table.reopen(this.#table.at(event.address));
     setLiveText(entry, undefined);
     const { model } = replyDetailsOf(event);
     const usage = event.status === "complete" ? usageOf(event, event.reply) : event.usage;
@@ -218,46 +178,13 @@ export class RunTree {
     }
     if (entry.node !== undefined) return entry;
     const error = event.status === "failed" ? event.error : undefined;
-    this.#end(entry, event.status, { error });
+    this.#table.end(entry, event.status, { error });
     // No event says that a delegate has ended. If its value is sent back, its next turn reopens it.
     const goesOn = event.status === "complete" && "toolCalls" in event.reply;
     if (entry.kind === "turn" && entry.parent?.kind === "delegate" && !goesOn) {
-      this.#close(Object.assign(entry.parent, { error }), event.status);
+      this.#table.close(Object.assign(entry.parent, { error }), event.status);
     }
     return entry;
-  }
-
-  #create(address: string, kind: EntryKind, label: string, parent?: Entry): Entry {
-    const spent = nothingSpent();
-    const start = this.now;
-    const status = "running";
-    const entry: Entry = { address, kind, label, status, start, spent, parent, children: [] };
-    if (parent) this.#reopen(parent).children.push(entry);
-    this.entries.set(address, entry);
-    return entry;
-  }
-
-  #node({ address, node, label, kind }: EventOf<"node.start" | "node.skip" | "node.end">): Entry {
-    const known = this.entries.get(address);
-    if (known) return known;
-    const prefix = address.slice(0, -label.length);
-    const holder = this.#holders?.get(node);
-    let parent = this.#at(holder === undefined ? prefix.slice(0, -1) : prefix + holder);
-    // Outside a `parallel`, nodes run one at a time, so an open one holds whatever starts next.
-    while (!this.#holders && parent.kind !== "parallel") {
-      const last = parent.children.at(-1);
-      if (last?.status !== "running" || last.node === undefined) break;
-      if (!isTransparent(last.kind as Node["node"])) break;
-      parent = last;
-    }
-    return Object.assign(this.#create(address, kind, label, parent), { node });
-  }
-
-  #round({ address, round }: { address: string; round: number }): Entry {
-    const isReview = isSession(this.#at(address));
-    return this.#at(
-      isReview ? partAddress(address, "review", round) : indexAddress(address, round),
-    );
   }
 
   /** Undefined if the check is a node, which has an entry already. */
@@ -266,78 +193,10 @@ export class RunTree {
     const owner = this.nodes.get(node);
     const check = owner && checksOf(owner)[index];
     if (!check || !isAssertion(check)) return undefined;
-    const round = this.#round(event);
+    const round = this.#table.round(event);
     const address = checkId(round.address, index);
-    const entry = this.entries.get(address) ?? this.#create(address, "assert", check.assert, round);
-    return this.#end(entry, passed ? "complete" : "rejected", { node: checkId(node, index) });
-  }
-
-  /** Only nodes announce themselves. What any other entry is, its address tells. */
-  #at(address: string): Entry {
-    const known = this.entries.get(address);
-    if (known) return known;
-    const step = lastStep(address);
-    if (step.kind === "name") return this.#delegate(address, step.name, step.owner);
-    if (step.kind === "approval")
-      return this.#create(address, "ask", "approval", this.#at(step.owner));
-    if (step.kind === "tool") {
-      return this.#create(address, "tool-call", "", this.#at(lastStep(step.owner).owner));
-    }
-    const parent = this.#at(step.owner);
-    const repeated = parent.kind === "map" ? "item" : "round";
-    const kind = step.kind === "index" ? repeated : (step.kind as EntryKind);
-    return this.#create(address, kind, `${kind} ${step.index}`, parent);
-  }
-
-  /** `starter` is the tool call that started it, or one task of that call's script. */
-  #delegate(address: string, agent: string, starter: string): Entry {
-    const { kind, owner } = lastStep(starter);
-    const parent = this.#at(kind === "task" ? owner : starter);
-    parent.label ||= kind === "task" ? EVAL_TOOL : TASK_TOOL;
-    return this.#create(address, "delegate", agent, parent);
-  }
-
-  #reopen(entry: Entry): Entry {
-    for (let at: Entry | undefined = entry; at && at.status !== "running"; at = at.parent) {
-      Object.assign(at, { status: "running", end: undefined });
-    }
-    return entry;
-  }
-
-  #end(entry: Entry, status: EntryStatus, details?: Partial<Entry>): Entry {
-    this.#endings.set(entry, status);
-    return this.#close(Object.assign(entry, details), status);
-  }
-
-  #close(entry: Entry, status: EntryStatus): Entry {
-    for (const child of entry.children) {
-      if (child.status !== "running") continue;
-      // A delegate that gave its value is closed already, so a script has gone on without this one.
-      const isLost = child.kind === "delegate" && status === "complete";
-      this.#close(child, isLost ? "failed" : (this.#endings.get(child) ?? status));
-    }
-    return Object.assign(entry, { status, end: this.now });
-  }
-}
-
-function answerOf({ reply, by }: EventOf<"call.end"> & { status: "complete" }): Entry["answer"] {
-  return "deadline" in reply ? { expired: true } : { by };
-}
-
-function describeCall(entry: Entry, call: Call, model: string | undefined): void {
-  if (call.kind === "tool") {
-    entry.args = call.request.args;
-    if (entry.kind === "tool-call") entry.label = call.request.tool;
-    else entry.tools = [call.request.tool];
-  } else if (call.kind === "ask") {
-    // Until the tool's own call starts, only its approval tells what it is.
-    const { tool: label, args } = (call.request.state ?? {}) as JsonObject;
-    if (call.approves && entry.parent) Object.assign(entry.parent, { label, args });
-  } else {
-    entry.requestedModel = model ?? call.request.model;
-  }
-  if (call.kind === "agent" && isSession(entry)) {
-    entry.agent = call.request.agent;
-    entry.tools = call.request.tools.map(({ name }) => name);
+    const entry =
+      this.entries.get(address) ?? this.#table.create(address, "assert", check.assert, round);
+    return this.#table.end(entry, passed ? "complete" : "rejected", { node: checkId(node, index) });
   }
 }
