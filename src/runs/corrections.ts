@@ -54,8 +54,8 @@ export function subjectOf({ state, questions }: JudgeCall["request"]): string {
     .digest("base64");
 }
 
-/** Reads every run that has a correction. */
-export function indexCorrections(journal: Journal): CorrectionsOf {
+/** The latest for each question of each subject. It reads every run that has a correction. */
+export function correctionsBySubject(journal: Journal): Map<string, Record<string, Correction>> {
   const bySubject = new Map<string, Record<string, Correction>>();
   for (const runId of journal.correctedRuns()) {
     const byAddress = new Map<string, Correction[]>();
@@ -73,5 +73,10 @@ export function indexCorrections(journal: Journal): CorrectionsOf {
       }
     }
   }
+  return bySubject;
+}
+
+export function indexCorrections(journal: Journal): CorrectionsOf {
+  const bySubject = correctionsBySubject(journal);
   return (request) => (bySubject.size > 0 && bySubject.get(subjectOf(request))) || {};
 }

@@ -105,3 +105,59 @@ test.each([
     expect(store.corrections("a")).toEqual([]);
   },
 );
+
+const queueOf = async (call, node = "triage", skip = 0) =>
+  (await call(`GET /api/labels?workflow=triage&node=${node}&skip=${skip}`)).body;
+
+test("the queue has each state once, the least sure first, with the questions that lack a label", async () => {
+  const { call, store } = await serving();
+  const earlier = structuredClone(TRIAGE);
+  earlier.steps[0].out.properties.urgent.description = "Pressing?";
+  await judged(store, "outdated", "old", 0.5, earlier);
+  await judged(store, "sure", "one", 0.99);
+  await judged(store, "unsure", "two", 0.4);
+  await judged(store, "again", "two", 0.9);
+  await judged(store, "done", "three", 0.5);
+  await label(call, "done", { topic: "refund", urgent: true, anger: 0 });
+  await label(call, "again", { topic: "refund" });
+  const { next, ...tally } = await queueOf(call);
+  expect(next.map(({ runId, asked }) => [runId, ...asked.map(({ id }) => id)])).toEqual([
+    ["unsure", "urgent", "anger"],
+    ["sure", "topic", "urgent", "anger"],
+  ]);
+  expect(tally).toEqual({ workflow: "triage", node: "triage", cases: 3, labelled: 1 });
+  expect((await call("GET /api/judges")).body).toEqual([tally]);
+  expect((await queueOf(call, "triage", 1)).next).toMatchObject([{ runId: "sure" }]);
+});
+
+test("each item of a sift is a case of its own", async () => {
+  const { call, store } = await serving();
+  const { urgent } = TRIAGE.steps[0].out.properties;
+  const out = { type: "object", properties: { urgent } };
+  const flow = document([{ node: "sift", label: "some", items: "{texts}", out }], {
+    name: "triage",
+  });
+  const answers = {
+    "item_0.urgent": { type: "noul", noul: 1 },
+    "item_1.urgent": { type: "noul", noul: 0.5 },
+  };
+  const host = { judge: async () => ({ answers }) };
+  await run(await parse(flow), { texts: ["clear", "vague"] }, { store, host });
+  expect((await queueOf(call, "some")).next.map(({ state }) => state)).toEqual([
+    { items: { item_1: "vague" } },
+    { items: { item_0: "clear" } },
+  ]);
+});
+
+test("a token sees no judge of a workflow that it may not use", async () => {
+  const tokens = {
+    elsewhere: { may: ["read"], workflows: ["refund"] },
+    blind: { may: ["answer"] },
+  };
+  const { as, store } = await serving({ tokens });
+  await judged(store, "a");
+  expect((await as("elsewhere")("GET /api/judges")).body).toEqual([]);
+  expect((await as("blind")("GET /api/judges")).status).toBe(403);
+  for (const name of Object.keys(tokens))
+    expect((await queueOf(as(name))).error.code).toBe("forbidden");
+});

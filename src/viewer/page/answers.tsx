@@ -1,39 +1,16 @@
 // A judge's answers, as a bar for each option.
 import type { JSX } from "preact";
 import { getOwn, type Json, valueAt } from "../../base/json.js";
-import { type Answer, answerValue, confidenceOf } from "../../language/answers.js";
+import { type Answer, confidenceOf } from "../../language/answers.js";
 import type { Question } from "../../language/questions.js";
 import type { JudgeCall } from "../../protocol/calls.js";
 import type { JudgeReply } from "../../protocol/host.js";
 import { answersIn } from "../../protocol/judgements.js";
 import type { Verdict } from "../../runs/tree/verdicts.js";
+import { type CallCorrections, Correcting, useCorrections } from "./corrections.js";
+import { likeliestFirst, optionsOf } from "./labels.js";
 import { Mark, useMore } from "./parts.js";
 import { Value } from "./value.js";
-
-interface Option {
-  name: string;
-  meaning?: string | null;
-  share: number;
-  chosen: boolean;
-}
-
-function optionsOf(question: Question, answer: Answer, verdict?: Verdict): Option[] {
-  // Under a threshold, it is that which makes an answer a yes, and not being the likelier one.
-  const value = String(verdict && answer.type === "noul" ? verdict.passed : answerValue(answer));
-  const criteria = (question.criteria ?? {}) as Record<string, string | null>;
-  if (answer.type === "noul") {
-    return [
-      { name: "yes", meaning: criteria.true, share: answer.noul, chosen: value === "true" },
-      { name: "no", meaning: criteria.false, share: 1 - answer.noul, chosen: value === "false" },
-    ];
-  }
-  const options = Object.entries(criteria).map(([name, meaning]) => {
-    const share = getOwn(answer.probabilities, name) ?? 0;
-    return { name, meaning, share, chosen: name === value };
-  });
-  // A score's levels have an order of their own.
-  return answer.type === "score" ? options : options.sort((a, b) => b.share - a.share);
-}
 
 function Bars({
   id,
@@ -41,6 +18,7 @@ function Bars({
   answer,
   verdict,
   item,
+  corrections,
 }: {
   id: string;
   question: Question;
@@ -48,8 +26,11 @@ function Bars({
   verdict?: Verdict;
   /** What a sift's question is about. */
   item?: Json;
+  corrections?: CallCorrections;
 }): JSX.Element {
-  const options = optionsOf(question, answer, verdict);
+  const listed = optionsOf(question, answer, verdict);
+  // Yes and no, and a score's levels, have an order of their own.
+  const options = answer.type === "choice" ? likeliestFirst(listed) : listed;
   const status = verdict?.passed ? "complete" : "rejected";
   const [shown, more] = useMore(options.length, 10);
   return (
@@ -73,18 +54,21 @@ function Bars({
       <small>
         <code>{id}</code> · confidence {confidenceOf(answer).toFixed(2)}
       </small>
+      {corrections && <Correcting id={id} options={options} corrections={corrections} />}
     </div>
   );
 }
 
 interface Props {
+  runId: string;
   call: JudgeCall;
   reply: JudgeReply;
   /** By question id. */
   verdicts?: Map<string, Verdict>;
 }
 
-export function JudgeAnswers({ call, reply, verdicts }: Props): JSX.Element {
+export function JudgeAnswers({ runId, call, reply, verdicts }: Props): JSX.Element {
+  const corrections = useCorrections(runId, call.address);
   const { questions, state } = call.request;
   const asked = Object.entries(questions);
   const [shown, more] = useMore(asked.length, 20, "questions");
@@ -104,6 +88,7 @@ export function JudgeAnswers({ call, reply, verdicts }: Props): JSX.Element {
           answer={getOwn(answers, id) as Answer}
           verdict={verdicts?.get(id)}
           item={itemOf(id)}
+          corrections={corrections}
         />
       ))}
       {more}

@@ -3,8 +3,10 @@ import type { JSX } from "preact";
 import type { Json } from "../../base/json.js";
 import type { Call } from "../../protocol/calls.js";
 import type { JudgeReply, Turn } from "../../protocol/host.js";
+import type { Learned } from "../../protocol/judgements.js";
 import type { Entry } from "../../runs/tree/entry.js";
 import { JudgeAnswers } from "./answers.js";
+import { LabelLink } from "./labelling.js";
 import type { LoadedRun } from "./loaded-run.js";
 import { Section, useMore } from "./parts.js";
 import { Exact, Value } from "./value.js";
@@ -13,6 +15,11 @@ export type Shown = [title: string, value: Json | undefined];
 
 /** Of a longer conversation, the turns before these wait to be asked for. */
 const LATEST_TURNS = 3;
+
+const LEARNED: Record<Learned, string> = {
+  local: "A learned judge answered locally. The real judge was not asked.",
+  audit: "An audit: the real judge was asked, whatever the learned judge thought.",
+};
 
 function said(reply: Turn["reply"], title: string): Shown {
   if ("value" in reply) return [title, reply.value];
@@ -98,7 +105,16 @@ export function CallDetails({ run, entry }: { run: LoadedRun; entry: Entry }): J
       {/* A judge's answers come with their questions, so they can stand first. */}
       {reply && call.kind === "judge" && (
         <Section title="Answers">
-          <JudgeAnswers call={call} reply={reply as JudgeReply} verdicts={entry.verdicts} />
+          {entry.learned && <p class="notice running">{LEARNED[entry.learned]}</p>}
+          <JudgeAnswers
+            runId={run.opening.runId}
+            call={call}
+            reply={reply as JudgeReply}
+            verdicts={entry.verdicts}
+          />
+          <LabelLink workflow={run.opening.definition.name} node={call.node}>
+            Label this judge's other answers ›
+          </LabelLink>
         </Section>
       )}
       <Values values={requestOf(call)} />

@@ -16,6 +16,15 @@ export function Pill({ status }: { status: EntryStatus }): JSX.Element {
   return <span class={`pill ${status}`}>{status}</span>;
 }
 
+export function Problem({ problem }: { problem?: string }): JSX.Element | null {
+  if (problem === undefined) return null;
+  return (
+    <p class="toast notice failed" role="alert">
+      {problem}
+    </p>
+  );
+}
+
 interface Titled {
   title: string;
   children: ComponentChildren;

@@ -2,9 +2,12 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { TabStorage } from "./tab-storage.js";
 
-/** One run, or the list with its filters and its page. Days are written as 2031-12-24. */
+/** One run, a judge to label, or the list with its filters and its page. Days are written as 2031-12-24. */
 export type Place = Partial<
-  Record<"run" | "search" | "status" | "workflow" | "tag" | "from" | "to" | "after", string>
+  Record<
+    "run" | "page" | "node" | "search" | "status" | "workflow" | "tag" | "from" | "to" | "after",
+    string
+  >
 >;
 
 const scrolls = new TabStorage<number>("docket.scrolls");

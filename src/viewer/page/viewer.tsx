@@ -7,20 +7,13 @@ import { type Entry, lineage } from "../../runs/tree/entry.js";
 import type { PackedRun } from "../run-data.js";
 import { request, usePolling, withQuery } from "./api.js";
 import { Inbox, Notices, useQuestions } from "./inbox.js";
+import { LabelLink, Labelling } from "./labelling.js";
 import { LoadedRun, unpack } from "./loaded-run.js";
+import { Problem } from "./parts.js";
 import { linkTo, type Place, usePlace, useScrollMemory } from "./place.js";
 import { pathOfList, RunList } from "./run-list.js";
 import { RunView } from "./run-view.js";
 import { Account, RequireSession } from "./sign-in.js";
-
-function Problem({ problem }: { problem?: string }): JSX.Element | null {
-  if (problem === undefined) return null;
-  return (
-    <p class="toast notice failed" role="alert">
-      {problem}
-    </p>
-  );
-}
 
 async function loadMore(runId: string, before?: LoadedRun): Promise<LoadedRun> {
   const query = { id: runId, cursor: before?.cursor, startedAt: before?.opening.startedAt };
@@ -84,6 +77,7 @@ function Home({ place, onFilter }: { place: Place; onFilter(place: Place): void 
     <>
       <header class="top">
         <h1>Docket</h1>
+        <LabelLink>Label answers</LabelLink>
         <Account />
       </header>
       <main class="home">
@@ -101,14 +95,12 @@ function Home({ place, onFilter }: { place: Place; onFilter(place: Place): void 
 export function Viewer(): JSX.Element {
   const [place, replace] = usePlace();
   const list = useRef<Place>({});
-  if (place.run === undefined) list.current = place;
-  return (
-    <RequireSession>
-      {place.run === undefined ? (
-        <Home place={place} onFilter={replace} />
-      ) : (
-        <LiveRun key={place.run} runId={place.run} list={list.current} />
-      )}
-    </RequireSession>
-  );
+  function page(): JSX.Element {
+    if (place.run !== undefined)
+      return <LiveRun key={place.run} runId={place.run} list={list.current} />;
+    if (place.page === "labels") return <Labelling workflow={place.workflow} node={place.node} />;
+    list.current = place;
+    return <Home place={place} onFilter={replace} />;
+  }
+  return <RequireSession>{page()}</RequireSession>;
 }
