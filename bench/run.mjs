@@ -105,8 +105,9 @@ function needsAnotherRound(engine, samples) {
 
 /** Each round gives every engine one process, so that a slow moment is shared between them. */
 async function compare(name) {
-  const { durable, alone } = await WORKLOADS[name]();
-  let entrants = [...(beside ? ["other-build"] : []), ...(alone ? ["docket"] : engines)];
+  const { shape, durable, alone } = await WORKLOADS[name]();
+  const able = engines.filter((engine) => ENGINES[engine].lacks !== shape);
+  let entrants = [...(beside ? ["other-build"] : []), ...(alone ? ["docket"] : able)];
   const samples = Object.fromEntries(entrants.map((engine) => [engine, []]));
   for (let round = 0; round < rounds; round++) {
     for (const engine of entrants) {

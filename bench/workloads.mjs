@@ -1,6 +1,5 @@
 // What is measured. A workload's `shape` names the function that builds it in each engine's file,
 // and `example` gives a fresh input with the output that every engine must reach from it.
-import { strictEqual } from "node:assert";
 import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 
@@ -57,18 +56,18 @@ function questions(count) {
     durable: true,
     items: Array.from({ length: count }, (_, index) => index),
     async call(n) {
-      onCall({ n, end: performance.now() });
+      onCall(n);
       return n;
     },
     /** From giving an answer until the step after its question is called with it. */
     async measure(answer) {
       const index = answered++;
-      const called = new Promise((resolve) => (onCall = resolve));
+      const called = new Promise((resolve) => {
+        onCall = (n) => n === index + 1 && resolve(performance.now());
+      });
       const start = performance.now();
       await answer(index, index + 1);
-      const { n, end } = await called;
-      strictEqual(n, index + 1);
-      return end - start;
+      return (await called) - start;
     },
   };
 }

@@ -26,7 +26,8 @@ function toolStep(index) {
 /** Each has different code, as in a real workflow. */
 function codeStep(index, { quickJs, documents }) {
   const state = `s${index}`;
-  const next = quickJs ? `++${state}.n` : `${state}.n + 1`;
+  // Docket's own evaluator has no `new`.
+  const next = `${state}.n + ${quickJs ? "new Array(1).length" : "1"}`;
   const sum = documents ? `${state}.documents.length && ${next}` : next;
   return `{ node: code, label: step-${index}, code: "${state} => ${sum}", as: n }`;
 }

@@ -14,6 +14,8 @@ export const ENGINES = {
   "langgraph-functional": {
     title: "LangGraph, functional API",
     file: "langgraph-functional.mjs",
+    // Of many tasks that interrupt, it reports only the first, so no other can be answered.
+    lacks: "questions",
     peer: true,
   },
   mastra: { title: "Mastra", file: "mastra.mjs", peer: true },

@@ -1,6 +1,6 @@
 // LangGraph's functional API: each step is a task, and the control flow is plain JavaScript.
-import { entrypoint, interrupt, task } from "@langchain/langgraph";
-import { invoke, openCheckpointer, startAsking } from "./langgraph-runner.mjs";
+import { entrypoint, task } from "@langchain/langgraph";
+import { invoke, openCheckpointer } from "./langgraph-runner.mjs";
 import { mapLimited } from "./map-limited.mjs";
 
 async function runner(directory, body) {
@@ -28,11 +28,4 @@ export async function vendorReview({ directory }) {
     Object.entries(STEPS).map(([name, step]) => [name, task(name, step)]),
   );
   return runner(directory, (input) => review(tasks, input));
-}
-
-export async function questions({ items, call, directory }) {
-  const step = task("step", async (item) => call(interrupt(item)));
-  const checkpointer = await openCheckpointer(directory);
-  const askAll = (input) => Promise.all(input.items.map((item) => step(item)));
-  return startAsking(entrypoint({ name: "workflow", checkpointer }, askAll), { items });
 }

@@ -2,6 +2,8 @@
 import { Annotation, END, interrupt, Send, START, StateGraph } from "@langchain/langgraph";
 import { invoke, openCheckpointer, startAsking } from "./langgraph-runner.mjs";
 
+const results = Annotation({ reducer: (all, more) => all.concat(more), default: () => [] });
+
 function graphOf(keys, channels) {
   const plain = Object.fromEntries(keys.map((key) => [key, Annotation()]));
   return new StateGraph(Annotation.Root({ ...plain, ...channels }));
@@ -21,7 +23,6 @@ export async function chain({ steps, call, directory }) {
 }
 
 export async function fanOut({ concurrency, call, directory }) {
-  const results = Annotation({ reducer: (all, more) => all.concat(more), default: () => [] });
   const graph = graphOf(["items"], { results })
     .addNode("step", async ({ item }) => ({ results: [await call(item)] }))
     .addConditionalEdges(START, ({ items }) => items.map((item) => new Send("step", { item })))
@@ -58,8 +59,8 @@ export async function vendorReview({ directory }) {
 
 // The question and the step after it are one node, which spares LangGraph a subgraph.
 export async function questions({ items, call, directory }) {
-  const graph = graphOf(["items"])
-    .addNode("step", async ({ item }) => void (await call(interrupt(item))))
+  const graph = graphOf(["items"], { results })
+    .addNode("step", async ({ item }) => ({ results: [await call(interrupt(item))] }))
     .addConditionalEdges(START, (state) => state.items.map((item) => new Send("step", { item })))
     .compile({ checkpointer: await openCheckpointer(directory) });
   return startAsking(graph, { items });
