@@ -54,7 +54,13 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
 export function copy<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(copy) as T;
-  return mapValues(value as Record<string, unknown>, copy) as T;
+  // A spread is quicker than setting the keys one by one, and keeps `__proto__` as an ordinary key.
+  const copied = { ...value };
+  for (const key of Object.keys(copied) as (keyof typeof copied)[]) {
+    const child = copied[key];
+    if (typeof child === "object") copied[key] = copy(child);
+  }
+  return copied;
 }
 
 /** A value as it appears inside text: a string as it is, anything else as JSON. */

@@ -3,6 +3,7 @@ import type { Json } from "../base/json.js";
 import type { Retry } from "../generated/workflow.js";
 import type { Definition, Node } from "../language/definition.js";
 import { valueKey } from "../language/nodes.js";
+import { prefixInside } from "../protocol/addresses.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { NodeEvent, PatchOperation } from "../protocol/events.js";
 import { pointer } from "../schema/references.js";
@@ -26,6 +27,13 @@ export interface Context {
   sessions?: KeptSessions;
   /** Those of the nearest map or parallel, of which this block holds one. */
   slots?: Slots;
+}
+
+/** The context of a block inside the part at `address`, such as one item or one round. */
+export function inside(context: Context, address: string): Context {
+  // Written out, because a spread of objects of several shapes is slow, and a map does this for each item.
+  const { port, cancellation, caught, sessions, slots } = context;
+  return { port, cancellation, prefix: prefixInside(address), caught, sessions, slots };
 }
 
 /** Runs a node or a block. Gives the (last) node's value, if it ran and has one. */
@@ -117,7 +125,7 @@ export class Frame {
     const { timeout, retry } = node as { timeout?: string; retry?: Retry };
     if (timeout !== undefined) call.timeout = timeout;
     if (retry !== undefined) call.retry = retry;
-    Object.assign(call, details);
+    if (details) Object.assign(call, details);
     return port.call(call, cancellation, slots);
   }
 

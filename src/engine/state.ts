@@ -1,6 +1,27 @@
 import { type Json, type JsonObject, setOwn } from "../base/json.js";
 import type { StateView } from "../language/state-paths.js";
 
+type Locals = Iterable<[string, Json]> & { get(key: string): Json | undefined };
+
+/** An item and its index. Each item of a map has these, and a `Map` costs many times as much. */
+class ItemLocals implements Locals {
+  constructor(
+    private readonly name: string,
+    private readonly item: Json,
+    private readonly index: number,
+  ) {}
+
+  get(key: string): Json | undefined {
+    if (key === this.name) return this.item;
+    return key.endsWith("_index") && key === `${this.name}_index` ? this.index : undefined;
+  }
+
+  *[Symbol.iterator](): Iterator<[string, Json]> {
+    yield [this.name, this.item];
+    yield [`${this.name}_index`, this.index];
+  }
+}
+
 /**
  * The state of one scope: its own writes over its parent's. Values are never changed and nothing is
  * copied, so a step costs the same however much state there is.
@@ -11,7 +32,7 @@ export class State implements StateView {
   constructor(
     private readonly parent?: State,
     /** Keys such as `item`, which can be read in this scope and never leave it. */
-    private readonly locals?: ReadonlyMap<string, Json>,
+    private readonly locals?: Locals,
   ) {}
 
   static of(object: JsonObject): State {
@@ -32,12 +53,12 @@ export class State implements StateView {
   }
 
   /** A scope whose writes stay its own until it is committed. */
-  fork(...locals: [string, Json][]): State {
-    return new State(this, locals.length > 0 ? new Map(locals) : undefined);
+  fork(local?: [key: string, value: Json]): State {
+    return new State(this, local && new Map([local]));
   }
 
   forItem(name: string, item: Json, index: number): State {
-    return this.fork([name, item], [`${name}_index`, index]);
+    return new State(this, new ItemLocals(name, item, index));
   }
 
   commit(): void {

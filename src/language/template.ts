@@ -1,6 +1,6 @@
 // Templates: JSON values whose strings hold {path} placeholders.
 import { Failure } from "../base/errors.js";
-import { isObject, type Json, mapValues, toText } from "../base/json.js";
+import { isObject, type Json, toText } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
 import { explainMissing, readPath, type StateView, splitPath } from "./state-paths.js";
 
@@ -76,8 +76,15 @@ export function compileTemplate(template: Json): Render {
     return (state) => items.map((render) => render(state));
   }
   if (!isObject(template)) return () => template;
-  const properties = mapValues(template, compileTemplate);
-  return (state) => mapValues(properties, (render) => render(state));
+  const keys = Object.keys(template);
+  const renders = Object.values(template).map(compileTemplate);
+  return (state) => {
+    // Starting from a copy gives the object all its keys at once.
+    const rendered = { ...template };
+    for (let index = 0; index < keys.length; index++)
+      rendered[keys[index] as string] = (renders[index] as Render)(state);
+    return rendered;
+  };
 }
 
 /** Whether a node's `state` or `input` is a list of keys, such as `[draft, notes?]`. */

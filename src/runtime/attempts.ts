@@ -28,86 +28,86 @@ const TRANSIENT_RETRY = { attempts: 3, backoff: "1s" };
 /** How many of a call's failures may be left out of the count of its attempts. */
 const MOST_UNCOUNTED = 10;
 
-class LazyAttempt implements Attempt {
+/** One attempt at a call. What few adapters read is made only when they do. */
+class LiveAttempt implements Attempt {
+  readonly toolUsage = new ToolUsage();
+  readonly runId: string;
+  readonly usageFirst: boolean;
   #controller?: AbortController;
+  #timer?: NodeJS.Timeout;
+  #isOver = false;
 
   constructor(
-    readonly idempotencyKey: string,
-    readonly runId: string,
-    readonly onDelta: Attempt["onDelta"],
-    readonly usageFirst: boolean,
-    readonly toolUsage: ToolUsage,
-  ) {}
+    private readonly call: Call,
+    private readonly number: number,
+    private readonly options: AttemptOptions,
+  ) {
+    this.runId = options.runId;
+    this.usageFirst = options.usageFirst ?? true;
+  }
 
-  get controller(): AbortController {
+  get idempotencyKey(): string {
+    return `${this.runId}:${this.call.address}`;
+  }
+
+  get signal(): AbortSignal {
+    return this.#aborter.signal;
+  }
+
+  get onDelta(): Attempt["onDelta"] {
+    return (delta) => {
+      const text = delta?.text;
+      // An adapter that ignores its signal may go on writing after the attempt has ended.
+      if (!this.#isOver && this.call.kind === "agent" && text && typeof text === "string")
+        this.options.onDelta?.(this.number, text);
+    };
+  }
+
+  get #aborter(): AbortController {
     this.#controller ??= new AbortController();
     return this.#controller;
   }
 
-  get signal(): AbortSignal {
-    return this.controller.signal;
-  }
-}
-
-/** Settles on time even if the adapter ignores its signal. */
-function attemptOnce(
-  call: Call,
-  number: number,
-  { responder, runId, onDelta, usageFirst = true }: AttemptOptions,
-  cancellation: Cancellation,
-  toolUsage: ToolUsage,
-): Promise<unknown> {
-  // An adapter that ignores its signal may go on writing after the attempt has ended.
-  let isOver = false;
-  const attempt = new LazyAttempt(
-    `${runId}:${call.address}`,
-    runId,
-    (delta) => {
-      const text = delta?.text;
-      if (!isOver && call.kind === "agent" && text && typeof text === "string")
-        onDelta?.(number, text);
-    },
-    usageFirst,
-    toolUsage,
-  );
-  return new Promise((resolve, reject) => {
-    let timer: NodeJS.Timeout | undefined;
-    const stopListening = cancellation.onCancel(() => {
-      clearTimeout(timer);
-      timer = setTimeout(fail, GRACE_MS);
-      attempt.controller.abort();
-    });
-
-    function finish(): void {
-      isOver = true;
-      clearTimeout(timer);
-      stopListening();
-    }
-
-    function fail(error?: unknown): void {
-      finish();
-      reject(cancellation.cancelled ? new Cancelled() : error);
-    }
-
-    if (call.timeout !== undefined && !responder.scripted) {
-      timer = setTimeout(() => {
-        const error = new CallError(
-          "timeout",
-          `The ${call.kind} did not answer within ${call.timeout} (timeout).`,
-        );
+  /** Settles on time even if the adapter ignores its signal. */
+  make(cancellation: Cancellation): Promise<unknown> {
+    const { call } = this;
+    const { responder } = this.options;
+    return new Promise((resolve, reject) => {
+      const fail = (error?: unknown): void => {
+        this.#finish(stopListening);
+        reject(cancellation.cancelled ? new Cancelled() : error);
+      };
+      const stopListening = cancellation.onCancel(() => {
+        clearTimeout(this.#timer);
+        this.#timer = setTimeout(fail, GRACE_MS);
+        this.#aborter.abort();
+      });
+      if (call.timeout !== undefined && !responder.scripted) this.#limitTime(call.timeout, fail);
+      try {
+        Promise.resolve(responder.respond(call, this)).then((returned) => {
+          this.#finish(stopListening);
+          resolve(returned);
+        }, fail);
+      } catch (error) {
         fail(error);
-        attempt.controller.abort(error);
-      }, milliseconds(call.timeout));
-    }
-    try {
-      Promise.resolve(responder.respond(call, attempt)).then((returned) => {
-        finish();
-        resolve(returned);
-      }, fail);
-    } catch (error) {
+      }
+    });
+  }
+
+  #limitTime(timeout: string, fail: (error: CallError) => void): void {
+    this.#timer = setTimeout(() => {
+      const message = `The ${this.call.kind} did not answer within ${timeout} (timeout).`;
+      const error = new CallError("timeout", message);
       fail(error);
-    }
-  });
+      this.#aborter.abort(error);
+    }, milliseconds(timeout));
+  }
+
+  #finish(stopListening: () => void): void {
+    this.#isOver = true;
+    if (this.#timer) clearTimeout(this.#timer);
+    stopListening();
+  }
 }
 
 function toCallError(
@@ -152,9 +152,10 @@ export async function performCall(call: Call, options: AttemptOptions): Promise<
   let uncounted = 0;
   for (let attempt = 1; ; attempt++) {
     cancellation.throwIfCancelled();
-    const toolUsage = new ToolUsage();
+    const live = new LiveAttempt(call, attempt, options);
+    const { toolUsage } = live;
     try {
-      const returned = await attemptOnce(call, attempt, options, aborting, toolUsage);
+      const returned = await live.make(aborting);
       const reply = readReply(call, returned, repeatable);
       const usage = toolUsage.plus();
       return usage ? { ...reply, usage } : reply;

@@ -52,14 +52,17 @@ export async function readFile(file: unknown, files: RunFiles | undefined): Prom
 
 /** Whether a value from a program holds a `File` or a `Blob`. One that has no end holds none. */
 export function holdsFileObjects(value: unknown): boolean {
-  let left: number = LIMITS.values;
-  function search(part: unknown, depth: number): boolean {
-    if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return false;
-    if (part instanceof Blob) return true;
-    if (depth > LIMITS.nesting) left = 0;
-    return left-- > 0 && Object.values(part).some((child) => search(child, depth + 1));
-  }
-  return search(value, 0);
+  return typeof value === "object" && searchForBlob(value, 0, { left: LIMITS.values });
+}
+
+function searchForBlob(part: unknown, depth: number, budget: { left: number }): boolean {
+  if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return false;
+  if (part instanceof Blob) return true;
+  if (depth > LIMITS.nesting) budget.left = 0;
+  if (budget.left-- <= 0) return false;
+  for (const child of Object.values(part))
+    if (typeof child === "object" && searchForBlob(child, depth + 1, budget)) return true;
+  return false;
 }
 
 /**

@@ -62,16 +62,26 @@ function requestFor<Request>(
   return Object.assign(new WithSignal(attempt), live, limit, copy(request)) as Request;
 }
 
-function contextFor({ address }: Call, attempt: Attempt, files?: RunFiles): ToolContext {
-  const { runId = "", idempotencyKey, toolUsage } = attempt;
-  const addUsage = (usage: unknown): void => toolUsage?.add(usage);
-  return Object.assign(new WithSignal(attempt), {
-    runId,
-    address,
-    idempotencyKey,
-    addUsage,
-    readFile: (file: unknown) => readFile(file, files),
-  });
+/** The functions are own properties, so that a tool may take them out of its context. */
+class CallContext extends WithSignal implements ToolContext {
+  readonly runId: string;
+  readonly address: string;
+  readonly idempotencyKey: string;
+  readonly addUsage: ToolContext["addUsage"];
+  readonly readFile: ToolContext["readFile"];
+
+  constructor({ address }: Call, attempt: Attempt, files: RunFiles | undefined) {
+    super(attempt);
+    // V8 takes a function that is written straight into a property for a long-lived one, and would
+    // keep all that the call refers to until a full collection.
+    const addUsage = (usage: unknown): void => attempt.toolUsage?.add(usage);
+    const read = (file: unknown): Promise<File> => readFile(file, files);
+    this.runId = attempt.runId ?? "";
+    this.address = address;
+    this.idempotencyKey = attempt.idempotencyKey;
+    this.addUsage = addUsage;
+    this.readFile = read;
+  }
 }
 
 /** The tool has done its work by now, so a file that cannot be kept is no reason to run it again. */
@@ -106,7 +116,7 @@ async function runTool(
     const message = `The host no longer has the tool ${quote(tool)}.`;
     throw new CallError("missing_tool", message, { retryable: false });
   }
-  const context = contextFor(call, attempt, files);
+  const context: ToolContext = new CallContext(call, attempt, files);
   let shown: unknown;
   if (call.address !== call.nodeAddress) {
     context.showModel = (text, attached = []) => {
@@ -114,8 +124,9 @@ async function runTool(
     };
   }
   const value = await found.run(copy(args), context);
-  const reply = { value: value ?? null, ...(shown !== undefined && { shown }) };
-  return holdsFileObjects(reply) ? storeReturnedFiles(reply, files) : reply;
+  const reply = shown === undefined ? { value: value ?? null } : { value: value ?? null, shown };
+  const hasFiles = holdsFileObjects(value) || holdsFileObjects(shown);
+  return hasFiles ? storeReturnedFiles(reply, files) : reply;
 }
 
 async function runScript(
@@ -128,7 +139,7 @@ async function runScript(
   const interpreter = getOwn(host.interpreters, tool);
   const output = await interpreter?.(
     { source, state: copy(args) },
-    contextFor(call, attempt, files),
+    new CallContext(call, attempt, files),
   );
   return { value: call.demands === undefined ? output : readScriptJson(call, output ?? "") };
 }

@@ -39,6 +39,7 @@ type CallOutcome<Event = CallEvent> = Event extends { type: "call.end" }
 export function createPort(options: PortOptions): Port {
   const { platform, runId, responder, meter, models, trace, outside, parking, step } = options;
   const { performCall, runCode, openScript, yieldIfBusy, now } = platform;
+  const usageFirst = meter.limitsSpending || !trace.observed;
 
   function endOf({ address, kind }: Call, startedAt: number, outcome: CallOutcome): CallEvent {
     const answeredBy = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
@@ -68,7 +69,7 @@ export function createPort(options: PortOptions): Port {
         trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage, rejected });
       },
       onDelta: (attempt, text) => trace.show({ type: "call.delta", address, attempt, text }),
-      usageFirst: meter.limitsSpending || !trace.observed,
+      usageFirst,
     });
   }
 
@@ -107,8 +108,8 @@ export function createPort(options: PortOptions): Port {
     const model = responder.modelOf(call);
     const start = { type: "call.start", address: call.address, call, model, repeatable } as const;
     if (repeatable === false) await trace.commit(start);
-    else trace.emit(start);
-    const startedAt = now();
+    else if (trace.wanted) trace.emit(start);
+    const startedAt = trace.wanted ? now() : 0;
     let reply: Reply;
     try {
       reply = call.kind === "ask" ? ask(timed(start)) : await perform(call, cancellation);
@@ -117,7 +118,7 @@ export function createPort(options: PortOptions): Port {
     }
     const usage = usageOf(call, reply);
     if (usage) meter.add(usage, call);
-    await trace.commit(endOf(call, startedAt, { status: "complete", reply }));
+    await (trace.wanted && trace.commit(endOf(call, startedAt, { status: "complete", reply })));
     meter.checkPriced();
     return reply;
   }
@@ -143,11 +144,10 @@ export function createPort(options: PortOptions): Port {
     toolNames: responder.toolNames,
     describeTool(name) {
       const { description, parameters } = responder.tool(name) ?? {};
-      return {
-        name,
-        ...(description !== undefined && { description }),
-        ...(parameters !== undefined && { parameters }),
-      };
+      const described: ReturnType<Port["describeTool"]> = { name };
+      if (description !== undefined) described.description = description;
+      if (parameters !== undefined) described.parameters = parameters;
+      return described;
     },
     models,
     serial: responder.scripted !== undefined || step !== undefined,

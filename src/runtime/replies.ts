@@ -77,6 +77,7 @@ function readContent(
   // What a tool that is not repeatable returned is kept even if it is unfit, so it never runs twice.
   const problem =
     repeatable &&
+    call.demands !== undefined &&
     misfit(call.demands, value, `The ${call.kind}'s value`, { forPerson: !call.caught });
   if (problem) throw new Failure("invalid_output", problem);
   return call.kind === "tool" && shown !== undefined ? { value, shown } : { value };

@@ -10,7 +10,8 @@ export function misfit(
   subject: string,
   audience?: Audience,
 ): string | undefined {
-  const violations = schema === undefined ? [] : validatorOf(schema)(value);
+  if (schema === undefined) return undefined;
+  const violations = validatorOf(schema)(value);
   if (violations.length === 0) return undefined;
   return `${subject} does not fit its schema: ${explainViolations(violations, "It", audience)}`;
 }

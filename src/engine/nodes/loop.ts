@@ -3,9 +3,9 @@ import { Failure } from "../../base/errors.js";
 import { plural } from "../../base/wording.js";
 import { compileCondition } from "../../language/condition.js";
 import type { LoopNode } from "../../language/definition.js";
-import { indexAddress, prefixInside } from "../../protocol/addresses.js";
+import { indexAddress } from "../../protocol/addresses.js";
 import { withKeptSessions } from "../agent/session.js";
-import type { Behaviour, Compiler, Context, Frame } from "../frame.js";
+import { type Behaviour, type Compiler, type Context, type Frame, inside } from "../frame.js";
 
 export function loop(node: LoopNode, compiler: Compiler): Behaviour {
   const body = compiler.block(node.body);
@@ -14,13 +14,13 @@ export function loop(node: LoopNode, compiler: Compiler): Behaviour {
 
   async function runRound(frame: Frame, context: Context, round: number): Promise<boolean> {
     const state =
-      node.indexAs === undefined ? frame.state.fork() : frame.state.fork([node.indexAs, round]);
+      node.indexAs === undefined ? frame.state : frame.state.fork([node.indexAs, round]);
     try {
-      await body(state, { ...context, prefix: prefixInside(indexAddress(frame.address, round)) });
+      await body(state, inside(context, indexAddress(frame.address, round)));
       return until(state);
     } finally {
       // The scope only hides the index: as in any block, what was written stays written.
-      state.commit();
+      if (state !== frame.state) state.commit();
     }
   }
 

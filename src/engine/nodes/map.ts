@@ -3,9 +3,9 @@ import type { Json } from "../../base/json.js";
 import { DEFAULTS, type MapNode } from "../../language/definition.js";
 import { compileItems } from "../../language/items.js";
 import { compileTemplate } from "../../language/template.js";
-import { indexAddress, prefixInside } from "../../protocol/addresses.js";
+import { indexAddress } from "../../protocol/addresses.js";
 import { runConcurrently, stopFor } from "../concurrency.js";
-import type { Behaviour, Compiler, Context } from "../frame.js";
+import { type Behaviour, type Compiler, type Context, inside } from "../frame.js";
 import type { ItemOutcome, Slice } from "../port.js";
 import { endingOf, isCatchable } from "../stops.js";
 
@@ -23,10 +23,7 @@ export function compileSlice(
     const state = slice.state.forItem(itemAs, items[offset] as Json, index);
     const { port } = context;
     try {
-      const last = await body(state, {
-        ...context,
-        prefix: prefixInside(indexAddress(address, index)),
-      });
+      const last = await body(state, inside(context, indexAddress(address, index)));
       const value = result ? result(state) : (last ?? null);
       port.emit?.({ type: "item.end", index, status: "complete", address, node: name });
       return value;
