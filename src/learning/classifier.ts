@@ -39,11 +39,17 @@ function addRows(
   }
 }
 
+/** In place, as training spends much of its time here. */
 function softmax(sums: Float64Array, scale: number): Float64Array {
-  const highest = sums.reduce((a, b) => Math.max(a, b));
-  const raised = sums.map((sum) => Math.exp((sum - highest) * scale));
-  const total = raised.reduce((a, b) => a + b);
-  return raised.map((share) => share / total);
+  let highest = Number.NEGATIVE_INFINITY;
+  for (const sum of sums) if (sum > highest) highest = sum;
+  let total = 0;
+  for (let at = 0; at < sums.length; at++) {
+    sums[at] = Math.exp(((sums[at] as number) - highest) * scale);
+    total += sums[at] as number;
+  }
+  for (let at = 0; at < sums.length; at++) sums[at] = (sums[at] as number) / total;
+  return sums;
 }
 
 export function probabilitiesOf(
@@ -80,17 +86,20 @@ export async function trainClassifier(
   const squares = new Float32Array(features + 1).fill(1e-3);
   const longest = 1 + cases.reduce((most, { vector }) => Math.max(most, vector.at.length), 0);
   const buffer = { at: new Int32Array(longest), values: new Float32Array(longest) };
+  const sums = new Float64Array(classes);
 
   function step({ vector: whole, label }: Labelled, rate: number): void {
     const vector = withDropout(whole, features, random, buffer);
-    const sums = new Float64Array(classes);
-    addRows(sums, weights, vector);
+    addRows(sums.fill(0), weights, vector);
     const errors = softmax(sums, 1);
     errors[label] = (errors[label] as number) - 1;
-    const off = [...errors.keys()].filter(
-      (option) => Math.abs(errors[option] as number) > NEGLIGIBLE,
-    );
-    const squared = errors.reduce((total, error) => total + error * error, 0);
+    const off: number[] = [];
+    let squared = 0;
+    for (let option = 0; option < classes; option++) {
+      const error = errors[option] as number;
+      squared += error * error;
+      if (Math.abs(error) > NEGLIGIBLE) off.push(option);
+    }
     for (let index = 0; index < vector.at.length; index++) {
       const [feature, value] = [vector.at[index] as number, vector.values[index] as number];
       squares[feature] = (squares[feature] as number) + value * value * squared;

@@ -78,8 +78,15 @@ async function train(
     most,
   );
   const vocabulary = new Vocabulary(terms);
-  const vectors = cases.map(({ fields, embedding }) => featuresOf(vocabulary, fields, embedding));
-  const features = vocabulary.size + (cases[0]?.embedding?.length ?? 0);
+  const center = Array.from(
+    cases[0]?.embedding ?? [],
+    (_, at) =>
+      cases.reduce((sum, { embedding }) => sum + (embedding?.[at] as number), 0) / cases.length,
+  );
+  const vectors = cases.map(({ fields, embedding }) =>
+    featuresOf(vocabulary, center, fields, embedding),
+  );
+  const features = vocabulary.size + center.length;
   const classifiers: Classifier[] = [];
   for (const [index, { id, names }] of asked.entries()) {
     const labelled = vectors.flatMap((vector, at) => {
@@ -91,7 +98,7 @@ async function train(
       await trainClassifier(labelled, { features, classes: names.length }, random, onEpoch),
     );
   }
-  return { questions, terms, classifiers };
+  return { questions, terms, center, classifiers };
 }
 
 /** For each text of the state, the familiarity that all but a few unseen cases reach. */
@@ -122,7 +129,7 @@ function split(cases: Case[], questions: Questions, target: number, random: Rand
     isFair && Object.keys(labels).length === Object.keys(questions).length;
   const groups = random.shuffled(groupDuplicates(cases));
   // A bound needs a certain number of cases, however few there are.
-  const enough = Math.min(groups.length / 2, 4 * answersNeeded(target));
+  const enough = Math.min(groups.length / 2, 10 * answersNeeded(target));
   const size = Math.floor(Math.max(groups.length * HELD_OUT, enough));
   const held = new Set(groups.filter((group) => group.some(mayCalibrate)).slice(0, size));
   const training = groups.filter((group) => !held.has(group));

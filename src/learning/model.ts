@@ -15,6 +15,8 @@ export interface Fitted {
   terms: TermCounts;
   /** One for each question, in their order. */
   classifiers: Classifier[];
+  /** The mean of the embeddings. What all texts of one subject share would only slow the training. */
+  center: number[];
   /** For each path that holds text, the least share of it that must be known words. */
   familiarity: [path: string, least: number][];
 }
@@ -38,7 +40,7 @@ export interface Prediction {
 }
 
 /** How much an embedding counts beside the words and their pieces, which each have the length 1. */
-const EMBEDDING_WEIGHT = 2;
+const EMBEDDING_WEIGHT = 6;
 
 /** In the order of a classifier's classes. */
 export const classesOf = (question: Question): string[] =>
@@ -46,12 +48,13 @@ export const classesOf = (question: Question): string[] =>
 
 export function featuresOf(
   vocabulary: Vocabulary,
+  center: number[],
   fields: Field[],
   embedding: ArrayLike<number> = [],
 ): Vector {
   const { at, values } = vocabulary.vectorOf(fields);
   if (embedding.length === 0) return { at, values };
-  const dense = Array.from(embedding);
+  const dense = center.map((mean, index) => (embedding[index] as number) - mean);
   const scale = EMBEDDING_WEIGHT / (Math.hypot(...dense) || 1);
   return {
     at: Int32Array.of(...at, ...dense.map((_, index) => vocabulary.size + index)),
@@ -84,7 +87,7 @@ export class Predictor {
   }
 
   predict(fields: Field[], embedding?: ArrayLike<number>): Prediction {
-    const vector = featuresOf(this.vocabulary, fields, embedding);
+    const vector = featuresOf(this.vocabulary, this.model.center, fields, embedding);
     const shares = this.model.classifiers.map((classifier) => probabilitiesOf(classifier, vector));
     const sureness = shares.reduce((product, each) => product * marginOf(each), 1);
     return { shares, sureness: this.knows(fields) ? sureness : 0 };
