@@ -56,7 +56,7 @@ async function learned(rows, config = {}, flags = []) {
   );
   const seconds = (performance.now() - startedAt) / 1000;
   const { share, agreement, interval } = JSON.parse(stdout);
-  const { userCPUTime, maxRSS } = JSON.parse(stderr);
+  const { userCPUTime, maxRSS } = JSON.parse(stderr.trim().split("\n").at(-1));
   return {
     heldOut: { share, agreement, interval },
     learning: { seconds, cpuSeconds: userCPUTime / 1e6, peakMegabytes: maxRSS / 1e3 },

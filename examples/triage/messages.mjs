@@ -7,9 +7,18 @@ function pick(options) {
   return options[state % options.length];
 }
 
-const GOODS = "kettle lamp rucksack blender jacket monitor pillow helmet teapot keyboard".split(" ");
+const GOODS = "kettle lamp rucksack blender jacket monitor pillow helmet teapot keyboard".split(
+  " ",
+);
 const DAYS = ["on Monday", "last week", "yesterday", "in May", "this morning", "over Easter"];
-const ENDINGS = ["", "Please help.", "What now?", "Can you check?", "Thanks a lot.", "It is urgent."];
+const ENDINGS = [
+  "",
+  "Please help.",
+  "What now?",
+  "Can you check?",
+  "Thanks a lot.",
+  "It is urgent.",
+];
 const PROBLEMS = [
   "I was charged twice",
   "my refund is missing",
