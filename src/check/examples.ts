@@ -49,9 +49,10 @@ export function readExamples(
     const { node } = judge;
     if (!("examples" in node) || !node.examples) continue;
     const content = files.read(node.examples.file, locate(node, ["examples", "file"]));
+    if (!content) continue;
     try {
-      const cases = content && casesIn(content, definition, { ...judge, node }, node.examples);
-      node.examples = { ...node.examples, cases };
+      const cases = casesIn(content, definition, { ...judge, node }, node.examples);
+      node.examples = { ...node.examples, cases: JSON.stringify(cases) };
     } catch (error) {
       if (!(error instanceof DocketError)) throw error;
       for (const problem of error.message.split("\n")) {

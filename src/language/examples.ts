@@ -17,8 +17,11 @@ export interface Examples {
   file: string;
   expected?: string;
   nearest?: number;
-  /** The checker reads them, as it takes the types of the state to read a table's cells. */
-  cases?: Example[];
+  /**
+   * The checker reads them, as it takes the types of the state to read a table's cells. They are one
+   * JSON text, as each run stores its definition, and thousands of small values would slow that.
+   */
+  cases?: string;
   /** Set in an evaluation, where an example of the very state would give the answer away. */
   withoutOwn?: true;
 }
@@ -80,18 +83,28 @@ function highest(
   return best;
 }
 
+type Choose = (state: Json) => Example[];
+
+function compileChoice({ cases: text = "[]", nearest, withoutOwn }: Examples): Choose {
+  const cases: Example[] = JSON.parse(text);
+  const isAllowed = (at: number, state: Json): boolean =>
+    !withoutOwn || !sameJson(cases[at]?.state, state);
+  if (nearest === undefined) return (state) => cases.filter((_, at) => isAllowed(at, state));
+  const likenessTo = indexOf(cases);
+  return (state) =>
+    highest(likenessTo(state), nearest, (at) => isAllowed(at, state))
+      .reverse()
+      .map((at) => cases[at] as Example);
+}
+
 /** Every run of a loaded workflow shares one index, which is built at its first request. */
-const indexes = new WeakMap<Example[], ReturnType<typeof indexOf>>();
+const choices = new WeakMap<Examples, Choose>();
 
 /** The `nearest` most like the state, the most alike last, or else all in the file's order. */
-export function examplesFor({ cases = [], nearest, withoutOwn }: Examples, state: Json): Example[] {
-  const isAllowed = (at: number): boolean => !withoutOwn || !sameJson(cases[at]?.state, state);
-  if (nearest === undefined) return cases.filter((_, at) => isAllowed(at));
-  const likenessTo = indexes.get(cases) ?? indexOf(cases);
-  indexes.set(cases, likenessTo);
-  return highest(likenessTo(state), nearest, isAllowed)
-    .reverse()
-    .map((at) => cases[at] as Example);
+export function examplesFor(examples: Examples, state: Json): Example[] {
+  const choose = choices.get(examples) ?? compileChoice(examples);
+  choices.set(examples, choose);
+  return choose(state);
 }
 
 /** The workflow as an evaluation runs it, so that no case is shown its own state as an example. */
