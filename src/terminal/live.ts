@@ -1,12 +1,16 @@
-// Keeps a picture of the run at the foot of a terminal.
+// Keeps a picture, such as that of a run, at the foot of a terminal.
 import type { WriteStream } from "node:tty";
 import type { createLogUpdate } from "log-update";
 import type { RunTree } from "../runs/tree/tree.js";
 import { frame } from "./frame.js";
+import type { Look } from "./line.js";
 
 const REDRAW_MS = 100;
 
-export class LiveDisplay {
+/** `isLast` is set for the picture that stays on the screen. */
+type Picture = (look: Look, height: number, isLast: boolean) => string[];
+
+export class LiveLines {
   readonly #timer = setInterval(() => this.#draw(), REDRAW_MS).unref();
   readonly #releases: (() => void)[];
   #update?: ReturnType<typeof createLogUpdate>;
@@ -14,7 +18,7 @@ export class LiveDisplay {
 
   /** `neighbours` are the other streams that may write to the same terminal. */
   constructor(
-    private readonly tree: RunTree,
+    private readonly picture: Picture,
     private readonly stream: WriteStream,
     neighbours: WriteStream[],
   ) {
@@ -32,17 +36,17 @@ export class LiveDisplay {
     clearInterval(this.#timer);
     for (const release of this.#releases) release();
     this.#update?.clear();
-    this.stream.write(`${this.#picture(this.tree.now)}\n`);
+    this.stream.write(`${this.#picture(true)}\n`);
   }
 
-  #picture(now: number): string {
-    const { tree, stream } = this;
+  #picture(isLast: boolean): string {
+    const { stream } = this;
     const look = { colour: stream.hasColors(), width: stream.columns || 80 };
-    return frame(tree, now, look, Math.max(3, (stream.rows || 24) - 2)).join("\n");
+    return this.picture(look, Math.max(3, (stream.rows || 24) - 2), isLast).join("\n");
   }
 
   #draw(): void {
-    this.#alone(() => this.#update?.(this.#picture(Date.now() - (this.tree.origin ?? Date.now()))));
+    this.#alone(() => this.#update?.(this.#picture(false)));
   }
 
   #alone(write: () => void): void {
@@ -61,5 +65,16 @@ export class LiveDisplay {
     return () => {
       stream.write = write;
     };
+  }
+}
+
+export class LiveDisplay extends LiveLines {
+  constructor(tree: RunTree, stream: WriteStream, neighbours: WriteStream[]) {
+    const now = (): number => Date.now() - (tree.origin ?? Date.now());
+    super(
+      (look, height, isLast) => frame(tree, isLast ? tree.now : now(), look, height),
+      stream,
+      neighbours,
+    );
   }
 }

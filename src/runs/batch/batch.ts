@@ -64,7 +64,7 @@ interface Job {
 export const DEFAULT_CONCURRENCY = 8;
 const PAGE = 1_000;
 /** Refusals to start that say nothing about the other rows. */
-const ROW_REFUSALS = ["unsupported_file", "invalid_input", "payload_too_large"];
+const ROW_REFUSALS = ["unsupported_file", "invalid_input", "unknown_file", "temporal_limit"];
 
 const codeOf = (error: unknown): string => (error instanceof DocketError ? error.code : "");
 
