@@ -1,4 +1,5 @@
 // Means and their intervals.
+import { Random } from "./random.js";
 
 /** The normal quantile for two-sided 95% intervals. */
 export const Z = 1.959963984540054;
@@ -37,4 +38,43 @@ export function meanInterval(values: readonly number[]): Interval | null {
   const variance = sum(values.map((value) => (value - centre) ** 2)) / (count - 1);
   const spread = studentT(count - 1) * Math.sqrt(variance / count);
   return [centre - spread, centre + spread];
+}
+
+const FORECAST_DRAWS = 1_000;
+
+/**
+ * The sum of `count` more values, none negative, from a random sample of their kind, with a 95% interval.
+ *
+ * Student's interval fails on costs, as a small sample tends to miss the few large values that make up
+ * much of the sum, and then looks more certain for it. This is Gaffke's bound: a Bayesian bootstrap with
+ * one more value that the sample may have missed. For the lower end it is 0. The upper end needs a
+ * largest possible value, for which this takes ten times the mean or twice the largest that was seen.
+ */
+export function forecastSum(
+  sample: readonly number[],
+  count: number,
+): { sum: number; interval: Interval } {
+  const centre = mean(sample) ?? 0;
+  const unseen = sample.reduce((most, value) => Math.max(most, 2 * value), 10 * centre);
+  const random = new Random(1);
+  const weight = (): number => -Math.log(1 - random.fraction());
+  const [lows, highs] = [new Float64Array(FORECAST_DRAWS), new Float64Array(FORECAST_DRAWS)];
+  for (let draw = 0; draw < FORECAST_DRAWS; draw++) {
+    const extra = weight();
+    let [weighted, weights] = [0, extra];
+    for (const value of sample) {
+      const share = weight();
+      weighted += share * value;
+      weights += share;
+    }
+    lows[draw] = weighted / weights;
+    highs[draw] = (weighted + extra * unseen) / weights;
+  }
+  // The values to come stray from their true mean too, the more so the fewer they are.
+  const widening = Math.sqrt(1 + (sample.length + 1) / Math.max(1, count));
+  const sumAt = (means: Float64Array, quantile: number): number => {
+    const bound = means.sort()[Math.floor(quantile * FORECAST_DRAWS)] as number;
+    return count * Math.max(0, centre + widening * (bound - centre));
+  };
+  return { sum: count * centre, interval: [sumAt(lows, 0.025), sumAt(highs, 0.975)] };
 }

@@ -11,6 +11,7 @@ const COMMANDS = [
   "run",
   "resume",
   "terminate",
+  "batch",
   "test",
   "explore",
   "eval",

@@ -37,7 +37,7 @@ export function progressText(progress: BatchProgress): string {
 
 export function progressBar(progress: BatchProgress, look: Look): string {
   const text = progressText(progress);
-  const width = Math.min(LONGEST_BAR, look.width - text.length - 2);
+  const width = Math.min(LONGEST_BAR, (look.width ?? Infinity) - text.length - 2);
   const filled = Math.floor((width * progress.done) / Math.max(1, progress.total));
   const bar: Piece[] =
     width < SHORTEST_BAR
