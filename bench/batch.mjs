@@ -27,7 +27,7 @@ const WORKFLOW = {
 
 const HOST = `export default {
   judge: async () => ({ value: { urgent: false }, usage: { costUsd: 0.001 } }),
-  agent: async ({ state }) => ({ text: "About " + state.text, usage: { costUsd: 0.01 } }),
+  agent: async ({ state }) => ({ value: "About " + state.text, usage: { costUsd: 0.01 } }),
 };`;
 
 const METER = `import { writeFileSync } from "node:fs";

@@ -19,7 +19,7 @@ export default {
     if (text === "bad" && existsSync("broken")) throw new Error("No good.");
     while (text === "slow" && existsSync("hang")) await sleep(20);
     if (text === "first") await sleep(150);
-    return { text, usage: { costUsd: 0.01 } };
+    return { value: text, usage: { costUsd: 0.01 } };
   },
   async judge() {
     appendFileSync("calls", "judge\\n");
@@ -163,7 +163,7 @@ test("a learned judge answers the rows that it is sure of", async () => {
   const { cwd, batch, calls } = project([], {
     "flow.json": TRIAGE,
     "cases.json": tickets(300),
-    "rows.json": fresh.map(({ text }) => ({ text })),
+    "rows.json": fresh.map(({ text }) => ({ texts: [text] })),
   });
   await docket("learn flow.json --node triage --cases cases.json -o t.learned".split(" "), { cwd });
   expect(existsSync(join(cwd, "t.learned"))).toBe(true);

@@ -10,7 +10,7 @@ import { agentNode, document } from "../../support/workflows.js";
 const PARTS = document({
   node: "map",
   label: "each",
-  over: "parts",
+  items: "{parts}",
   concurrency: 1,
   body: agentNode("say", { state: ["item"] }),
 });
@@ -24,7 +24,7 @@ async function setUp({ flow = PARTS, usage = { costUsd: 0.01 } } = {}) {
     seen.most = Math.max(seen.most, ++seen.live);
     await sleep(5);
     seen.live--;
-    return { text: "ok", usage };
+    return { value: "ok", usage };
   }
   const store = openStore(folder());
   const runs = await openRuns({ store, host: { agent } });
