@@ -1,4 +1,5 @@
 // What every command prints with: results to stdout, everything else to stderr.
+import { Console } from "node:console";
 import { WorkflowError } from "../base/diagnostic.js";
 import { DocketError, messageOf } from "../base/errors.js";
 import { printable } from "../base/printable.js";
@@ -22,7 +23,7 @@ export function printJson(value: unknown): void {
 
 /** For when a program reads stdout: what a host module logs then goes to stderr. */
 export function reserveStdout(): void {
-  globalThis.console = new console.Console(process.stderr);
+  globalThis.console = new Console(process.stderr);
 }
 
 export function inform(text: string): void {

@@ -21,7 +21,7 @@ import {
 import { withBatchRuns } from "../batch-runs.js";
 import { addBudgetFlag, readBudget } from "../budget.js";
 import { readCount } from "../flag-values.js";
-import { addHostFlags, type HostFlags, modelsOf } from "../host.js";
+import { addHostFlags, type HostFlags, loadDotenv, modelsOf } from "../host.js";
 import { collect, splitAssignment } from "../input.js";
 import { inform, print, printJson, reserveStdout } from "../output.js";
 import { formatUsage } from "../result.js";
@@ -89,6 +89,7 @@ async function runBatch(file: string, flags: Flags): Promise<void> {
       "The output would replace the inputs. Name another file.",
     );
   const workflow = await load(file);
+  if (!flags.temporal) loadDotenv(flags, workflow.definition);
   const files = new CaseFiles();
   const rows = readInputs(workflow, flags.inputs, {
     shared: Object.fromEntries((flags.set ?? []).map((pair) => splitAssignment("--set", pair))),

@@ -58,7 +58,12 @@ describe("a batch", () => {
   it("keeps a stored batch's ids", async () => {
     const { run } = await setUp();
     const { batch } = await run([{ parts: [] }, { parts: [] }]);
-    expect(batch.runIds).toMatchInlineSnapshot();
+    expect(batch.runIds).toMatchInlineSnapshot(`
+      [
+        "b-7f12988fbb7e7548",
+        "b-614d32ebacf1a414",
+      ]
+    `);
   });
 
   it("counts a sample towards a larger one and towards the whole", async () => {
