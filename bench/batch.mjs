@@ -41,7 +41,8 @@ function time(rows, cwd) {
     { cwd, env: { ...process.env, DOCKET_HOME: "" }, encoding: "utf8" },
   );
   const seconds = (performance.now() - start) / 1000;
-  if (JSON.parse(stdout).counts?.complete !== rows) throw new Error(`The batch went wrong: ${stderr}`);
+  if (JSON.parse(stdout).counts?.complete !== rows)
+    throw new Error(`The batch went wrong: ${stderr}`);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(join(cwd, "usage.json")));
   return {
     seconds: Number(seconds.toFixed(1)),

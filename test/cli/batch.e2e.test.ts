@@ -33,7 +33,13 @@ const COMMAND = "batch flow.json --inputs rows.csv --name dec --host host.mjs".s
 
 function project(texts, files = {}) {
   const csv = (rows) => ["text", ...rows].join("\n");
-  const cwd = folder({ "flow.json": ECHO, "host.mjs": HOST, "rows.csv": csv(texts), calls: "", ...files });
+  const cwd = folder({
+    "flow.json": ECHO,
+    "host.mjs": HOST,
+    "rows.csv": csv(texts),
+    calls: "",
+    ...files,
+  });
   const read = (name) => readFileSync(join(cwd, name), "utf8");
   return {
     cwd,
@@ -44,7 +50,11 @@ function project(texts, files = {}) {
   };
 }
 
-const linesOf = ({ stdout }) => stdout.trim().split("\n").map((line) => JSON.parse(line));
+const linesOf = ({ stdout }) =>
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 test("writes the rows in their order, and then does only what failed or has changed", async () => {
   const { cwd, batch, calls, read, setRows } = project(["first", "=1+1", "bad"], { broken: "" });
@@ -73,7 +83,10 @@ test("writes the rows in their order, and then does only what failed or has chan
 test("names a bad row, or an output that it cannot write, before any call", async () => {
   const input = { type: "object", properties: { text: { type: "string", maxLength: 3 } } };
   const { batch, calls, setRows } = project(["a", "too long"], { "flow.json": { ...ECHO, input } });
-  expect(await batch()).toMatchObject({ code: 2, stderr: expect.stringContaining("rows.csv, row 3") });
+  expect(await batch()).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("rows.csv, row 3"),
+  });
   setRows(["a"]);
   for (const output of ["rows.csv", "calls/results.csv", "results.xlsx"])
     expect((await batch("-o", output)).code).toBe(2);
@@ -131,14 +144,20 @@ test("a sample forecasts the whole, and a budget covers it and the rest", async 
   const { counts, forecast } = sampled.json();
   expect([sampled.code, counts]).toEqual([0, { complete: 5, pending: 15 }]);
   expect(forecast.costUsd.total).toBeCloseTo(0.2);
-  expect(sampled.stderr).toMatch(/Forecast for all 20 rows, from 5 finished: \$0\.2000 \(95% interval/);
+  expect(sampled.stderr).toMatch(
+    /Forecast for all 20 rows, from 5 finished: \$0\.2000 \(95% interval/,
+  );
   const cut = await batch("--budget", "costUsd=0.12");
   expect([cut.code, calls().length]).toEqual([1, 12]);
   expect(cut.stderr).toContain("The batch's costUsd limit of 0.12 is used up.");
 });
 
 test("a folder gives a run for each file, and a file that changes is run again", async () => {
-  const input = { type: "object", required: ["scan"], properties: { scan: { $ref: "#/schemas/File" } } };
+  const input = {
+    type: "object",
+    required: ["scan"],
+    properties: { scan: { $ref: "#/schemas/File" } },
+  };
   const { cwd, batch, calls } = project([], {
     "flow.json": document(agentNode("echo", { state: ["scan"] }), { input, result: "{echo}" }),
     "rows.csv": "scan\nin/2.txt",

@@ -7,7 +7,13 @@ import { startDocket, startTemporal } from "./temporal-server.js";
 
 const HOST = join(ROOT, "test/integration/temporal-host.mjs");
 const get = (label) => ({ node: "tool", label, tool: "get", args: { value: "{text}" } });
-const ask = { node: "ask", label: "sure", question: "Well?", out: { type: "boolean" }, when: 'text == "c"' };
+const ask = {
+  node: "ask",
+  label: "sure",
+  question: "Well?",
+  out: { type: "boolean" },
+  when: 'text == "c"',
+};
 
 test("a batch on Temporal keeps one budget, outlives its command, and repeats no call", async () => {
   const server = await startTemporal();
@@ -34,7 +40,10 @@ test("a batch on Temporal keeps one budget, outlives its command, and repeats no
   const cut = await docket([...command, "--budget", "toolCalls=5"], { cwd });
   expect([cut.code, calls()]).toEqual([1, 5]);
   const waiting = await docket(command, { cwd });
-  const rows = waiting.stdout.trim().split("\n").map((line) => JSON.parse(line));
+  const rows = waiting.stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   expect([waiting.code, calls()]).toEqual([4, 8]);
   expect(rows.map(({ output }) => output)).toEqual(["a", "b", null, "d"]);
   await docket(["resume", rows[2].runId, "--temporal", "--answer", "sure=true"], { cwd });

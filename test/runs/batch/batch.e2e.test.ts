@@ -123,6 +123,9 @@ describe("a batch's budget", () => {
   it("leaves the workflow's own limit to fail just its row", async () => {
     const { run } = await setUp({ flow: { ...PARTS, budget: { agentSessions: 2 } } });
     const { statuses, batch } = await run(rowsOf(1, 5, 1), { budget: { agentSessions: 50 } });
-    expect([statuses, batch.budget.exhausted]).toEqual([["complete", "failed", "complete"], undefined]);
+    expect([statuses, batch.budget.exhausted]).toEqual([
+      ["complete", "failed", "complete"],
+      undefined,
+    ]);
   });
 });

@@ -17,7 +17,7 @@ const COSTS = {
 };
 
 test.each(Object.keys(COSTS).flatMap((name) => [10, 30].map((size) => [name, size])))(
-  "the forecast's interval holds the true cost in 90%% of trials: %s, a sample of %i",
+  "the forecast's interval holds the true cost in nine trials of ten: %s, a sample of %i",
   (name, size) => {
     const random = new Random(size);
     let held = 0;
