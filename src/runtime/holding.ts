@@ -185,7 +185,8 @@ export class Holding {
     const release = await new Promise<Release>((end) => {
       this.#held.set(address, end);
       stopListening = cancellation.onCancel(() => end("unwind"));
-      if (dueAt !== undefined) cancelAlarm = this.options.platform.setAlarm(dueAt, () => end("due"));
+      if (dueAt !== undefined)
+        cancelAlarm = this.options.platform.setAlarm(dueAt, () => end("due"));
       this.#checkIdle();
     });
     this.#held.delete(address);

@@ -128,7 +128,8 @@ export async function walk(
   const live = createPort(options);
   const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
   const effects = new SideEffects(port, memory, options);
-  const holding = writer && new Holding(effects, inboxOf(writer), options, Boolean(memory?.answers?.size));
+  const holding =
+    writer && new Holding(effects, inboxOf(writer), options, Boolean(memory?.answers?.size));
   let isTerminated = false;
   writer?.onMessage((message) => {
     if (!("terminate" in message)) return holding?.receive(message);

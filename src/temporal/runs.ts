@@ -238,7 +238,9 @@ export class TemporalRuns implements Runs {
     for (const run of runs) {
       if (found.length > limit) break;
       if (`${placeOf(run)}\v` < after) continue;
-      const asked = (await this.#questionsOf(run)).filter((it) => (address ?? it.address) === it.address);
+      const asked = (await this.#questionsOf(run)).filter(
+        (it) => (address ?? it.address) === it.address,
+      );
       const open = asked.map((question): (typeof found)[number] => [
         `${placeOf(run)}\n${question.address.replace(/\d+/g, (digits) => digits.padStart(9, "0"))}`,
         { runId: run.runId, workflow: run.workflow, ...question },

@@ -9,7 +9,19 @@ import { Writer } from "../../src/journal/writer.js";
 import { openRuns } from "../../src/runs/index.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
-import { ask, asked, beside, loseReply, walksOf, collect, describeService, gate, tool, until, workflowOf } from "./service.js";
+import {
+  ask,
+  asked,
+  beside,
+  collect,
+  describeService,
+  gate,
+  loseReply,
+  tool,
+  until,
+  walksOf,
+  workflowOf,
+} from "./service.js";
 
 function storeIn(directory = folder()) {
   const store = openStore(directory);
