@@ -1,4 +1,4 @@
-// The run service's figures: node bench/service.mjs live|parked|answers [COUNT], after `npm run build`.
+// The run service's figures: node bench/service.mjs live|parked|answers|streams [COUNT], after `npm run build`.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -116,9 +116,28 @@ function answers(count = 2_000) {
   });
 }
 
+/** The share of one core that it takes to follow runs in which nothing happens. */
+async function streams(count = 1_000) {
+  const workflow = await workflowOf([ask]);
+  return withRuns({}, async (runs) => {
+    const stops = [];
+    for (const _ of range(count)) {
+      const { runId } = await runs.start(workflow);
+      await runs.result(runId);
+      stops.push(runs.follow(runId, { after: 1_000 })[Symbol.asyncIterator]().next());
+    }
+    const before = process.cpuUsage();
+    const ms = await timed(() => sleep(6_000));
+    const { user, system } = process.cpuUsage(before);
+    await runs.close();
+    await Promise.all(stops);
+    return { count, corePercent: Math.round((user + system) / ms / 10) };
+  });
+}
+
 try {
   const [name = "live", count] = process.argv.slice(2);
-  console.log(await { live, parked, answers }[name](count && Number(count)));
+  console.log(await { live, parked, answers, streams }[name](count && Number(count)));
 } finally {
   rmSync(directory, { recursive: true, force: true });
 }

@@ -77,6 +77,13 @@ export interface RunTotals {
   unpriced: number;
 }
 
+export interface RunChanges {
+  /** What to ask with next time. */
+  mark: number;
+  /** Absent if it cannot be told, or they are many. */
+  runIds?: string[];
+}
+
 /** What tells how a run stands, which is much cheaper to read than its whole row. */
 export interface RunHead {
   key: number;
@@ -108,6 +115,8 @@ const ROWS = `
   FROM ${WITH_LAST_BATCH}`;
 
 const HEAD = `SELECT key, wake, managed, ${texts("id", "owner", "status")} FROM runs WHERE runs.id = ?`;
+
+const MOST_CHANGES = 10_000;
 
 const IN_LIST = "IN (SELECT value FROM json_each(?))";
 
@@ -178,6 +187,15 @@ export class Listing {
       WHERE status IS NULL AND managed AND owner NOT ${IN_LIST} ORDER BY key`;
     const rows = this.database.all<{ id: string }>(sql, JSON.stringify(this.claims.held()));
     return rows.map(({ id }) => id);
+  }
+
+  changedSince(earlier: number | undefined): RunChanges {
+    const mark = this.database.value("SELECT ifnull(max(rowid), 0) FROM main.batches") as number;
+    if (earlier === undefined || mark < earlier || mark - earlier > MOST_CHANGES) return { mark };
+    if (mark === earlier) return { mark, runIds: [] };
+    const sql = `SELECT ${texts("id")} FROM runs
+      WHERE key IN (SELECT run FROM main.batches WHERE rowid > ?)`;
+    return { mark, runIds: this.database.all<{ id: string }>(sql, earlier).map(({ id }) => id) };
   }
 
   standing(found: RunHead): RunStanding {

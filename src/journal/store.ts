@@ -22,6 +22,7 @@ import { JournalFile } from "./journal-file.js";
 import type {
   DueQuery,
   Listing,
+  RunChanges,
   RunFilter,
   RunPage,
   RunQuery,
@@ -121,6 +122,11 @@ export class Journal {
   /** The ids of the interrupted runs that a service has run, oldest first. */
   orphans(): string[] {
     return this.#file.listing()?.orphans() ?? [];
+  }
+
+  /** The runs that have had events since an earlier call gave `mark`. After a removal it may miss some. */
+  changedSince(mark: number | undefined): RunChanges {
+    return this.#file.listing()?.changedSince(mark) ?? { mark: 0 };
   }
 
   /** Cheaper than `summary`, which decodes the run's questions. */

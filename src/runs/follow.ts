@@ -1,15 +1,14 @@
 // Following a run. The reader pulls from the journal at its own pace, so it can hold up nothing.
-import { setTimeout as sleep } from "node:timers/promises";
 import { DocketError } from "../base/errors.js";
 import { copy } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { RunStatus } from "../journal/listing.js";
 import type { Journal } from "../journal/store.js";
 import type { EventOf } from "../protocol/events.js";
+import type { Changes } from "./changes.js";
 import type { LiveRuns } from "./live-runs.js";
 import type { FollowedEvent, FollowOptions } from "./runs.js";
 
-const POLL_MS = { live: 25, other: 200 };
 /** By then, an event that a live run had before the reader came is in the journal. */
 const STORED_WITHIN_MS = 150;
 
@@ -24,15 +23,21 @@ export function isUnderWay(status: RunStatus): boolean {
   return status === "running" || status === "waiting" || status === "interrupted";
 }
 
+interface Service {
+  journal: Journal;
+  live: LiveRuns;
+  changes: Changes;
+  isClosed(): boolean;
+}
+
 export async function* follow(
-  journal: Journal,
-  live: LiveRuns,
+  { journal, live, changes, isClosed }: Service,
   runId: string,
   { after = 0, signal }: FollowOptions,
-  isClosed: () => boolean,
 ): AsyncGenerator<FollowedEvent> {
   checkSequence(after);
   const reader = journal.reader(runId);
+  const subscription = changes.subscribe(runId);
   // By address. What the reader has not taken yet is joined into one, which bounds its memory.
   const deltas = new Map<string, EventOf<"call.delta">>();
   /** The calls that have started since the reader came. */
@@ -76,11 +81,10 @@ export async function* follow(
       for (const address of [...deltas.keys()])
         if (inFlight.has(address) || (hasOlderStarts && !started.has(address)))
           yield* takeDelta(address);
-      await sleep(live.get(runId) ? POLL_MS.live : POLL_MS.other, undefined, { signal }).catch(
-        () => {},
-      );
+      await subscription.next(() => deltas.size > 0 || isClosed() || signal?.aborted === true);
     }
   } finally {
     stopWatching();
+    subscription.close();
   }
 }

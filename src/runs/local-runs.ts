@@ -19,6 +19,7 @@ import { resumeWith, wakeWith } from "../runtime/resume.js";
 import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
 import { postDecisions } from "./answers.js";
+import { Changes } from "./changes.js";
 import { detailsOf, recordAfter } from "./details.js";
 import { checkSomeDecision, runConflict, serviceClosed } from "./errors.js";
 import { follow } from "./follow.js";
@@ -81,6 +82,7 @@ function attached(options: OwnOptions, { watch, ...given }: Attachment): OwnOpti
 export class LocalRuns implements Runs {
   readonly #live: LiveRuns;
   readonly #recovery: Recovery;
+  readonly #changes: Changes;
   readonly #managed: boolean;
   #isClosed = false;
 
@@ -91,6 +93,7 @@ export class LocalRuns implements Runs {
     const { open, recovery, maxLiveRuns = DEFAULT_MAX_LIVE_RUNS, onError = warn } = options;
     this.#managed = recovery !== "none";
     this.#live = new LiveRuns(open, maxLiveRuns, onError, options.onEvent);
+    this.#changes = new Changes(journal);
     this.#recovery = new Recovery(journal, this.#live, recovery, onError);
   }
 
@@ -211,7 +214,8 @@ export class LocalRuns implements Runs {
   }
 
   follow(runId: string, options: FollowOptions = {}): AsyncIterable<FollowedEvent> {
-    return follow(this.journal, this.#live, runId, options, () => this.#isClosed);
+    const service = { journal: this.journal, live: this.#live, changes: this.#changes };
+    return follow({ ...service, isClosed: () => this.#isClosed }, runId, options);
   }
 
   async read(runId: string, cursor = 0): Promise<RecordPage> {
