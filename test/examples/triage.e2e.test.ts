@@ -1,16 +1,16 @@
 import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { folder } from "../support/cli.js";
-import { commandsOf, shell } from "../support/manual.js";
+import { blocksOf, shell } from "../support/manual.js";
 import { example } from "./example-run.js";
 
 test("the manual's loop of learning runs as written, and prints what it shows", async () => {
   const cwd = folder();
   cpSync(example("triage"), cwd, { recursive: true });
-  const commands = commandsOf("docs/learning.md");
+  const commands = blocksOf("docs/learning.md").filter(({ marks }) => marks[0] === "run");
   expect(commands).toHaveLength(4);
-  for (const { script, shown = "" } of commands) {
-    // Audits are chosen by the ids of runs, and the order of the runs is not fixed.
+  for (const { text: script, shown } of commands) {
+    // The order in which the runs of a batch end is not fixed.
     const roughly = (text) => text.replace(/\d+([.,]\d+)*/g, "0");
     expect(roughly(await shell(script, cwd))).toContain(roughly(shown));
   }

@@ -1,24 +1,41 @@
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { MAIN, ROOT } from "./cli.js";
 
-/** The page's blocks that are marked `sh run`, each with the `text` block that follows it, if one does. */
-export function commandsOf(page) {
+/**
+ * A page's fenced blocks. The words after a block's language are its `marks`, and `shown` is the
+ * unmarked `text` block that follows it, if one does.
+ */
+export function blocksOf(page) {
   const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(
-    /^```sh run\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/gms,
+    /^```(\w*) ?([^\n]*)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/gms,
   );
-  return [...blocks].map(([, script, shown]) => ({ script, shown }));
+  return [...blocks].map(([, language, marks, text, shown = ""]) => ({
+    language,
+    marks: marks.split(" "),
+    text,
+    shown: shown.trim(),
+  }));
 }
 
-/** Runs shell commands with the built `docket`, and gives all that they print. Throws if one fails. */
-export async function shell(script, cwd, env = {}) {
+/** Starts shell commands with the built `docket`, in a process group of their own. */
+export function startShell(script, cwd, env = {}) {
   const prelude = `set -e; exec 2>&1; docket() { "${process.execPath}" "${MAIN}" "$@"; }`;
-  const options = { cwd, env: { ...process.env, DOCKET_HOME: "", ...env } };
-  const ran = promisify(execFile)("bash", ["-c", `${prelude}\n${script}`], options);
-  const { stdout } = await ran.catch((error) => {
-    throw new Error(`${script}\n${error.stdout}`);
+  return spawn("bash", ["-c", `${prelude}\n${script.replaceAll("npx docket", "docket")}`], {
+    cwd,
+    env: { ...process.env, DOCKET_HOME: "", ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+    detached: true,
   });
-  return stdout;
+}
+
+/** Runs them to their end, and gives all that they print. Throws unless they exit with `code`. */
+export async function shell(script, cwd, { env, code = 0 } = {}) {
+  const child = startShell(script, cwd, env);
+  const [chunks, [exitCode]] = await Promise.all([child.stdout.toArray(), once(child, "close")]);
+  const printed = String(Buffer.concat(chunks));
+  if (exitCode !== code) throw new Error(`${script}exited with ${exitCode}:\n${printed}`);
+  return printed;
 }
