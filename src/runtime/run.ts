@@ -67,13 +67,6 @@ export function readInput(workflow: Workflow<unknown, unknown>, given: unknown):
   }
 }
 
-export function newHeader(
-  { definition, file }: Workflow<unknown, unknown>,
-  given: Pick<RunHeader, "runId" | "input" | "models" | "tags">,
-): RunHeader {
-  return { ...given, startedAt: Date.now(), file, definition, sandboxVersion: SANDBOX_VERSION };
-}
-
 function memoryOf(
   reuse: string,
   header: Pick<RunHeader, "definition" | "redo">,
@@ -94,7 +87,7 @@ export async function runWith(
   checkSignal(options.signal);
   checkModels(options.models);
   const { runId = newRunId(), store, reuse, redo, settings, tags } = options;
-  const { definition } = workflow;
+  const { definition, file } = workflow;
   checkRunId(runId);
   if (tags !== undefined) checkTags(tags);
   if (redo !== undefined) checkRedo(redo, reuse, definition);
@@ -111,7 +104,14 @@ export async function runWith(
   const memory = reuse === undefined ? undefined : memoryOf(reuse, { definition, redo }, store);
 
   const header = {
-    ...newHeader(workflow, { runId, input, models, tags }),
+    runId,
+    startedAt: Date.now(),
+    file,
+    definition,
+    input,
+    models,
+    sandboxVersion: SANDBOX_VERSION,
+    tags,
     ...(hashes.length > 0 && { files: hashes }),
     reuse,
     ...(redo && { redo }),

@@ -16,11 +16,12 @@ import { checkTags } from "../journal/tags.js";
 import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
+import { SANDBOX_VERSION } from "../protocol/sandbox.js";
 import { mergeBudget } from "../runtime/meter.js";
 import { checkModels } from "../runtime/options.js";
 import { Past } from "../runtime/past.js";
 import { type Decisions, readDecisions } from "../runtime/questions.js";
-import { checkRunId, newHeader, newRunId, readInput } from "../runtime/run.js";
+import { checkRunId, newRunId, readInput } from "../runtime/run.js";
 import { isEncrypting } from "./codec.js";
 import { withClient } from "./connection.js";
 import { closedResult, type FollowOptions, follow, PATIENCE_MS } from "./follow.js";
@@ -66,14 +67,14 @@ function checkFits(subject: string, value: unknown): void {
   if (problem) throw new DocketError(problem.code, problem.message);
 }
 
-/** Gives the ids of the run and of its execution once Temporal has stored it. */
+/** Gives the run's id once Temporal has stored it. */
 export async function startRun(
   workflow: Workflow<unknown, unknown>,
   given: unknown,
   options: StartOptions,
-): Promise<{ runId: string; executionId: string }> {
+): Promise<string> {
   const { runId = newRunId(), taskQueue = DEFAULT_TASK_QUEUE, models = {}, tags, script } = options;
-  const { definition, name } = workflow;
+  const { definition, file, name } = workflow;
   checkRunId(runId);
   checkModels(models);
   if (tags !== undefined) checkTags(tags);
@@ -84,8 +85,18 @@ export async function startRun(
     await holdNamedFiles(input, files);
     checkFolder({ definition, input }, files);
   }
+  const header = {
+    runId,
+    startedAt: Date.now(),
+    file,
+    definition,
+    input,
+    models,
+    tags,
+    sandboxVersion: SANDBOX_VERSION,
+  };
   const start: RunStart = {
-    header: newHeader(workflow, { runId, input, models, tags }),
+    header,
     budget: mergeBudget(definition.budget, options.budget),
     script: script && { replies: script.replies, inherited: {}, tools: script.tools },
     stopped: options.signal?.aborted,
@@ -94,14 +105,13 @@ export async function startRun(
   checkFits("The workflow with its input", start);
   return withClient(options.client, async (client) => {
     try {
-      const handle = await client.workflow.start(RUN_WORKFLOW, {
+      await client.workflow.start(RUN_WORKFLOW, {
         workflowId: runId,
         workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
         taskQueue,
         args: [start],
         memo: { workflow: name, ...(tags && { tags }) } satisfies Memo,
       });
-      return { runId, executionId: handle.firstExecutionRunId };
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
       throw new DocketError(
@@ -109,6 +119,7 @@ export async function startRun(
         `A run ${quote(runId)} already exists on Temporal. Resume it, or choose another id.`,
       );
     }
+    return runId;
   });
 }
 
@@ -117,7 +128,7 @@ export async function runWith(
   given: unknown,
   options: StartOptions,
 ): Promise<RunResult> {
-  const { runId } = await startRun(workflow, given, options);
+  const runId = await startRun(workflow, given, options);
   return withClient(options.client, (client) => follow(client, runId, [0, 0], options));
 }
 

@@ -15,10 +15,9 @@ import { mergeBudget } from "../../runtime/meter.js";
 import { Past } from "../../runtime/past.js";
 import { readDecisions, runTerminated, terminated } from "../../runtime/questions.js";
 import { sizeOf } from "../limits.js";
-import type { Cursor, FeedPage, Memo, ResumeRequest, RunStart, Standing } from "../protocol.js";
-import { sleepUntil } from "./alarms.js";
-import { Answers } from "./answers.js";
-import { Feed, pageOf } from "./feed.js";
+import type { Cursor, Memo, ResumeRequest, RunStart, Standing } from "../protocol.js";
+import { Answers, openQuestions } from "./answers.js";
+import { Feed } from "./feed.js";
 import { log } from "./log.js";
 import type { Orders } from "./messages.js";
 import { local } from "./platform.js";
@@ -26,6 +25,8 @@ import { followsCurrentRules } from "./versions.js";
 import { Walker } from "./walker.js";
 
 const MEMO_BYTES = 100_000;
+/** A year. Temporal's timers cannot reach every time that a workflow can name. */
+const LONGEST_TIMER_MS = 365 * 86_400_000;
 
 function memoOf({
   status,
@@ -88,7 +89,7 @@ export class Run {
     const orders = this.readRequest(request);
     if (orders) {
       if (orders.answers.length > 0) this.#answers.remember(orders.answers, this.#past());
-      this.#orders = { ...orders, ...this.#answers.takeWith(orders.answers, orders.retry) };
+      this.#orders = { ...orders, answers: [...this.#answers.takePending(), ...orders.answers] };
       this.#result = undefined;
       this.#cursor = this.feed.end;
       this.outside = new Cancellation();
@@ -101,24 +102,19 @@ export class Run {
     if (this.#isTerminated) throw runTerminated(this.start.header.runId);
     const past = this.#past();
     const answers = newAnswers(past, request.answers ?? {});
-    const { retries, unknown } = this.#answers;
-    const retry = (request.retry ?? []).filter((address) => this.#result || !retries.has(address));
-    const addresses = [...Object.keys(answers), ...retry];
+    const addresses = [...Object.keys(answers), ...(request.retry ?? [])];
     if (addresses.length === 0) return undefined;
     const isQuestion = (address: string): boolean =>
       past.calls.get(address)?.start.call.kind === "ask";
     const asked = addresses.filter((address) => past.calls.get(address)?.end?.status === "waiting");
     // To resume for a question would revive a cancelled run, or make a failed run's side effect again.
     const hasStopped = this.#result !== undefined && this.#result.status !== "waiting";
-    const isLeft = (address: string): boolean =>
-      this.#hasEnded || (hasStopped ? isQuestion(address) : retries.has(address));
-    const left = asked.find(isLeft);
+    const left = asked.find((address) => this.#hasEnded || (hasStopped && isQuestion(address)));
     if (left !== undefined) throw questionClosed(left);
-    const rest = { ...request, answers, retry };
+    const rest = { ...request, answers };
     readDecisions(this.#hasEnded ? new Past() : past, rest);
     // During a walk, a side effect with no end may simply be under way.
-    if (!addresses.every((address) => isQuestion(address) || unknown.has(address)))
-      this.readRequest(rest);
+    if (!addresses.every(isQuestion)) this.readRequest(rest);
     return rest;
   }
 
@@ -129,9 +125,7 @@ export class Run {
     const past = this.#past();
     const answers = readDecisions(past, rest);
     this.#answers.remember(answers, past);
-    this.#answers.post(answers, rest.retry);
-    for (const address of [...Object.keys(rest.answers ?? {}), ...(rest.retry ?? [])])
-      this.#walker?.notify(address);
+    this.#answers.postpone(answers);
   }
 
   terminate(): void {
@@ -140,15 +134,8 @@ export class Run {
   }
 
   standing(): Standing {
-    const questions = this.#result
-      ? (this.#result.questions ?? [])
-      : this.#answers.openQuestions(this.#past());
+    const questions = this.#result ? (this.#result.questions ?? []) : openQuestions(this.#past());
     return { cursor: this.#cursor, questions };
-  }
-
-  /** The events that a journal would hold, in their compact form. */
-  events(cursor: Cursor): FeedPage {
-    return pageOf(this.#walker?.stored ?? [], cursor);
   }
 
   #past(): Past {
@@ -158,12 +145,12 @@ export class Run {
   async toEnd(): Promise<RunResult> {
     const { header, script } = this.start;
     const { runId, definition, input, models, sandboxVersion } = header;
-    const checked = script ? { tools: {}, models: [] } : await local.checkHost(header, true);
+    const checked = script ? { tools: {}, models: [] } : await local.checkHost(header);
     const catalogue = "refused" in checked ? { tools: {}, models: [] } : checked;
     const walker = new Walker(
       { runId, models, sandboxVersion, catalogue, script },
-      this.#answers,
       (event) => this.feed.add(event),
+      (address) => this.#answers.isPending(address),
     );
     this.#walker = walker;
 
@@ -238,7 +225,8 @@ export class Run {
     const isWanted = (): boolean =>
       this.#result === undefined || this.closing || this.#isTerminated;
     if (wakeAt === undefined) return condition(isWanted);
-    await sleepUntil(wakeAt, isWanted);
+    while (!isWanted() && Date.now() < wakeAt)
+      await condition(isWanted, Math.min(wakeAt - Date.now(), LONGEST_TIMER_MS));
     if (!isWanted()) this.resume({});
   }
 }
