@@ -5,7 +5,7 @@ import { isObject, type Json } from "../base/json.js";
 import { isMultiple } from "../base/numbers.js";
 import { createAjv } from "../generated/lazy-ajv.cjs";
 import { modernised } from "./dialects.js";
-import { checkInTime, mayRunAway, watchedPattern } from "./slow-checks.js";
+import { checkInTime, checkWatchingPatterns, mayRunAway, watchedPattern } from "./slow-checks.js";
 import { type Violation, violationsOf } from "./violations.js";
 
 export type Validator = (value: Json) => Violation[];
@@ -19,6 +19,10 @@ const OPTIONS: Options = {
   validateSchema: false,
   strict: false,
   logger: false,
+  code: {
+    optimize: false,
+    regExp: Object.assign((pattern: string) => watchedPattern(pattern), { code: "watchedPattern" }),
+  },
 };
 
 /** ajv's own divides in binary, where 19.99 is no multiple of 0.01. */
@@ -34,22 +38,15 @@ const MULTIPLE_OF: FuncKeywordDefinition = {
 
 /** Throws if the schema does not compile. With `defaults`, validating fills them into the value. */
 export function compileValidator(schema: JsonSchema, { defaults = false } = {}): Validator {
-  const patterns: string[] = [];
-  function regExp(pattern: string): ReturnType<typeof watchedPattern> {
-    patterns.push(pattern);
-    return watchedPattern(pattern);
-  }
-  const code = { optimize: false, regExp: Object.assign(regExp, { code: "watchedPattern" }) };
   // An instance keeps all that it ever compiled, so each schema gets its own to be freed with.
-  const ajv = createAjv({ ...OPTIONS, code, useDefaults: defaults });
+  const ajv = createAjv({ ...OPTIONS, useDefaults: defaults });
   ajv.removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   // `$async` would make the validator return a promise, which is truthy for any value.
   const validate = ajv.compile(
     isObject(schema) ? { ...modernised(schema), $async: false } : schema,
   );
-  const check: Validator = (value) => violationsOf(validate, value);
-  if (!mayRunAway(JSON.stringify(schema), patterns)) return check;
-  return (value) => checkInTime(() => check(value));
+  const check = mayRunAway(JSON.stringify(schema)) ? checkInTime : checkWatchingPatterns;
+  return (value) => check(() => violationsOf(validate, value));
 }
 
 const MOST_CACHED = 500;
