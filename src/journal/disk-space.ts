@@ -32,8 +32,20 @@ export function releaseReserve(file: string): void {
  * stay in the log, and could take more than the reserve to move.
  */
 export function checkRoom(file: string, bytes: number): void {
-  if (bytes < SMALL_COMMIT_BYTES) return;
+  if (bytes >= SMALL_COMMIT_BYTES && !hasRoom(file, 2.1 * bytes)) throw diskFull(file);
+}
+
+export function hasRoom(file: string, bytes: number): boolean {
   const { blocks, bfree, bsize } = statfsSync(file);
   // Some file systems report no sizes at all.
-  if (blocks > 0 && bfree * bsize < 2.1 * bytes) throw diskFull(file);
+  return blocks === 0 || bfree * bsize >= bytes;
+}
+
+export function logBytes(file: string): number {
+  return statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** Enough to move the log into the main file, and then for the log's index and the smallest steps. */
+export function roomToDelete(file: string): number {
+  return logBytes(file) + 2 * SMALL_COMMIT_BYTES;
 }

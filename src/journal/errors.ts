@@ -31,7 +31,12 @@ export function diskFull(file: string): DocketError {
 }
 
 export function noRoomToUpgrade(file: string, bytes: number): DocketError {
-  const cause = `the disk is full, and a journal of an older Docket needs room for its upgrade before a run can be deleted. Free ${Math.ceil(bytes / 1e6)} MB on that disk, or move the journal's folder to another`;
+  const cause = `the disk is too full to upgrade this journal of an older Docket. Free ${Math.ceil(bytes / 1e6)} MB on it, such as with "docket prune"`;
+  return cannotUse(file, "store_full", cause);
+}
+
+export function noRoomToDelete(file: string, bytes: number): DocketError {
+  const cause = `the disk is full, and deleting runs safely takes a little room. Free ${Math.ceil(bytes / 1000)} KB on it, and try again`;
   return cannotUse(file, "store_full", cause);
 }
 

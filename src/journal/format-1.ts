@@ -1,11 +1,12 @@
-// A journal of format 1: reading it as it is, and upgrading it. Its batches and pieces hold what
-// those of format 2 do, so only the table of runs is rewritten.
-import { chmodSync, statSync } from "node:fs";
+// A journal of format 1: reading it and deleting runs as it is, and upgrading it. Its batches and
+// pieces hold what those of format 2 do, so only the table of runs is rewritten.
+import { chmodSync } from "node:fs";
 import { quote } from "../base/wording.js";
 import { type Claims, processOf } from "./claims.js";
 import { type Database, texts } from "./database.js";
-import { cannotUse } from "./errors.js";
-import { formatOf, TABLES } from "./format.js";
+import { hasRoom, logBytes } from "./disk-space.js";
+import { cannotUse, noRoomToUpgrade } from "./errors.js";
+import { formatOf, REMOVED, TABLES } from "./format.js";
 
 /** Format 1 kept an ending as plain JSON. An encoded text that starts with the mark has it twice. */
 const ENCODED_ENDING = `
@@ -31,25 +32,59 @@ export function viewFormat1(database: Database): void {
     CREATE TEMP VIEW runs AS ${runsIn("main.runs")};
     CREATE TEMP VIEW questions AS ${QUESTIONS};
     CREATE TEMP VIEW batches AS SELECT *, NULL AS sequence FROM main.batches;
-    CREATE TEMP VIEW removed AS SELECT NULL AS run, NULL AS id WHERE 0;
     CREATE TEMP VIEW mailbox AS SELECT NULL AS key, NULL AS run, NULL AS address, NULL AS body WHERE 0;
     CREATE TEMP VIEW corrections AS SELECT NULL AS key, NULL AS run, NULL AS body WHERE 0;
     CREATE TEMP VIEW files AS SELECT NULL AS hash, NULL AS expires WHERE 0;
     CREATE TEMP VIEW holds AS SELECT NULL AS run, NULL AS hash WHERE 0`);
+  if (!database.value("SELECT 1 FROM sqlite_master WHERE name = 'removed'"))
+    database.exec("CREATE TEMP VIEW removed AS SELECT NULL AS run, NULL AS id WHERE 0");
+}
+
+/**
+ * Deleting runs does without the upgrade, for which a full disk has no room. It adds one table,
+ * which the older release ignores and the upgrade keeps.
+ */
+export function prepareToDelete(database: Database, claims: Claims): void {
+  database.transaction(() => {
+    if (formatOf(database) === 1) checkNoneRuns(database, claims);
+  });
+  // First, as a log that the disk kept out of the main file may need all the room there is.
+  database.emptyLog();
+  database.transaction(() => database.exec(REMOVED));
+  makePrivate(database.file);
+}
+
+/** Stands in for the index on `uses`, which format 1 lacks. For use within a transaction. */
+export class PiecesInUse {
+  #hashes = new Set<string>();
+  #version: number | undefined;
+
+  constructor(private readonly database: Database) {}
+
+  /** Whether a run that is still listed uses the piece. */
+  has(hash: string): boolean {
+    // It changes with each commit of another connection.
+    const version = this.database.value("PRAGMA data_version");
+    if (version !== this.#version) {
+      const sql = `SELECT DISTINCT ${texts("hash")} FROM uses WHERE run NOT IN (SELECT run FROM removed)`;
+      this.#hashes = new Set(this.database.all<{ hash: string }>(sql).map((row) => row.hash));
+      this.#version = version;
+    }
+    return this.#hashes.has(hash);
+  }
 }
 
 /**
  * Enough bytes for `upgradeFormat1` and for deleting runs afterwards. The new table of runs and the
  * index on `uses` go to the log and then to the main file, and the old table is zeroed in the log.
  */
-export function roomToUpgrade(database: Database): number {
+function roomToUpgrade(database: Database): number {
   const { runs, uses } = database.all<{ runs: number; uses: number }>(
     `SELECT (SELECT total(200 + ifnull(octet_length(state), 0) + 2 * ifnull(octet_length(ending), 0))
        FROM main.runs) AS runs, (SELECT total(octet_length(hash) + 16) FROM uses) AS uses`,
   )[0] as { runs: number; uses: number };
-  const log = statSync(`${database.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
   // Pages are seldom full, and the tables that start empty need some too.
-  return 2 * (3 * runs + 2 * uses) + log + 500_000;
+  return 2 * (3 * runs + 2 * uses) + logBytes(database.file) + 500_000;
 }
 
 /**
@@ -60,26 +95,34 @@ export function roomToUpgrade(database: Database): number {
 export function upgradeFormat1(database: Database, claims: Claims): void {
   database.transaction(() => {
     if (formatOf(database) !== 1) return;
-    const [live] = database.all<{ id: string; claim: string }>(
-      `SELECT ${texts("id", "claim")} FROM runs WHERE claim IN (SELECT value FROM json_each(?))`,
-      JSON.stringify(claims.held()),
-    );
-    if (live) {
-      throw cannotUse(
-        database.file,
-        "store_busy",
-        `it needs an upgrade, but an older Docket (process ${processOf(live.claim)}) is running ${quote(live.id)} in it. Let that run end, or stop it`,
-      );
-    }
+    checkNoneRuns(database, claims);
+    // An upgrade that fitted only in the log would stay there, and leave no way to delete runs.
+    const room = roomToUpgrade(database);
+    if (!hasRoom(database.file, room)) throw noRoomToUpgrade(database.file, room);
     database.exec(`
       ALTER TABLE batches ADD COLUMN sequence INTEGER;
       ALTER TABLE runs RENAME TO old_runs;
       ${TABLES}
+      -- No key is given twice: a new run would be purged in the place of a removed one.
+      UPDATE sqlite_sequence SET name = 'runs' WHERE name = 'old_runs';
       INSERT INTO runs ${runsIn("old_runs")};
       INSERT INTO questions ${QUESTIONS};
       DROP TABLE old_runs`);
     makePrivate(database.file);
   });
+}
+
+function checkNoneRuns(database: Database, claims: Claims): void {
+  const [live] = database.all<{ id: string; claim: string }>(
+    `SELECT ${texts("id", "claim")} FROM runs WHERE claim IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(claims.held()),
+  );
+  if (!live) return;
+  throw cannotUse(
+    database.file,
+    "store_busy",
+    `an older Docket (process ${processOf(live.claim)}) is running ${quote(live.id)} in it. Let that run end, or stop it`,
+  );
 }
 
 function makePrivate(file: string): void {

@@ -10,6 +10,13 @@ export const FORMAT = 2;
 /** "DCKT", which tells a journal from any other SQLite file. */
 const APPLICATION = 0x44434b54;
 
+/** Runs that are gone from the list, and whose other rows are still to be deleted. */
+export const REMOVED = `
+  CREATE TABLE IF NOT EXISTS removed (
+    run INTEGER PRIMARY KEY,
+    id TEXT -- null once those rows are gone
+  );`;
+
 /** Columns marked "content" go through the cipher, and those marked "blinded" through its `blind`. */
 export const TABLES = `
   CREATE TABLE IF NOT EXISTS runs (
@@ -87,11 +94,7 @@ export const TABLES = `
   CREATE TABLE IF NOT EXISTS holds (run INTEGER, hash TEXT, PRIMARY KEY (run, hash)) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS holds_by_hash ON holds (hash);
 
-  -- Runs that are gone from the list, and whose other rows are still to be deleted.
-  CREATE TABLE IF NOT EXISTS removed (
-    run INTEGER PRIMARY KEY,
-    id TEXT -- null once those rows are gone
-  );
+  ${REMOVED}
 
   -- One row if the journal is encrypted. The proof tells its key from any other.
   CREATE TABLE IF NOT EXISTS encryption (salt TEXT NOT NULL, proof TEXT NOT NULL);

@@ -5,9 +5,11 @@ import { didYouMean, quote } from "../base/wording.js";
 import { Claims } from "./claims.js";
 import type { Database } from "./database.js";
 import { storeClosed } from "./errors.js";
+import { FORMAT, formatOf } from "./format.js";
 import { Listing, type RunHead, type RunRow } from "./listing.js";
 import type { MailDelivery } from "./mailbox.js";
-import { type Opened, openToRead, openToWrite } from "./open.js";
+import { type Opened, openToDelete, openToRead, openToWrite } from "./open.js";
+import type { Steps } from "./steps.js";
 
 export class JournalFile {
   readonly path: string;
@@ -46,6 +48,18 @@ export class JournalFile {
     if (!this.#opened?.delivery || !this.#opened.isCurrent())
       this.#opened = openToWrite(this.path, this.#key, this.claims);
     return this.#opened.database;
+  }
+
+  /** Lends `work` a connection for deleting runs, which leaves the journal in its format. */
+  *deleting<T>(work: (database: Database) => Steps<T>): Steps<T> {
+    const current = this.reading();
+    if (!current || formatOf(current) === FORMAT) return yield* work(this.writing());
+    const database = openToDelete(this.path, this.claims);
+    try {
+      return yield* work(database);
+    } finally {
+      database.close();
+    }
   }
 
   /** Undefined if there is no journal yet. */

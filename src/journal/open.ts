@@ -3,9 +3,10 @@ import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync }
 import { dirname, join } from "node:path";
 import type { Claims } from "./claims.js";
 import { Database } from "./database.js";
+import { logBytes } from "./disk-space.js";
 import { mayBeFull, readOnly, storeError } from "./errors.js";
 import { cipherOf, createTables, FORMAT, formatOf } from "./format.js";
-import { upgradeFormat1, viewFormat1 } from "./format-1.js";
+import { prepareToDelete, upgradeFormat1, viewFormat1 } from "./format-1.js";
 import { MailDelivery } from "./mailbox.js";
 import { createPrivately } from "./sqlite.js";
 
@@ -75,6 +76,16 @@ export function openToWrite(file: string, key: Uint8Array | undefined, claims: C
   });
 }
 
+/** For a journal of format 1, which stays one. */
+export function openToDelete(file: string, claims: Claims): Database {
+  if (!canWrite(file) || !canWrite(dirname(file))) throw readOnly(file);
+  return setUp(new Database(file), (database) => {
+    database.exec(SETTINGS);
+    prepareToDelete(database, claims);
+    return database;
+  });
+}
+
 /** Undefined if there is no journal yet. */
 export function openToRead(file: string, key: Uint8Array | undefined): Opened | undefined {
   try {
@@ -93,13 +104,9 @@ export function openToRead(file: string, key: Uint8Array | undefined): Opened | 
       prepareToRead(database, key, whileSameFile(file)),
     );
   } catch (error) {
-    if (mayBeFull(error) && !hasFrames(file)) return openSnapshot(file, key);
+    if (mayBeFull(error) && logBytes(file) === 0) return openSnapshot(file, key);
     throw error;
   }
-}
-
-function hasFrames(file: string): boolean {
-  return Boolean(statSync(`${file}-wal`, { throwIfNoEntry: false })?.size);
 }
 
 /** For a journal that no process has open. It takes no locks, so it holds until the files change. */
@@ -109,7 +116,7 @@ function openSnapshot(file: string, key: Uint8Array | undefined): Opened | undef
   const opened = stamp();
   // An immutable file's log is ignored. A connection that is alone can index the log in memory.
   const noLocks = process.platform === "win32" ? "win32-none" : "unix-none";
-  const options = hasFrames(file) ? `mode=ro&vfs=${noLocks}` : "mode=ro&immutable=1";
+  const options = logBytes(file) > 0 ? `mode=ro&vfs=${noLocks}` : "mode=ro&immutable=1";
   return setUp(new Database(file, options), (database) => {
     database.exec("PRAGMA locking_mode = EXCLUSIVE");
     return prepareToRead(database, key, () => stamp() === opened);
@@ -121,6 +128,7 @@ function prepareToRead(
   key: Uint8Array | undefined,
   isUnchanged: () => boolean,
 ): Opened | undefined {
+  const schema = database.value("PRAGMA schema_version");
   const format = formatOf(database);
   if (format === 0) {
     database.close();
@@ -129,6 +137,6 @@ function prepareToRead(
   database.cipher = cipherOf(database, format, key);
   if (format === 1) viewFormat1(database);
   const isCurrent = (): boolean =>
-    isUnchanged() && (format === FORMAT || database.value("PRAGMA user_version") === format);
+    isUnchanged() && (format === FORMAT || database.value("PRAGMA schema_version") === schema);
   return { database, isCurrent };
 }

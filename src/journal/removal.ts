@@ -2,8 +2,10 @@
 // room for only one. A run leaves the list at once, and its rows follow: whatever a kill leaves of
 // them goes with the next removal.
 import { type Database, texts } from "./database.js";
+import { hasRoom } from "./disk-space.js";
 import { BUSY_MS, lockedTooLong, mayBeFull } from "./errors.js";
 import { Files } from "./files.js";
+import { PiecesInUse } from "./format-1.js";
 import { scrubPages } from "./scrub.js";
 import type { Steps } from "./steps.js";
 
@@ -12,6 +14,8 @@ const LARGEST_STEP = 64;
 const BYTES_PER_SIZE = 16_384;
 const PAGES_PER_SIZE = 8;
 const RETRY_MS = 20;
+/** With less room than this, the log is emptied before each step. */
+const TIGHT_BYTES = 4_000_000;
 
 export function needsPurge(database: Database): boolean {
   const sql = "SELECT 1 FROM removed UNION ALL SELECT 1 FROM files WHERE expires < ? LIMIT 1";
@@ -25,10 +29,12 @@ export function unlistedIds(database: Database): string[] {
 
 export class Removal {
   readonly #files: Files;
+  readonly #piecesInUse: PiecesInUse;
   #size = LARGEST_STEP;
 
   constructor(private readonly database: Database) {
     this.#files = new Files(database);
+    this.#piecesInUse = new PiecesInUse(database);
   }
 
   /**
@@ -50,7 +56,7 @@ export class Removal {
   /** Leaves nothing of the unlisted runs in any file. */
   *purge(): Steps {
     const { database } = this;
-    while (yield* this.#step((size) => this.#files.expire(size)));
+    while (yield* this.#step((size) => !this.#isFormat1() && this.#files.expire(size)));
     if (database.value("SELECT count(*) FROM removed") === 0) return;
     // The list of removed runs stays until the end, so that a kill cannot skip the scrubbing.
     const runs = database.all<{ run: number }>("SELECT run FROM removed ORDER BY run");
@@ -102,12 +108,8 @@ export class Removal {
     const { database } = this;
     const limit = Math.ceil(size / 8);
     const bytes = size * BYTES_PER_SIZE;
-    database.run("DELETE FROM mailbox WHERE run = ?", run);
-    for (const table of ["questions", "corrections"]) {
-      const sql = `DELETE FROM ${table} WHERE key IN (SELECT key FROM ${table} WHERE run = ? LIMIT ?)`;
-      if (database.run(sql, run, limit) === limit) return true;
-    }
-    if (this.#files.release(run, limit) === limit) return true;
+    const isFormat1 = this.#isFormat1();
+    if (!isFormat1 && this.#deleteExtras(run, limit)) return true;
 
     const batches = database.all<{ number: number; bytes: number }>(
       "SELECT number, octet_length(body) AS bytes FROM batches WHERE run = ? ORDER BY number DESC LIMIT ?",
@@ -127,12 +129,28 @@ export class Removal {
     );
     for (const { hash } of within(uses, bytes)) {
       database.run("DELETE FROM uses WHERE run = ? AND hash = ?", run, hash);
-      database.run(
-        "DELETE FROM pieces WHERE hash = ?1 AND NOT EXISTS (SELECT 1 FROM uses WHERE hash = ?1)",
-        hash,
-      );
+      const isUsed = isFormat1
+        ? this.#piecesInUse.has(hash)
+        : database.value("SELECT 1 FROM uses WHERE hash = ? LIMIT 1", hash);
+      if (!isUsed) database.run("DELETE FROM pieces WHERE hash = ?", hash);
     }
     return uses.length > 0;
+  }
+
+  /** What format 1 has no tables for. Gives whether the run may have more. */
+  #deleteExtras(run: number, limit: number): boolean {
+    const { database } = this;
+    database.run("DELETE FROM mailbox WHERE run = ?", run);
+    for (const table of ["questions", "corrections"]) {
+      const sql = `DELETE FROM ${table} WHERE key IN (SELECT key FROM ${table} WHERE run = ? LIMIT ?)`;
+      if (database.run(sql, run, limit) === limit) return true;
+    }
+    return this.#files.release(run, limit) === limit;
+  }
+
+  /** Asked within each transaction, as another process may upgrade the journal between two. */
+  #isFormat1(): boolean {
+    return this.database.value("PRAGMA user_version") === 1;
   }
 
   /** Fills free pages with those at the end of the file. It slows down as the free ones pile up. */
@@ -158,6 +176,7 @@ export class Removal {
     for (;;) {
       const started = performance.now();
       try {
+        if (!hasRoom(this.database.file, TIGHT_BYTES)) this.database.emptyLog();
         const result = this.#transaction(work);
         // Those who wait for the lock only poll, so it must be free for a good share of the time.
         yield performance.now() - started;

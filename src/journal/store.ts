@@ -13,11 +13,9 @@ import {
   writeCorrection,
 } from "./corrections.js";
 import type { Database } from "./database.js";
-import { keepReserve, releaseReserve } from "./disk-space.js";
-import { mayBeFull, noRoomToUpgrade } from "./errors.js";
+import { hasRoom, keepReserve, releaseReserve, roomToDelete } from "./disk-space.js";
+import { mayBeFull, noRoomToDelete } from "./errors.js";
 import { Files, unknownFile } from "./files.js";
-import { FORMAT, formatOf } from "./format.js";
-import { roomToUpgrade } from "./format-1.js";
 import { JournalFile } from "./journal-file.js";
 import type {
   DueQuery,
@@ -279,12 +277,13 @@ export class Journal {
         yield 0;
     }
     if (owners.size === 0) return [];
-    return yield* this.#removal().unlist([...owners.keys()], (runId) => {
+    const keyOf = (runId: string): number | undefined => {
       const row = this.#file.listing()?.row(runId);
       if (!row || row.owner !== owners.get(runId)) return undefined;
       this.#file.claims.discard(row.owner);
       return row.key;
-    });
+    };
+    return yield* this.#removing((removal) => removal.unlist([...owners.keys()], keyOf));
   }
 
   /** The ids of the runs that have left the list, and are still to be purged. */
@@ -297,7 +296,7 @@ export class Journal {
   *purge(): Steps {
     const database = this.#file.reading();
     if (!database || !needsPurge(database)) return;
-    yield* this.#removal().purge();
+    yield* this.#removing((removal) => removal.purge());
     keepReserve(this.#file.path);
   }
 
@@ -306,15 +305,14 @@ export class Journal {
     this.#file.close();
   }
 
-  #removal(): Removal {
-    releaseReserve(this.#file.path);
-    const current = this.#file.reading();
-    const needsUpgrade = current && formatOf(current) < FORMAT;
+  *#removing<T>(work: (removal: Removal) => Steps<T>): Steps<T> {
+    const { path } = this.#file;
+    releaseReserve(path);
     try {
-      return new Removal(this.#file.writing());
+      return yield* this.#file.deleting((database) => work(new Removal(database)));
     } catch (error) {
-      if (!needsUpgrade || !mayBeFull(error)) throw error;
-      throw noRoomToUpgrade(this.#file.path, roomToUpgrade(current));
+      const room = roomToDelete(path);
+      throw mayBeFull(error) && !hasRoom(path, room) ? noRoomToDelete(path, room) : error;
     }
   }
 }

@@ -1,6 +1,7 @@
 // Which runs a prune takes, and deleting them with their workspaces.
 import { rm } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { DocketError } from "../base/errors.js";
 import type { RunSummary } from "../journal/listing.js";
 import { finish } from "../journal/steps.js";
 import type { Journal } from "../journal/store.js";
@@ -17,6 +18,9 @@ export interface PruneRules {
 }
 
 const PAGE = 100;
+
+const hasEnded = (status: RunSummary["status"]): boolean =>
+  isFinished(status) || status === "terminated";
 
 /** Newest first, giving way to live runs between pages. */
 async function* everyRun(journal: Journal): AsyncGenerator<RunSummary> {
@@ -41,7 +45,7 @@ export async function selectRuns(
   for await (const { runId, status, updatedAt } of everyRun(journal)) {
     const header = () => journal.reader(runId).header();
     const isOld = seen++ >= keep && updatedAt <= before;
-    const isEnded = isFinished(status) || status === "terminated";
+    const isEnded = hasEnded(status);
     // Later evaluations are compared with an earlier one.
     const isOver = (): boolean =>
       all ? status !== "running" : isEnded && !header().settings?.evaluation;
@@ -52,14 +56,30 @@ export async function selectRuns(
   return selected.filter((runId) => !reused.has(runId));
 }
 
+const deleteWorkspace = (journal: Journal, runId: string): Promise<void> =>
+  rm(workspaceIn(journal.directory, runId), { recursive: true, force: true });
+
+/** A disk that is too full even for this may get room from workspaces that no run can use again. */
+async function unlist(journal: Journal, runIds: readonly string[]): Promise<string[]> {
+  try {
+    return await finish(journal.unlist(runIds));
+  } catch (error) {
+    if (!(error instanceof DocketError && error.code === "store_full")) throw error;
+    const left = runIds.filter((runId) => journal.has(runId));
+    for (const runId of left) {
+      if (hasEnded(journal.standing(runId).status)) await deleteWorkspace(journal, runId);
+    }
+    await finish(journal.unlist(left));
+    return runIds.filter((runId) => !journal.has(runId));
+  }
+}
+
 /** Gives the ids of those that it deleted. Live runs go on meanwhile, in this process too. */
 export async function deleteRuns(journal: Journal, runIds: readonly string[]): Promise<string[]> {
-  const deleteWorkspace = (runId: string): Promise<void> =>
-    rm(workspaceIn(journal.directory, runId), { recursive: true, force: true });
-  const deleted = await finish(journal.unlist(runIds));
+  const deleted = await unlist(journal, runIds);
   // With those that a killed prune left, before the purge forgets their ids. A new run may have one.
   for (const runId of new Set([...deleted, ...journal.unlisted()])) {
-    if (!journal.has(runId)) await deleteWorkspace(runId);
+    if (!journal.has(runId)) await deleteWorkspace(journal, runId);
   }
   await finish(journal.purge());
   return deleted;

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { mapNode } from "../runtime/journaled.js";
 import { folder, MAIN } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
+import { format1With } from "./stored.js";
 
 const UNSHARE = ["--map-root-user", "--mount", "sh", "-c"];
 const MOUNT = "mount -t tmpfs -o size=12m tmpfs";
@@ -68,12 +69,21 @@ describe.runIf(canMount)("on a small disk", () => {
     },
   );
 
-  test("prune says that a journal of format 1 needs room, and works once it has a little", () => {
+  test("prune needs only a little room in a large journal of format 1, and says how much", () => {
     const { lines, stderr } = onDisk(`
-      mkdir disk/home; cp "$FORMAT_1" disk/home; fill
-      docket prune; list; truncate -s -300K disk/filler; docket prune; list`);
-    expect(lines, stderr).toEqual(["waiting:waiting done:complete", "done", "waiting:waiting", ""]);
-    expect(stderr).toMatch(/needs room for its upgrade.* Free 1 MB/);
+      cp -r "${format1With(2000)}" disk/home; fill
+      docket prune; truncate -s -132K disk/filler
+      run new 1 2; docket prune | wc -l; run new 1 2; list; has_free_mb 4`);
+    expect(lines, stderr).toEqual(["2001", "new:complete waiting:waiting", "freed", ""]);
+    expect(stderr).toMatch(/Free 132 KB.*too full to upgrade.*"docket prune"/s);
+  });
+
+  test("with no room at all, prune takes that of the workspaces of the runs that have ended", () => {
+    const { lines, stderr } = onDisk(`
+      mkdir -p disk/home/workspaces/done disk/home/workspaces/waiting; cp "$FORMAT_1" disk/home
+      for id in done waiting; do head -c 200K /dev/zero >disk/home/workspaces/$id/notes; done; fill
+      docket prune waiting; ls disk/home/workspaces/waiting; docket prune; list`);
+    expect(lines, stderr).toEqual(["notes", "done", "waiting:waiting", ""]);
   });
 
   test.each([

@@ -5,8 +5,9 @@ import { join } from "node:path";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { openStore, resume } from "../../src/index.js";
+import { deleteRuns } from "../../src/runs/prune.js";
 import { folder } from "../support/cli.js";
-import { code, header, KEY, open, write } from "./stored.js";
+import { code, format1With, header, KEY, open, textIn, write } from "./stored.js";
 
 function openCopy(name) {
   const directory = folder();
@@ -98,8 +99,58 @@ test("the upgrade waits for an older release's live run, and then shuts that rel
 
   expect(store.summary("waiting").status).toBe("running");
   expect(() => store.create(header("new"))).toThrow(/older Docket \(process 4242\).*"waiting"/);
+  expect(() => store.remove("done")).toThrow(code("store_busy"));
   expect(formatOf(store)).toBe(1);
   lock.exec("ROLLBACK");
   await write(store, "new");
   expect(() => start.run(["late"])).toThrow(/claim/);
+});
+
+test.each([
+  ["goes on", (_, steps) => [...steps]],
+  ["is cut off, and another finishes", (other) => deleteRuns(other, [])],
+  [
+    "goes on after another process's upgrade",
+    async (other, steps) => [await write(other, "new"), ...steps],
+  ],
+])("runs are deleted in format 1 if, after any step, the purge %s", async (name, finish) => {
+  for (let count = 0, isLast = false; !isLast; count++) {
+    const store = open(format1With(3));
+    const kept = store.read("waiting");
+    [...store.unlist(["done", "101", "103"])];
+    const steps = store.purge();
+    for (let step = 0; step < count; step++) isLast = steps.next().done;
+    await finish(open(store.directory), steps);
+    steps.return();
+    expect(formatOf(store)).toBe(name.includes("upgrade") ? 2 : 1);
+    expect(new Set(textIn(store.directory).match(/text-of-\d+/g))).toEqual(
+      new Set(["text-of-102"]),
+    );
+    expect(store.read("waiting")).toEqual(kept);
+  }
+});
+
+test("a run that starts after a prune of format 1 was cut off is not taken for a deleted one", async () => {
+  const store = open(format1With(2));
+  [...store.unlist(["102"])];
+  // Its rows are gone, and its key is still on the list of removed runs.
+  const steps = store.purge();
+  while (store.unlisted().length > 0) steps.next();
+  steps.return();
+  await write(store, "new");
+  const written = store.read("new");
+  await deleteRuns(store, []);
+  expect(store.read("new")).toEqual(written);
+});
+
+test("a piece stays that the older release begins to use while runs are being deleted", () => {
+  const store = open(format1With(100));
+  [...store.unlist(Array.from({ length: 100 }, (_, at) => String(101 + at)))];
+  const steps = store.purge();
+  const older = connectTo(store);
+  const pieces = () => older.prepare("SELECT hash FROM pieces WHERE body LIKE 'text-of-%'").all();
+  while (pieces().length === 100) steps.next();
+  older.exec("INSERT INTO uses SELECT key, '101' FROM runs WHERE id = 'waiting'");
+  [...steps];
+  expect(pieces()).toEqual([{ hash: "101" }]);
 });

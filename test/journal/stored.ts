@@ -1,6 +1,7 @@
 // Stores and runs for the journal's own tests, written without running a workflow.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import Database from "libsql";
 import { expect, onTestFinished } from "vitest";
 import { openStore } from "../../src/journal/store.js";
 import { noUsage } from "../../src/protocol/usage.js";
@@ -53,3 +54,22 @@ export const textIn = (directory) =>
   filesIn(directory)
     .map((path) => path + readFileSync(path, "latin1"))
     .join();
+
+/** The fixture of format 1, with copies of its run "done" that each have a state and a piece of their own. */
+export function format1With(copies) {
+  const directory = folder();
+  cpSync(new URL("fixtures/format-1", import.meta.url), directory, { recursive: true });
+  const database = new Database(join(directory, "journal.db"));
+  database.exec(`
+    CREATE TEMP TABLE copies AS
+      WITH RECURSIVE numbers (n) AS (SELECT 101 UNION SELECT n + 1 FROM numbers LIMIT ${copies})
+      SELECT n, printf('text-of-%d.%1000s', n, '') AS text, runs.* FROM numbers, runs WHERE id = 'done';
+    INSERT INTO runs SELECT n, n, workflow, file, started, claim, ending, json_quote(text) FROM copies;
+    INSERT INTO batches SELECT n, number, time, usage, checksum, body
+      FROM copies JOIN batches ON run = key AND number = 0;
+    INSERT INTO uses SELECT n, hash FROM copies JOIN uses ON run = key UNION SELECT n, n FROM copies;
+    INSERT INTO pieces SELECT n, text FROM copies;
+    PRAGMA wal_checkpoint(TRUNCATE)`);
+  database.close();
+  return directory;
+}
