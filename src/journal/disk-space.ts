@@ -36,9 +36,11 @@ export function checkRoom(file: string, bytes: number): void {
 }
 
 export function hasRoom(file: string, bytes: number): boolean {
-  const { blocks, bfree, bsize } = statfsSync(file);
+  const { blocks, bfree, bavail, bsize } = statfsSync(file);
+  // ext4 keeps 5% for root, so for anybody else a full disk still has free blocks.
+  const free = process.geteuid?.() === 0 ? bfree : bavail;
   // Some file systems report no sizes at all.
-  return blocks === 0 || bfree * bsize >= bytes;
+  return blocks === 0 || free * bsize >= bytes;
 }
 
 export function logBytes(file: string): number {
