@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askNode } from "../runtime/journaled.js";
@@ -6,7 +6,7 @@ import { docket, folder } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 
 const HOST = `
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { CallError } from "${new URL("../../dist/index.js", import.meta.url)}";
 
 export default {
@@ -22,6 +22,12 @@ export default {
     place: { run: () => ({ folder: process.cwd(), key: process.env.KEY, other: process.env.OTHER ?? null }) },
     refuse: { run() { throw new CallError("no_stock", "Sold out."); } },
     map: { run: () => new Map() },
+    charge: {
+      run(_, { addUsage }) {
+        addUsage({ cost: 1 });
+        writeFileSync("charged", "");
+      },
+    },
     crash: { run: () => process.exit(1) },
   },
 };`;
@@ -63,4 +69,10 @@ test("a side effect is asked about if its module's process dies, and fails if it
   const [crashed, unfit] = await Promise.all([[tool("crash")], [tool("map")]].map(resumeElsewhere));
   expect(crashed.result).toMatchObject({ status: "waiting", questions: [{ tool: "crash" }] });
   expect(unfit.result.error.code).toBe("invalid_reply");
+});
+
+test("malformed usage stops a tool before its side effect, as in the command's own process", async () => {
+  const { home, result } = await resumeElsewhere([tool("charge")]);
+  expect(result.error.message).toContain("addUsage takes");
+  expect(existsSync(join(home, "shop/charged"))).toBe(false);
 });

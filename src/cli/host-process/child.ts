@@ -1,6 +1,7 @@
 // The program of a host module's own process.
 import { mapValues } from "../../base/json.js";
 import type { Host } from "../../protocol/host.js";
+import { ToolUsage } from "../../runtime/tool-usage.js";
 import { importHost } from "../import-host.js";
 import { Channel, type Envelope } from "./channel.js";
 import type { ChildMethods, HostCall, HostOutline, ParentMethods } from "./methods.js";
@@ -50,6 +51,8 @@ async function call(given: HostCall): Promise<unknown> {
     context[name] = (...args: unknown[]) => {
       const send = () => channel.call("callback", { id, name, args });
       if (name === "readFile") return send();
+      // Bad usage must throw here, before the tool goes on to its side effect.
+      if (name === "addUsage") new ToolUsage().add(args[0]);
       reported = reported.then(send);
       reported.catch(() => {});
       return undefined;
