@@ -104,6 +104,15 @@ describe("a response of 200", () => {
     },
   );
 
+  it.each([
+    [`The key ${KEY} is, and is, and`, "The key ${OPENAI_API_KEY} is, and is, and"],
+    [`The key: ${KEY.slice(0, -2)}`, "The key: "],
+    ["<think>Hmm", undefined],
+  ])("that was cut off is kept for a person to read, without keys (%#)", async (text, kept) => {
+    const failure = await failureOf("openai/m", completion(text, { finish_reason: "length" }));
+    expect([failure.code, failure.rejected]).toEqual(["truncated", kept]);
+  });
+
   it.each(["openai/m", "vllm/m"])("from %s with no choices is an empty reply", async (model) => {
     expect((await failureOf(model, { choices: [] })).code).toBe("empty_reply");
   });

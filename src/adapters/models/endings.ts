@@ -2,7 +2,8 @@
 import type { APICallError } from "ai";
 import { messageOf } from "../../base/errors.js";
 import { type Json, member, valueAt } from "../../base/json.js";
-import { CallError } from "../../protocol/call-error.js";
+import { streamRedactor } from "../../base/secrets.js";
+import { CallError, type CallErrorOptions } from "../../protocol/call-error.js";
 import type { TokenUsage } from "../../protocol/usage.js";
 import type { Chat, ChatResponse, Generated } from "./chat.js";
 import { excerpt, httpFailure, OVERFLOW_ADVICE } from "./failures.js";
@@ -65,27 +66,32 @@ export function failureOf(error: unknown, chat: Chat): CallError {
 export function checkEnding(chat: Chat, { finishReason }: Generated, response: ChatResponse): void {
   const { name, maxOutputTokens } = chat;
   const { text, content, body, details } = response;
-  const final = { retryable: false, usage: details.usage };
+  const final = (): CallErrorOptions => ({
+    retryable: false,
+    usage: details.usage,
+    // Like a stream that broke off, the text may end in half of a key.
+    rejected: streamRedactor(chat.secrets).push(text) || undefined,
+  });
   // Models of the AI SDK's previous version give the reason, and their counts, as plain values.
   const reason = finishReason.unified ?? finishReason;
   if (finishReason.raw === "model_context_window_exceeded") {
     const message = `${name} ran out of context in the middle of its reply. ${OVERFLOW_ADVICE}`;
-    throw new CallError("context_overflow", message, final);
+    throw new CallError("context_overflow", message, final());
   }
   if (reason === "length") {
     const advice = maxOutputTokens
       ? `Raise the provider's maxOutputTokens, which is ${maxOutputTokens}.`
       : "Set a higher maxOutputTokens for the provider, or give its server a larger context.";
     const message = `The reply of ${name} was cut off at the token limit. ${advice}`;
-    throw new CallError("truncated", message, final);
+    throw new CallError("truncated", message, final());
   }
   if (reason === "content-filter" || valueAt(body, ["choices", 0, "message", "refusal"])) {
     const why = text.trim() ? `: ${excerpt(text, chat)}` : ".";
-    throw new CallError("refused", `${name} refused to answer${why}`, final);
+    throw new CallError("refused", `${name} refused to answer${why}`, final());
   }
   if (reason === "error" || finishReason.raw === "error") {
     const message = `The server of ${name} failed in the middle of its reply.`;
-    throw new CallError("provider_unavailable", message, { ...final, retryable: true });
+    throw new CallError("provider_unavailable", message, { ...final(), retryable: true });
   }
   if (!text.trim() && !content.some((part) => part.type === "tool-call")) {
     throw emptyReply(chat, details.usage);
