@@ -175,6 +175,16 @@ describe("Vertex", () => {
     expect(await agent()).toMatchObject({ value: "Hi.", usage: { costUsd: expect.any(Number) } });
     expect(requests).toMatchObject([{ path: expect.stringContaining(model), headers }]);
   });
+
+  it("signs in to the project of its config, although an API key is set", async () => {
+    const config = { providers: { vertex: { project: "p", region: "europe-west4" } } };
+    const variables = (url) => ({ ...account(url), GOOGLE_VERTEX_API_KEY: "another-key-123" });
+    const reply = gemini({ text: "Hi." });
+    const { agent, requests } = await hostOn("vertex/gemini-2.5-pro", [reply], config, variables);
+    await agent();
+    expect(requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+    expect(requests[0].headers).not.toHaveProperty("x-goog-api-key");
+  });
 });
 
 describe("Bedrock", () => {
@@ -249,6 +259,7 @@ describe("Bedrock", () => {
 it.each([
   ["azure/m", { AZURE_API_KEY: KEY }, /AZURE_RESOURCE_NAME/],
   ["azure/m", { AZURE_RESOURCE_NAME: "r" }, /AZURE_API_KEY/],
+  ["azure/m", { AZURE_RESOURCE_NAME: "https://r.openai.azure.com" }, /only the resource's name/],
   ["bedrock/m", {}, /AWS_REGION/],
   ["bedrock/m", { AWS_REGION: "eu-west-1" }, /AWS_ACCESS_KEY_ID/],
   ["vertex/m", {}, /GOOGLE_VERTEX_PROJECT/],

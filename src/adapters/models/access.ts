@@ -90,6 +90,10 @@ function addressOf(target: Target): string {
   const resource =
     variable(env, "AZURE_RESOURCE_NAME") ??
     lacks(target, "invalid_config", "an address", "AZURE_RESOURCE_NAME, or the provider's baseUrl");
+  if (!/^[\w-]+$/.test(resource)) {
+    const message = `AZURE_RESOURCE_NAME must be only the resource's name, as in https://<name>.openai.azure.com. For a whole address, set AZURE_BASE_URL.`;
+    throw new DocketError("invalid_config", message);
+  }
   return normalUrl(`https://${resource}.openai.azure.com`, target);
 }
 
@@ -139,6 +143,8 @@ const ACCOUNTS: Partial<Record<ProviderType, typeof awsAccount>> = {
 
 function keyVariableOf({ type, provider, builtIn }: Target): string | undefined {
   if (provider.apiKeyEnv) return provider.apiKeyEnv;
+  // With a key, Vertex would ignore the project that is to pay and the region that data must stay in.
+  if (type === "vertex" && (provider.project || provider.region)) return undefined;
   if (type === "bedrock") return "AWS_BEARER_TOKEN_BEDROCK";
   return builtIn && `${builtIn.prefix}_API_KEY`;
 }
