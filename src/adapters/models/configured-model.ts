@@ -5,6 +5,7 @@ import { CallError } from "../../protocol/call-error.js";
 import type { AgentReply, AgentRequest, JudgeReply, JudgeRequest } from "../../protocol/host.js";
 import type { Chat } from "./chat.js";
 import type { Candidate } from "./fallback.js";
+import { withToolsCheck } from "./llama-server.js";
 import { withoutTruncation } from "./ollama.js";
 import type { Endpoint } from "./providers.js";
 import type { RateLimit } from "./rate-limit.js";
@@ -100,8 +101,8 @@ export class ConfiguredModel implements Candidate {
       return base(input, init);
     };
     const { isOllama, type } = this.endpoint;
-    const fetch =
-      isOllama && type === "openai-compatible" ? withoutTruncation(noted, this.endpoint) : noted;
+    const guard = isOllama && type === "openai-compatible" ? withoutTruncation : withToolsCheck;
+    const fetch = guard(noted, this.endpoint);
     this.#fetches.set(isPatient, fetch);
     return fetch;
   }
