@@ -2,8 +2,8 @@
 //   BANKING77=path/to/banking_data node bench/banking77.mjs [--intents 77] [--rows 231]
 //     [--fixed N | --nearest N] [--split test] [--judge PROVIDER/MODEL] [--keep FOLDER]
 //     [--docket PATH/main.js]
-// With no --judge it serves SmolLM2-360M-Instruct with Ollama. Examples come from train.csv: the same
-// N for every row, or the N nearest. Choose between prompts on `--split train`, and report on `test`.
+// With no --judge it serves SmolLM2-135M-Instruct with Ollama. Examples come from train.csv: the same
+// N of each intent for every row, or the N nearest. Report on `--split test` only.
 // With --keep, the same command goes on from where it stopped. --docket measures another build.
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -13,7 +13,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { parse } from "csv-parse/sync";
 import { readDataFile } from "../examples/banking77/data.mjs";
-import { download, MODEL, startOllama } from "../test/models/trained-model.mjs";
+import { FASTEST, MODEL, startOllama } from "../test/models/trained-model.mjs";
 
 const { values: flags } = parseArgs({
   options: {
@@ -48,7 +48,9 @@ function casesOf(split) {
 
 const perIntent = Math.ceil(Number(flags.rows) / intents.length);
 const cases = casesOf(flags.split).flatMap((ofIntent) => spread(ofIntent, perIntent));
-const examples = spread(casesOf("train").flat(), Number(flags.fixed ?? Number.POSITIVE_INFINITY));
+const examples = casesOf("train").flatMap((ofIntent) =>
+  flags.fixed ? spread(ofIntent, Number(flags.fixed)) : ofIntent,
+);
 
 const intent = {
   type: "string",
@@ -108,9 +110,7 @@ function figuresOf({ cases, errors, errored, questions, usage }) {
 
 async function startJudge() {
   if (flags.judge) return { judge: flags.judge };
-  const refusal = await download();
-  if (refusal) throw new Error(`The model cannot be downloaded.\n${refusal}`);
-  const { url, stop } = await startOllama();
+  const { url, stop } = await startOllama(FASTEST);
   return { judge: `ollama/${MODEL}`, env: { OLLAMA_BASE_URL: url }, stop };
 }
 

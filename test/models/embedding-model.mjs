@@ -1,30 +1,16 @@
 // A real embedding model on a real server, for tests and measurements.
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { serveWithOllama } from "../support/local-servers.mjs";
+import { CACHE, download, filesOf } from "./download.mjs";
 
-const REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2";
-const FILES = [
-  "1_Pooling/config.json",
-  "config.json",
-  "model.safetensors",
-  "modules.json",
-  "special_tokens_map.json",
-  "tokenizer.json",
-  "tokenizer_config.json",
-];
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "docket-ci/models");
+export const EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2";
 
 /** Ollama with all-MiniLM-L6-v2 in it, and the config that makes it `local/minilm`. */
 export async function startEmbeddings() {
-  const [weights, folder] = [REPOSITORY, "ollama-embeddings"].map((name) => join(CACHE, name));
-  await promisify(execFile)("hf", ["download", REPOSITORY, ...FILES, "--local-dir", weights], {
-    env: { ...process.env, HF_HUB_DISABLE_TELEMETRY: "1", HF_HUB_DISABLE_UPDATE_CHECK: "1" },
-  });
+  const weights = await download(EMBEDDING_MODEL);
+  const folder = join(CACHE, "converted", EMBEDDING_MODEL);
   mkdirSync(folder, { recursive: true });
   const server = await serveWithOllama(folder);
   async function post(path, body) {
@@ -37,7 +23,7 @@ export async function startEmbeddings() {
 
   // Through the API, as `ollama create` would mix up the two files that are named config.json.
   const files = {};
-  for (const name of FILES) {
+  for (const name of filesOf(EMBEDDING_MODEL)) {
     const bytes = readFileSync(join(weights, name));
     files[name] = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
     await post(`blobs/${files[name]}`, bytes);

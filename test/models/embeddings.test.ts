@@ -2,9 +2,12 @@
 import { expect, onTestFinished, test } from "vitest";
 import { TRIAGE, tickets } from "../learning/tickets.js";
 import { docket, folder } from "../support/cli.js";
-import { startEmbeddings } from "./embedding-model.mjs";
+import { EMBEDDING_MODEL, startEmbeddings } from "./embedding-model.mjs";
+import { isUnavailable } from "./project.js";
 
-test("it learns with embeddings, and a run counts the tokens of each request", async () => {
+const isSkipped = await isUnavailable(EMBEDDING_MODEL);
+
+test.skipIf(isSkipped)("it learns with embeddings, and a run counts their tokens", async () => {
   const server = await startEmbeddings();
   onTestFinished(() => server.stop());
   const traffic = tickets(20, { seed: 2 });
