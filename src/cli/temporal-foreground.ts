@@ -6,11 +6,12 @@ import type { Workflow } from "../language/workflow.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { Decisions } from "../runtime/questions.js";
-import { type ResumeOptions, resume, runWith, type StartOptions } from "../temporal/client.js";
+import type { ResumeOptions, StartOptions } from "../temporal/client.js";
 import { withClient } from "../temporal/connection.js";
 import type { FollowOptions } from "../temporal/follow.js";
-import { findRun } from "../temporal/history.js";
+import { describeRun, findRun } from "../temporal/history.js";
 import { DEFAULT_TASK_QUEUE } from "../temporal/protocol.js";
+import { TemporalRuns } from "../temporal/runs.js";
 import { type RunFlags, runInForeground } from "./foreground.js";
 import { nextSteps, shellWord } from "./next-steps.js";
 import { EXIT, inform, reportError } from "./output.js";
@@ -27,15 +28,14 @@ function onNoWorker(taskQueue: string): void {
 
 function followInForeground(
   flags: RunFlags & TemporalFlags,
-  begin: (options: Options) => Promise<RunResult>,
+  begin: (runs: TemporalRuns, options: Options) => Promise<RunResult>,
   workflow?: Workflow,
 ): Promise<void> {
   return withClient(undefined, async (client) => {
+    const runs = new TemporalRuns(client, { client, files: flags.files });
     let calls: RunEvent[] = [];
     const following = (options: Options): Options => ({
       ...options,
-      client,
-      files: flags.files,
       onNoWorker,
       watch(event) {
         if (event.type === "run.start") calls = [];
@@ -46,11 +46,11 @@ function followInForeground(
     try {
       const result = await runInForeground(
         flags,
-        (options) => begin(following(options)),
-        (runId, options) => resume(runId, following(options)),
+        (options) => begin(runs, following(options)),
+        (runId, options) => runs.resumeAttached(runId, following(options)),
         workflow?.definition,
       );
-      const { status } = await findRun(client, result.runId);
+      const { status } = await describeRun(client, result.runId);
       if (status.name === "RUNNING")
         for (const line of nextSteps(result, calls, ["--temporal"])) inform(line);
     } catch (error) {
@@ -69,8 +69,8 @@ export function runOnTemporal(
 ): Promise<void> {
   return followInForeground(
     flags,
-    (options) =>
-      runWith(workflow, input, {
+    (runs, options) =>
+      runs.runAttached(workflow, input, {
         ...start,
         ...options,
         budget: { ...start.budget, ...options.budget },
@@ -84,5 +84,8 @@ export function resumeOnTemporal(
   decisions: Decisions,
   flags: RunFlags,
 ): Promise<void> {
-  return followInForeground(flags, (options) => resume(name, { ...decisions, ...options }));
+  return followInForeground(flags, async (runs, options) => {
+    const { workflowId } = await findRun(runs.client, name);
+    return runs.resumeAttached(workflowId, { ...decisions, ...options });
+  });
 }

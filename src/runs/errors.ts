@@ -39,6 +39,12 @@ export function runFinished(runId: string, status: string): DocketError {
   return new DocketError("run_finished", `The run ${quote(runId)} is already ${status}.`);
 }
 
+export function checkMaxLiveRuns(limit: number | undefined): void {
+  if (limit === undefined || limit >= 1) return;
+  const message = `"maxLiveRuns" must be 1 or more, but is ${quote(limit)}.`;
+  throw new DocketError("invalid_argument", message);
+}
+
 export function tooManyRuns(limit: number): DocketError {
   const message = `The limit of ${limit} live runs is reached. Try again when some have stopped.`;
   return new DocketError("too_many_runs", message);

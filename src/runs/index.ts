@@ -1,9 +1,8 @@
 // `docket/runs`. Every export here is a promise to users: see docs/compatibility.md.
-import { DocketError } from "../base/errors.js";
-import { quote } from "../base/wording.js";
 import { journalOf, type Store } from "../journal/store.js";
 import type { Host } from "../protocol/host.js";
 import { hostResponder } from "../runtime/host-responder.js";
+import { checkMaxLiveRuns } from "./errors.js";
 import type { HostedRun, OpenResponder } from "./live-runs.js";
 import { LocalRuns } from "./local-runs.js";
 import type { Runs } from "./runs.js";
@@ -27,10 +26,7 @@ export interface RunsOptions {
 /** Opens the run service. It goes on with the due and interrupted runs that any service has run. */
 export async function openRuns(options: RunsOptions): Promise<Runs> {
   const { store, host = {}, maxLiveRuns, onError } = options ?? {};
-  if (maxLiveRuns !== undefined && !(maxLiveRuns >= 1)) {
-    const message = `"maxLiveRuns" must be 1 or more, but is ${quote(maxLiveRuns)}.`;
-    throw new DocketError("invalid_argument", message);
-  }
+  checkMaxLiveRuns(maxLiveRuns);
   const open: OpenResponder = async (run) => {
     if (typeof host !== "function") return { responder: hostResponder(host) };
     const opened = await host(run);

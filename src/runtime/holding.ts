@@ -2,16 +2,14 @@
 // that it can go on without a replay. Once nothing else works, the held branches unwind and the run
 // stops as `waiting`. To the engine a held question is just a slow call.
 
-import { LONGEST_WAIT_MS } from "../base/duration.js";
-import { type DocketError, messageOf } from "../base/errors.js";
 import type { Cancellation } from "../engine/cancellation.js";
 import type { Port } from "../engine/port.js";
 import type { Slots } from "../engine/slots.js";
-import { FatalFailure, Waiting } from "../engine/stops.js";
+import { Waiting } from "../engine/stops.js";
 import type { Message } from "../journal/mailbox.js";
-import type { Writer } from "../journal/writer.js";
 import type { Call, Reply } from "../protocol/calls.js";
 import type { EventOf } from "../protocol/events.js";
+import type { OpenQuestion } from "../protocol/outcome.js";
 import { expiryOf } from "./deadlines.js";
 import type { PortOptions } from "./port.js";
 import type { SideEffects } from "./side-effects.js";
@@ -24,6 +22,17 @@ const LONGEST_LINGER_MS = 2_000;
 
 type Answer = EventOf<"call.end">;
 type Release = "answered" | "due" | "unwind";
+
+/** Where a run's questions are listed, and people's decisions wait until a branch takes them. */
+export interface Inbox {
+  ask(question: OpenQuestion): void;
+  /** The question is no longer open, although it has no answer. */
+  withdraw(address: string): void;
+  /** What has been posted for this address by now. */
+  posted(address: string): Message | undefined;
+  /** What was posted has been acted on. */
+  take(address: string): void;
+}
 
 export class Holding {
   /** The port to walk with. */
@@ -42,8 +51,8 @@ export class Holding {
   /** `isAnswered`: whether this walk began with answers. */
   constructor(
     private readonly effects: SideEffects,
-    private readonly writer: Writer,
-    private readonly options: Pick<PortOptions, "trace" | "parking">,
+    private readonly inbox: Inbox,
+    private readonly options: Pick<PortOptions, "platform" | "trace" | "parking">,
     private isAnswered: boolean,
   ) {
     const inner = effects.port;
@@ -52,17 +61,17 @@ export class Holding {
     this.port = {
       ...inner,
       call: ((...args) => this.#call(...args)) as Port["call"],
-      abandon: (addresses) => this.#track(effects.abandon(addresses)),
-      runCode: (...job) => this.#track(inner.runCode(...job)),
+      abandon: (addresses) => this.track(effects.abandon(addresses)),
+      runCode: (...job) => this.track(inner.runCode(...job)),
       openScript: (state) => {
         const script = inner.openScript(state);
         return {
-          start: (...step) => this.#track(script.start(...step)),
-          settle: (...step) => this.#track(script.settle(...step)),
+          start: (...step) => this.track(script.start(...step)),
+          settle: (...step) => this.track(script.settle(...step)),
           close: () => script.close(),
         };
       },
-      wait: (...wait) => this.#track(inner.wait(...wait)),
+      wait: (...wait) => this.track(inner.wait(...wait)),
       waitUntil: (...wait) => this.#waitUntil(...wait),
     };
   }
@@ -70,7 +79,12 @@ export class Holding {
   receive(message: Message): void {
     if ("answer" in message && message.answer.kind === "ask")
       this.#answers.set(message.address, message.answer);
-    this.#held.get(message.address)?.("answered");
+    this.release(message.address);
+  }
+
+  /** Ends the hold at this address, if there is one. */
+  release(address: string): void {
+    this.#held.get(address)?.("answered");
   }
 
   /** Call it when the walk is over. */
@@ -81,17 +95,17 @@ export class Holding {
 
   async #call(call: Call, cancellation: Cancellation, slots?: Slots): Promise<Reply> {
     try {
-      return await this.#track(this.#inner.call(call, cancellation));
+      return await this.track(this.#inner.call(call, cancellation));
     } catch (thrown) {
       if (!(thrown instanceof Waiting)) throw thrown;
-      for (const question of thrown.questions) this.writer.ask(question);
+      for (const question of thrown.questions) this.inbox.ask(question);
       if (!this.#mayHold() || thrown.questions.length === 0) throw thrown;
       if (call.kind !== "ask") return this.#awaitDecision(call, thrown, cancellation, slots);
       if (!this.#answers.has(call.address)) {
-        const release = await this.#hold(call, thrown.wakeAt, cancellation, slots);
+        const release = await this.hold(call, thrown.wakeAt, cancellation, slots);
         if (release === "unwind") throw thrown;
       }
-      return this.#track(this.#settle(call.address));
+      return this.track(this.#settle(call.address));
     }
   }
 
@@ -106,11 +120,11 @@ export class Holding {
     slots: Slots | undefined,
   ): Promise<Reply> {
     const { address } = call;
-    let message = this.#posted(address);
+    let message = this.inbox.posted(address);
     while (!message) {
-      const release = await this.#hold(call, undefined, cancellation, slots);
+      const release = await this.hold(call, undefined, cancellation, slots);
       if (release === "unwind" || cancellation.cancelled || !this.#mayHold()) throw waiting;
-      message = this.#posted(address);
+      message = this.inbox.posted(address);
     }
     if ("answer" in message) {
       this.effects.settle(address);
@@ -118,9 +132,9 @@ export class Holding {
     }
     this.isAnswered = true;
     this.effects.allowRetry(address);
-    this.writer.withdraw(address);
+    this.inbox.withdraw(address);
     // The start of the retry is committed before the tool runs, and the order goes in that commit.
-    this.writer.mailbox.take(address);
+    this.inbox.take(address);
     return this.#call(call, cancellation, slots);
   }
 
@@ -128,7 +142,7 @@ export class Holding {
   async #settle(address: string): Promise<Reply> {
     const received = this.#answers.get(address);
     if (received) return this.#take(received);
-    const message = this.#posted(address);
+    const message = this.inbox.posted(address);
     if (message && "answer" in message) return this.#take(message.answer);
     await this.options.trace.commit(expiryOf(address, Date.now()));
     return { deadline: true };
@@ -139,25 +153,17 @@ export class Holding {
     this.isAnswered = true;
     this.#answers.delete(address);
     this.options.trace.emit(answer);
-    this.writer.mailbox.take(address);
+    this.inbox.take(address);
     return (answer as Answer & { status: "complete" }).reply;
-  }
-
-  #posted(address: string): Message | undefined {
-    try {
-      return this.writer.mailbox.atLast(address);
-    } catch (error) {
-      throw new FatalFailure((error as DocketError).code, messageOf(error));
-    }
   }
 
   async #waitUntil(...[timer, context]: Parameters<Port["waitUntil"]>): Promise<void> {
     try {
-      await this.#track(this.#inner.waitUntil(timer, context));
+      await this.track(this.#inner.waitUntil(timer, context));
     } catch (thrown) {
       if (!(thrown instanceof Waiting) || !this.#mayHold()) throw thrown;
       const place = { address: timer.address, nodeAddress: timer.address };
-      const release = await this.#hold(place, thrown.wakeAt, context.cancellation, context.slots);
+      const release = await this.hold(place, thrown.wakeAt, context.cancellation, context.slots);
       if (release === "unwind") throw thrown;
     }
   }
@@ -166,29 +172,25 @@ export class Holding {
     return !this.#inner.serial && !this.options.parking?.cancelled && this.#held.size < MOST_HELD;
   }
 
-  async #hold(
+  /** Waits for a release, for `dueAt`, or until nothing else works. */
+  async hold(
     { address, nodeAddress }: Pick<Call, "address" | "nodeAddress">,
     dueAt: number | undefined,
     cancellation: Cancellation,
     slots: Slots | undefined,
   ): Promise<Release> {
-    let timer: NodeJS.Timeout | undefined;
+    let cancelAlarm = () => {};
     let stopListening = () => {};
     const loan = slots && this.#lend(nodeAddress, slots);
     const release = await new Promise<Release>((end) => {
       this.#held.set(address, end);
       stopListening = cancellation.onCancel(() => end("unwind"));
-      // One timer may be too short for it, or may fire a moment early.
-      function watchClock(time: number): void {
-        const left = time - Date.now();
-        if (left <= 0) end("due");
-        else timer = setTimeout(watchClock, Math.min(left, LONGEST_WAIT_MS), time);
-      }
-      if (dueAt !== undefined) watchClock(dueAt);
+      if (dueAt !== undefined)
+        cancelAlarm = this.options.platform.setAlarm(dueAt, () => end("due"));
       this.#checkIdle();
     });
     this.#held.delete(address);
-    clearTimeout(timer);
+    cancelAlarm();
     stopListening();
     loan?.end();
     await loan?.repaid;
@@ -210,7 +212,8 @@ export class Holding {
     return loan;
   }
 
-  async #track<T>(work: Promise<T>): Promise<T> {
+  /** Branches are held for as long as any such work is under way. */
+  async track<T>(work: Promise<T>): Promise<T> {
     this.#busy++;
     this.#cancelIdle?.();
     this.#cancelIdle = undefined;
@@ -225,18 +228,11 @@ export class Holding {
   /** Between two pieces of tracked work the engine uses only microtasks, which run before any timer. */
   #checkIdle(): void {
     if (this.#busy > 0 || this.#held.size === 0 || this.#cancelIdle) return;
-    const unwind = (): void => {
+    const lingerMs = Math.min(this.#held.size * LINGER_MS_PER_HELD, LONGEST_LINGER_MS);
+    this.#cancelIdle = this.options.platform.whenIdle(this.isAnswered ? lingerMs : 0, () => {
       this.#cancelIdle = undefined;
       this.#unwind();
-    };
-    if (this.isAnswered) {
-      const lingerMs = Math.min(this.#held.size * LINGER_MS_PER_HELD, LONGEST_LINGER_MS);
-      const timer = setTimeout(unwind, lingerMs);
-      this.#cancelIdle = () => clearTimeout(timer);
-    } else {
-      const immediate = setImmediate(unwind);
-      this.#cancelIdle = () => clearImmediate(immediate);
-    }
+    });
   }
 
   #unwind(): void {

@@ -19,6 +19,10 @@ export interface Platform {
   yieldIfBusy(): Promise<void> | undefined;
   /** Resolves once no microtask is left and the test holds. */
   settle(test: () => boolean): Promise<void>;
+  /** Calls `ring` once the clock has reached `time`, unless the returned function is called first. */
+  setAlarm(time: number, ring: () => void): () => void;
+  /** As `setAlarm`, for when no microtask is left. It may wait up to `lingerMs` longer. */
+  whenIdle(lingerMs: number, ring: () => void): () => void;
   /** In milliseconds, for durations. */
   now(): number;
 }

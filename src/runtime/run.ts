@@ -67,6 +67,13 @@ export function readInput(workflow: Workflow<unknown, unknown>, given: unknown):
   }
 }
 
+export function newHeader(
+  { definition, file }: Workflow<unknown, unknown>,
+  given: Pick<RunHeader, "runId" | "input" | "models" | "tags">,
+): RunHeader {
+  return { ...given, startedAt: Date.now(), file, definition, sandboxVersion: SANDBOX_VERSION };
+}
+
 function memoryOf(
   reuse: string,
   header: Pick<RunHeader, "definition" | "redo">,
@@ -87,7 +94,7 @@ export async function runWith(
   checkSignal(options.signal);
   checkModels(options.models);
   const { runId = newRunId(), store, reuse, redo, settings, tags } = options;
-  const { definition, file } = workflow;
+  const { definition } = workflow;
   checkRunId(runId);
   if (tags !== undefined) checkTags(tags);
   if (redo !== undefined) checkRedo(redo, reuse, definition);
@@ -104,14 +111,7 @@ export async function runWith(
   const memory = reuse === undefined ? undefined : memoryOf(reuse, { definition, redo }, store);
 
   const header = {
-    runId,
-    startedAt: Date.now(),
-    file,
-    definition,
-    input,
-    models,
-    sandboxVersion: SANDBOX_VERSION,
-    tags,
+    ...newHeader(workflow, { runId, input, models, tags }),
     ...(hashes.length > 0 && { files: hashes }),
     reuse,
     ...(redo && { redo }),

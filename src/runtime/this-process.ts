@@ -3,7 +3,7 @@ import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { performCall } from "./attempts.js";
 import type { Platform } from "./platform.js";
-import { sleep, yieldIfBusy } from "./timers.js";
+import { setAlarm, sleep, whenIdle, yieldIfBusy } from "./timers.js";
 
 const QUICK_TURNS = 200;
 
@@ -22,6 +22,8 @@ export function thisProcess(runId: string, version?: number): Platform {
     sleep,
     yieldIfBusy,
     settle,
+    setAlarm,
+    whenIdle,
     now: () => performance.now(),
   };
 }

@@ -31,3 +31,24 @@ export function yieldIfBusy(): Promise<void> | undefined {
   });
   return pause;
 }
+
+export function setAlarm(time: number, ring: () => void): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  // One timer may be too short for it, or may fire a moment early.
+  function watchClock(): void {
+    const left = time - Date.now();
+    if (left <= 0) ring();
+    else timer = setTimeout(watchClock, Math.min(left, LONGEST_WAIT_MS));
+  }
+  watchClock();
+  return () => clearTimeout(timer);
+}
+
+export function whenIdle(lingerMs: number, ring: () => void): () => void {
+  if (lingerMs > 0) {
+    const timer = setTimeout(ring, lingerMs);
+    return () => clearTimeout(timer);
+  }
+  const immediate = globalThis.setImmediate(ring);
+  return () => clearImmediate(immediate);
+}

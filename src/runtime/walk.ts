@@ -1,10 +1,11 @@
 // One walk of a workflow from its start, which is what `run` and `resume` have in common.
 
 import { setMaxListeners } from "node:events";
-import type { DocketError } from "../base/errors.js";
+import { type DocketError, messageOf } from "../base/errors.js";
 import { copy } from "../base/json.js";
 import { Cancellation } from "../engine/cancellation.js";
 import { interpret } from "../engine/interpret.js";
+import { FatalFailure } from "../engine/stops.js";
 import type { Budget } from "../generated/workflow.js";
 import type { Writer } from "../journal/writer.js";
 import type { EventOf } from "../protocol/events.js";
@@ -13,7 +14,7 @@ import { isFinished, type RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import { sandboxVersionOf } from "../protocol/sandbox.js";
 import { MemoryFiles, withFiles } from "./files.js";
-import { Holding } from "./holding.js";
+import { Holding, type Inbox } from "./holding.js";
 import type { Meter } from "./meter.js";
 import { createPort, type PortOptions } from "./port.js";
 import { terminated } from "./questions.js";
@@ -81,6 +82,21 @@ export async function keep(result: RunResult, writer: Writer): Promise<RunResult
   }
 }
 
+function inboxOf(writer: Writer): Inbox {
+  return {
+    ask: (question) => writer.ask(question),
+    withdraw: (address) => writer.withdraw(address),
+    posted(address) {
+      try {
+        return writer.mailbox.atLast(address);
+      } catch (error) {
+        throw new FatalFailure((error as DocketError).code, messageOf(error));
+      }
+    },
+    take: (address) => writer.mailbox.take(address),
+  };
+}
+
 export async function walk(
   { header, start, responder, meter, writer, memory, files }: Walk,
   { signal, step, parking, onEvent, watch }: WalkOptions & OwnOptions,
@@ -112,7 +128,8 @@ export async function walk(
   const live = createPort(options);
   const port = memory ? withMemory(withRecordedCode(live, memory.past), memory, options) : live;
   const effects = new SideEffects(port, memory, options);
-  const holding = writer && new Holding(effects, writer, options, Boolean(memory?.answers?.size));
+  const holding =
+    writer && new Holding(effects, inboxOf(writer), options, Boolean(memory?.answers?.size));
   let isTerminated = false;
   writer?.onMessage((message) => {
     if (!("terminate" in message)) return holding?.receive(message);

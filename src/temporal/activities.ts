@@ -18,8 +18,10 @@ import { performCall } from "../runtime/attempts.js";
 import { withFiles } from "../runtime/files.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import { toolNames, toolOf } from "../runtime/host-tools.js";
+import { checkInputFiles } from "../runtime/input-files.js";
 import { checkHost, requirementsOf } from "../runtime/requirements.js";
 import {
+  type AttemptOptions,
   CancelledCall,
   type Responder,
   type RunFiles,
@@ -28,7 +30,9 @@ import {
 import { runCode } from "../sandbox/code.js";
 import { openScript } from "../sandbox/script.js";
 import { createScript } from "../scenarios/script.js";
+import { createCallReader, wholeInput } from "./fetching.js";
 import { oversize, sizeOf } from "./limits.js";
+import { extend } from "./live-text.js";
 import type {
   Activities,
   AttemptError,
@@ -39,8 +43,8 @@ import type {
   Problem,
   SandboxReport,
   ScriptJob,
+  Writing,
 } from "./protocol.js";
-import { createCallReader } from "./sessions.js";
 import { checkFolder, sharedFiles } from "./shared-files.js";
 
 const HEARTBEAT_MS = 500;
@@ -120,7 +124,13 @@ function activityCancellation(): Cancellation {
   return cancellation;
 }
 
-async function perform(host: Host, job: CallJob, call: Call, folder?: string): Promise<CallReport> {
+async function perform(
+  host: Host,
+  job: CallJob,
+  call: Call,
+  onDelta: AttemptOptions["onDelta"],
+  folder?: string,
+): Promise<CallReport> {
   const cancellation = activityCancellation();
   const retries: CallReport["retries"] = [];
   try {
@@ -130,6 +140,7 @@ async function perform(host: Host, job: CallJob, call: Call, folder?: string): P
       cancellation,
       outside: cancellation,
       onRetry: (_, error, waitMs) => retries.push({ error: attemptError(error), waitMs }),
+      onDelta,
     });
     const problem = oversize(`The ${job.call.kind}'s reply`, sizeOf({ retries, reply }));
     // Under this code, a tool that is not repeatable counts as having done its work.
@@ -143,9 +154,9 @@ async function perform(host: Host, job: CallJob, call: Call, folder?: string): P
   }
 }
 
-async function withHeartbeat<T>(work: () => Promise<T>): Promise<T> {
+async function withHeartbeat<T>(work: () => Promise<T>, details?: () => unknown): Promise<T> {
   const activity = Context.current();
-  const heartbeat = setInterval(() => activity.heartbeat(), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => activity.heartbeat(details?.()), HEARTBEAT_MS);
   try {
     return await work();
   } finally {
@@ -223,10 +234,12 @@ export function createActivities(host: Host, folder?: string): Activities {
   const runScript = createScriptRunner();
   const readCall = createCallReader();
   return {
-    async checkHost(header) {
+    async checkHost(header, isNew) {
       try {
         checkHost(host, header.definition, header.models);
-        checkFolder(header, sharedFiles(folder, header.runId));
+        const files = sharedFiles(folder, header.runId);
+        checkFolder(header, files);
+        if (isNew && files) await checkInputFiles(host, header, files);
         return catalogueOf(host, header);
       } catch (error) {
         const code = error instanceof DocketError ? error.code : "missing_adapter";
@@ -234,11 +247,21 @@ export function createActivities(host: Host, folder?: string): Activities {
         return { refused: { code, message } };
       }
     },
-    performCall: (job) =>
-      withHeartbeat(async () => perform(host, job, await readCall(job), folder)),
+    performCall(job) {
+      let writing: Writing | undefined;
+      function onDelta(attempt: number, text: string): void {
+        writing = extend(writing, { address: job.call.address, attempt, text });
+      }
+      const work = async () => perform(host, job, await readCall(job), onDelta, folder);
+      return withHeartbeat(work, () => writing);
+    },
     runCode: (request, patienceMs) =>
-      inSandbox("What the code returned", patienceMs, (stop) => runCode(request, stop)),
+      inSandbox("What the code returned", patienceMs, async (stop) =>
+        runCode(await wholeInput(request), stop),
+      ),
     runScript: (job, patienceMs) =>
-      inSandbox("What the script gave", patienceMs, (stop) => runScript(job, stop)),
+      inSandbox("What the script gave", patienceMs, async (stop) =>
+        runScript(await wholeInput(job), stop),
+      ),
   };
 }

@@ -16,12 +16,11 @@ import { checkTags } from "../journal/tags.js";
 import type { Workflow } from "../language/workflow.js";
 import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
-import { SANDBOX_VERSION } from "../protocol/sandbox.js";
 import { mergeBudget } from "../runtime/meter.js";
 import { checkModels } from "../runtime/options.js";
 import { Past } from "../runtime/past.js";
 import { type Decisions, readDecisions } from "../runtime/questions.js";
-import { checkRunId, newRunId, readInput } from "../runtime/run.js";
+import { checkRunId, newHeader, newRunId, readInput } from "../runtime/run.js";
 import { isEncrypting } from "./codec.js";
 import { withClient } from "./connection.js";
 import { closedResult, type FollowOptions, follow, PATIENCE_MS } from "./follow.js";
@@ -67,14 +66,14 @@ function checkFits(subject: string, value: unknown): void {
   if (problem) throw new DocketError(problem.code, problem.message);
 }
 
-/** Gives the run's id once Temporal has stored it. */
+/** Gives the ids of the run and of its execution once Temporal has stored it. */
 export async function startRun(
   workflow: Workflow<unknown, unknown>,
   given: unknown,
   options: StartOptions,
-): Promise<string> {
+): Promise<{ runId: string; executionId: string }> {
   const { runId = newRunId(), taskQueue = DEFAULT_TASK_QUEUE, models = {}, tags, script } = options;
-  const { definition, file, name } = workflow;
+  const { definition, name } = workflow;
   checkRunId(runId);
   checkModels(models);
   if (tags !== undefined) checkTags(tags);
@@ -85,18 +84,8 @@ export async function startRun(
     await holdNamedFiles(input, files);
     checkFolder({ definition, input }, files);
   }
-  const header = {
-    runId,
-    startedAt: Date.now(),
-    file,
-    definition,
-    input,
-    models,
-    tags,
-    sandboxVersion: SANDBOX_VERSION,
-  };
   const start: RunStart = {
-    header,
+    header: newHeader(workflow, { runId, input, models, tags }),
     budget: mergeBudget(definition.budget, options.budget),
     script: script && { replies: script.replies, inherited: {}, tools: script.tools },
     stopped: options.signal?.aborted,
@@ -105,13 +94,14 @@ export async function startRun(
   checkFits("The workflow with its input", start);
   return withClient(options.client, async (client) => {
     try {
-      await client.workflow.start(RUN_WORKFLOW, {
+      const handle = await client.workflow.start(RUN_WORKFLOW, {
         workflowId: runId,
         workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
         taskQueue,
         args: [start],
         memo: { workflow: name, ...(tags && { tags }) } satisfies Memo,
       });
+      return { runId, executionId: handle.firstExecutionRunId };
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
       throw new DocketError(
@@ -119,7 +109,6 @@ export async function startRun(
         `A run ${quote(runId)} already exists on Temporal. Resume it, or choose another id.`,
       );
     }
-    return runId;
   });
 }
 
@@ -128,7 +117,7 @@ export async function runWith(
   given: unknown,
   options: StartOptions,
 ): Promise<RunResult> {
-  const runId = await startRun(workflow, given, options);
+  const { runId } = await startRun(workflow, given, options);
   return withClient(options.client, (client) => follow(client, runId, [0, 0], options));
 }
 

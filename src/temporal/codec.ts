@@ -1,5 +1,6 @@
 // Encrypts every payload under DOCKET_ENCRYPTION_KEY, so that Temporal's server holds no content.
-import type { DataConverter, Payload } from "@temporalio/common";
+import type { Client } from "@temporalio/client";
+import { type DataConverter, fromPayloadsAtIndex, type Payload } from "@temporalio/common";
 import { DocketError } from "../base/errors.js";
 import { type Cipher, createCipher, readKey } from "../journal/cipher.js";
 
@@ -51,4 +52,12 @@ export function dataConverter(): DataConverter {
       },
     ],
   };
+}
+
+/** The first value of payloads that the SDK hands over as they are stored. */
+export async function decodeFirst<T>(client: Client, stored?: Payload[] | null): Promise<T> {
+  const { payloadCodecs, payloadConverter } = client.options.loadedDataConverter;
+  let payloads = stored ?? [];
+  for (const codec of payloadCodecs.toReversed()) payloads = await codec.decode(payloads);
+  return fromPayloadsAtIndex(payloadConverter, 0, payloads);
 }

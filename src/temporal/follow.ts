@@ -13,6 +13,7 @@ import { createExpander } from "../protocol/compact-events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { type Observers, Trace } from "../runtime/trace.js";
 import { readResult } from "./history.js";
+import { Deltas } from "./live-text.js";
 import { type Cursor, FEED_QUERY, type FeedLine, type FeedPage, STOP_SIGNAL } from "./protocol.js";
 
 /** A worker that is there answers well within this. */
@@ -54,11 +55,12 @@ export async function readPage(
   client: Client,
   runId: string,
   cursor: Cursor,
+  query = FEED_QUERY,
 ): Promise<FeedPage | undefined> {
   const handle = client.workflow.getHandle(runId);
   try {
     return await client.withDeadline(Date.now() + PATIENCE_MS, () =>
-      handle.query<FeedPage, [Cursor, compact: boolean]>(FEED_QUERY, cursor, true),
+      handle.query<FeedPage, [Cursor, compact: boolean]>(query, cursor, true),
     );
   } catch (error) {
     if (error instanceof ServiceError) return undefined;
@@ -76,6 +78,7 @@ export async function follow(
   const handle = client.workflow.getHandle(runId);
   const trace = new Trace(options);
   const expand = createExpander();
+  const deltas = new Deltas(client);
   let cursor = from;
   let partial = "";
   let pauseMs = FIRST_PAUSE_MS;
@@ -97,14 +100,18 @@ export async function follow(
     partial = lines.pop() as string;
     for (const line of lines.map((text): FeedLine => JSON.parse(text))) {
       if (line.type === "result") return line.result;
-      trace.show(expand(line));
+      const event = expand(line);
+      deltas.note(event);
+      trace.show(event);
     }
     // Each page of a closed workflow costs a worker a replay, which is not worth it for a long history.
     const lags = partial !== "" && Date.now() - askedAt > SLOW_PAGE_MS;
     if (lags && (await handle.describe()).status.name !== "RUNNING")
       return closedResult(client, runId);
     if (!page?.text) {
-      const { status, taskQueue } = await handle.describe();
+      const run = await handle.describe();
+      const { status, taskQueue } = run;
+      for (const delta of await deltas.take(run)) trace.show(delta);
       // What a workflow added to its feed just before it closed is still to be read.
       const drained =
         status.name !== "RUNNING" && !(page && (await readPage(client, runId, cursor))?.text);

@@ -3,10 +3,8 @@
 import {
   type Client,
   type WorkflowExecutionDescription,
-  type WorkflowExecutionInfo,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { arrayFromPayloads } from "@temporalio/common";
 import type { ReplayHistoriesIterable } from "@temporalio/worker";
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
@@ -14,23 +12,16 @@ import { createExpander } from "../protocol/compact-events.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader, RunRecord } from "../protocol/run-record.js";
-import { dataConverter } from "./codec.js";
+import { dataConverter, decodeFirst } from "./codec.js";
+import { listPage } from "./listing.js";
 import { type LogEntry, RUN_WORKFLOW, type RunStart } from "./protocol.js";
 
 type History = Awaited<ReturnType<ReturnType<Client["workflow"]["getHandle"]>["fetchHistory"]>>;
 
-/** The latest first. */
-export async function listRuns(client: Client, most: number): Promise<WorkflowExecutionInfo[]> {
-  const runs: WorkflowExecutionInfo[] = [];
-  for await (const run of client.workflow.list({ query: `WorkflowType = '${RUN_WORKFLOW}'` })) {
-    if (runs.push(run) === most) break;
-  }
-  return runs.sort((a, b) => b.startTime.getTime() - a.startTime.getTime());
-}
-
-/** `name` is a run's id, or `last`. */
-export async function findRun(client: Client, name: string): Promise<WorkflowExecutionDescription> {
-  const runId = name === "last" ? (await listRuns(client, 1_000))[0]?.workflowId : name;
+export async function describeRun(
+  client: Client,
+  runId: string,
+): Promise<WorkflowExecutionDescription> {
   try {
     const run = runId ? await client.workflow.getHandle(runId).describe() : undefined;
     if (run?.type === RUN_WORKFLOW) return run;
@@ -40,8 +31,14 @@ export async function findRun(client: Client, name: string): Promise<WorkflowExe
   const namespace = quote(client.options.namespace);
   throw new DocketError(
     "unknown_run",
-    `There is no run ${quote(name)} in Temporal's namespace ${namespace}.`,
+    `There is no run ${quote(runId)} in Temporal's namespace ${namespace}.`,
   );
+}
+
+/** For a person's name of a run: its id, or `last`. */
+export async function findRun(client: Client, name: string): Promise<WorkflowExecutionDescription> {
+  const [last] = name === "last" ? (await listPage(client, { limit: 1 })).runs : [];
+  return describeRun(client, last?.runId ?? name);
 }
 
 /** Each workflow's log, by its id. Throws if a history does not fit today's workflow code. */
@@ -106,17 +103,11 @@ export function eventsOf(logs: Map<string, LogEntry[]>, runId: string): RunEvent
 
 /** From the first event of the run's history alone. */
 export async function readHeader(client: Client, workflowId: string): Promise<RunHeader> {
-  const { namespace, loadedDataConverter } = client.options;
+  const { namespace } = client.options;
   const request = { namespace, execution: { workflowId }, maximumPageSize: 1 };
   const { history } = await client.workflowService.getWorkflowExecutionHistory(request);
-  let payloads =
-    history?.events?.[0]?.workflowExecutionStartedEventAttributes?.input?.payloads ?? [];
-  for (const codec of loadedDataConverter.payloadCodecs.toReversed())
-    payloads = await codec.decode(payloads);
-  const [{ header }] = arrayFromPayloads(loadedDataConverter.payloadConverter, payloads) as [
-    RunStart,
-  ];
-  return header;
+  const input = history?.events?.[0]?.workflowExecutionStartedEventAttributes?.input;
+  return (await decodeFirst<RunStart>(client, input?.payloads)).header;
 }
 
 export async function readRecord(client: Client, name: string): Promise<RunRecord> {

@@ -6,12 +6,31 @@ import {
   type RunFilter,
   type RunPage,
   type RunQuery,
+  type RunStatus,
   type RunSummary,
 } from "../journal/listing.js";
 import { limitOf, refuseQuery } from "../journal/paging.js";
 import { checkTags } from "../journal/tags.js";
 import { noUsage } from "../protocol/usage.js";
 import { type Memo, RUN_WORKFLOW } from "./protocol.js";
+
+const PAGE_SIZE = 200;
+const OPEN = "ExecutionStatus = 'Running'";
+
+/** The statuses that Temporal may have for a run with each of ours. */
+const EXECUTION_STATUSES: Record<RunStatus, string[]> = {
+  running: ["Running"],
+  waiting: ["Running"],
+  interrupted: [],
+  complete: ["Completed"],
+  escalated: ["Completed"],
+  failed: ["Running", "Failed", "Canceled", "TimedOut"],
+  cancelled: ["Running", "Failed", "Canceled", "TimedOut"],
+  terminated: ["Completed", "Terminated"],
+};
+
+const started = (operator: string, time: number): string =>
+  `StartTime ${operator} '${new Date(time).toISOString()}'`;
 
 export function summaryOf(run: Omit<WorkflowExecutionInfo, "raw">): RunSummary {
   const { workflow, tags, ending } = run.memo as unknown as Memo;
@@ -36,8 +55,8 @@ export function summaryOf(run: Omit<WorkflowExecutionInfo, "raw">): RunSummary {
     : summary;
 }
 
-/** Newest first. Temporal filters by time and by whether a run is open, and the rest is done here. */
-export async function findRuns(client: Client, filter: RunFilter): Promise<RunSummary[]> {
+/** The conditions that Temporal can test with no search attribute of ours, and the whole filter. */
+function readFilter(filter: RunFilter) {
   const { workflow, tags = [], since, until } = filter;
   const statuses = [filter.status ?? RUN_STATUSES].flat();
   const unknown = statuses.find((status) => !RUN_STATUSES.includes(status));
@@ -50,18 +69,51 @@ export async function findRuns(client: Client, filter: RunFilter): Promise<RunSu
   ] as const) {
     if (time === undefined) continue;
     if (!new Date(time).toJSON()) refuseQuery(name, "a time in milliseconds since 1970", time);
-    conditions.push(`StartTime ${operator} '${new Date(time).toISOString()}'`);
+    conditions.push(started(operator, time));
   }
-  if (statuses.every((status) => status === "running" || status === "waiting"))
-    conditions.push("ExecutionStatus = 'Running'");
+  const executions = new Set(statuses.flatMap((status) => EXECUTION_STATUSES[status]));
+  const fits = (run: RunSummary): boolean =>
+    statuses.includes(run.status) &&
+    (workflow ?? run.workflow) === run.workflow &&
+    tags.every((tag) => run.tags?.includes(tag));
+  return { conditions, executions: [...executions], fits };
+}
+
+/**
+ * The newest `count` runs that fit, and perhaps more. Temporal lists open workflows by their start and
+ * closed ones by their end, the latest first. A run starts before it ends, so either list can be left
+ * once it has gone back past the start of that many.
+ */
+async function newest(
+  client: Client,
+  conditions: string[],
+  fits: (run: RunSummary) => boolean,
+  count: number,
+): Promise<RunSummary[]> {
   const runs: RunSummary[] = [];
-  for await (const run of client.workflow.list({ query: conditions.join(" AND ") })) {
+  const query = conditions.join(" AND ");
+  for await (const run of client.workflow.list({ query, pageSize: PAGE_SIZE })) {
     const summary = summaryOf(run);
-    if (!statuses.includes(summary.status) || (workflow ?? summary.workflow) !== summary.workflow)
-      continue;
-    if (tags.every((tag) => summary.tags?.includes(tag))) runs.push(summary);
+    if (summary.updatedAt < (runs[count - 1]?.startedAt ?? 0)) break;
+    if (!fits(summary)) continue;
+    runs.splice(
+      runs.findLastIndex(({ startedAt }) => startedAt >= summary.startedAt) + 1,
+      0,
+      summary,
+    );
   }
-  return runs.sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
+  return runs;
+}
+
+/** The runs that could take an answer, oldest first, from the one at the place `from`. */
+export async function answerableRuns(
+  client: Client,
+  workflow?: string,
+  from?: string,
+): Promise<RunSummary[]> {
+  const { conditions, fits } = readFilter({ workflow, since: from ? timeOf(from) : undefined });
+  const runs = await newest(client, [...conditions, OPEN], fits, Infinity);
+  return runs.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
 }
 
 /** Sorts as runs do, oldest first. */
@@ -69,18 +121,32 @@ export function placeOf({ startedAt, runId }: RunSummary): string {
   return `${String(startedAt).padStart(15, "0")}:${runId}`;
 }
 
+const timeOf = (place: string): number => Number.parseInt(place, 10);
+
 export function checkPaging({ limit, after }: RunQuery): void {
   limitOf({ limit });
-  if (after !== undefined && !/^\d{15}:/.test(after))
+  if (after !== undefined && !/^00\d{13}:/.test(after))
     refuseQuery("after", 'the "next" of an earlier page', after);
 }
 
 export async function listPage(client: Client, query: RunQuery): Promise<RunPage> {
   checkPaging(query);
   const { after, limit = Infinity } = query;
-  const rest = (await findRuns(client, query)).filter(
-    (run) => after === undefined || placeOf(run) < after,
-  );
+  const { conditions, executions, fits } = readFilter(query);
+  if (after !== undefined) conditions.push(started("<=", timeOf(after) + 1));
+  const isWanted = (run: RunSummary): boolean =>
+    fits(run) && (after === undefined || placeOf(run) < after);
+  const closed = executions.filter((status) => status !== "Running").map((status) => `'${status}'`);
+  // The open ones first, so that a run which closes meanwhile is found twice, and not never.
+  const found = new Map<string, RunSummary>();
+  for (const condition of [
+    ...(executions.includes("Running") ? [OPEN] : []),
+    ...(closed.length > 0 ? [`ExecutionStatus IN (${closed})`] : []),
+  ]) {
+    for (const run of await newest(client, [...conditions, condition], isWanted, limit + 1))
+      found.set(run.runId, run);
+  }
+  const rest = [...found.values()].sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
   const runs = rest.slice(0, limit);
   return rest.length > limit ? { runs, next: placeOf(runs.at(-1) as RunSummary) } : { runs };
 }

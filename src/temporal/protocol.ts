@@ -26,7 +26,9 @@ export const STANDING_QUERY = "standing";
 export const REFUSAL_QUERY = "refusal";
 export const STOP_SIGNAL = "stop";
 export const FEED_QUERY = "feed";
+export const EVENTS_QUERY = "events";
 export const SESSION_QUERY = "session";
+export const INPUT_QUERY = "input";
 
 export type Script = Pick<Scenario, "replies" | "inherited" | "tools">;
 
@@ -129,9 +131,30 @@ export interface ScriptJob {
 /** `slow`: it was given up after `patienceMs`. */
 export type SandboxReport<Result> = Result | { fatal: Problem } | { slow: true };
 
+/** Stands for an input that `INPUT_QUERY` gives. */
+export interface LargeInput {
+  inputId: number;
+}
+
+/** What an agent has written so far, as its activity's heartbeats carry it. */
+export interface Writing {
+  address: string;
+  attempt: number;
+  /** Of the whole text, and its last characters. */
+  length: number;
+  tail: string;
+}
+
 export interface Activities {
-  checkHost(header: RunHeader): Promise<Catalogue | { refused: Problem }>;
+  /** `isNew`: no call has been made yet. */
+  checkHost(header: RunHeader, isNew?: boolean): Promise<Catalogue | { refused: Problem }>;
   performCall(job: CallJob): Promise<CallReport>;
-  runCode(request: CodeRequest, patienceMs?: number): Promise<SandboxReport<CodeResult>>;
-  runScript(job: ScriptJob, patienceMs?: number): Promise<SandboxReport<ScriptProgress>>;
+  runCode(
+    request: CodeRequest | LargeInput,
+    patienceMs?: number,
+  ): Promise<SandboxReport<CodeResult>>;
+  runScript(
+    job: ScriptJob | LargeInput,
+    patienceMs?: number,
+  ): Promise<SandboxReport<ScriptProgress>>;
 }

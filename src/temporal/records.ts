@@ -2,7 +2,7 @@
 import type { Client } from "@temporalio/client";
 import type { RunEvent } from "../protocol/events.js";
 import type { RecordPage } from "../runs/runs.js";
-import { findRun, readRecord } from "./history.js";
+import { describeRun, readRecord } from "./history.js";
 import { summaryOf } from "./listing.js";
 
 /** A run that is going on is read again no sooner than this. */
@@ -30,7 +30,7 @@ export class Records {
   }
 
   async #latest(runId: string): Promise<Reading> {
-    const run = await findRun(this.client, runId);
+    const run = await describeRun(this.client, runId);
     const { historyLength } = run;
     const { status } = summaryOf(run);
     const before = this.#readings.get(run.runId);

@@ -15,9 +15,11 @@ import type { RunPage, RunQuery, RunSummary } from "../journal/listing.js";
 import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
 import type { Workflow } from "../language/workflow.js";
 import { createExpander } from "../protocol/compact-events.js";
-import { isFinished, type OpenQuestion } from "../protocol/outcome.js";
+import type { RunEvent } from "../protocol/events.js";
+import { isFinished, type OpenQuestion, type RunResult } from "../protocol/outcome.js";
 import {
   AlreadyAnswered,
+  checkMaxLiveRuns,
   checkSomeDecision,
   runConflict,
   runFinished,
@@ -38,15 +40,31 @@ import {
 import { checkLoaded } from "../runtime/options.js";
 import { checkDecisions, type Decisions, runTerminated } from "../runtime/questions.js";
 import { newRunId, readInput } from "../runtime/run.js";
-import { prepareRequest, requestResume, startRun } from "./client.js";
+import {
+  type StartOptions as OwnStartOptions,
+  prepareRequest,
+  type ResumeOptions,
+  requestResume,
+  resume,
+  runWith,
+  startRun,
+} from "./client.js";
 import { connect, explained, withKey } from "./connection.js";
-import { closedResult, follow, PATIENCE_MS, readPage } from "./follow.js";
-import { findRun, readHeader } from "./history.js";
-import { checkPaging, findRuns, listPage, placeOf, summaryOf } from "./listing.js";
+import {
+  type FollowOptions as Attachment,
+  closedResult,
+  follow,
+  PATIENCE_MS,
+  readPage,
+} from "./follow.js";
+import { describeRun, readHeader } from "./history.js";
+import { answerableRuns, checkPaging, listPage, placeOf, summaryOf } from "./listing.js";
+import { LiveRuns } from "./live-runs.js";
+import { Deltas } from "./live-text.js";
 import {
   ANSWER_UPDATE,
   type Cursor,
-  type FeedLine,
+  EVENTS_QUERY,
   REFUSAL_QUERY,
   type Refusal,
   STANDING_QUERY,
@@ -63,8 +81,11 @@ export interface RunsOptions {
   taskQueue?: string;
   /** The folder of files that is shared with the workers. Runs with files need it. */
   files?: string;
+  /** How many of the runs that this service started may be running at once. Default: 5,000. */
+  maxLiveRuns?: number;
 }
 
+const DEFAULT_MAX_LIVE_RUNS = 5_000;
 const POLL_MS = 200;
 /** How long a change to a run waits for a worker to take it. */
 const WORKER_MS = 30_000;
@@ -73,19 +94,24 @@ function noWorker(runId: string): DocketError {
   return new DocketError("no_worker", `No worker has taken up the run ${quote(runId)} yet.`);
 }
 
+const hasCode = (error: unknown, code: string): boolean =>
+  error instanceof DocketError && error.code === code;
+
 function errorOf({ code, message, answer }: Refusal): DocketError {
   return answer ? new AlreadyAnswered(answer) : new DocketError(code, message);
 }
 
-class TemporalRuns implements Runs {
+export class TemporalRuns implements Runs {
   readonly #records: Records;
+  readonly #live: LiveRuns;
   readonly #closing = new AbortController();
 
   constructor(
-    private readonly client: Client,
+    readonly client: Client,
     private readonly options: RunsOptions,
   ) {
     this.#records = new Records(client);
+    this.#live = new LiveRuns(client, options.maxLiveRuns ?? DEFAULT_MAX_LIVE_RUNS);
   }
 
   async start(
@@ -97,16 +123,50 @@ class TemporalRuns implements Runs {
     checkLoaded(workflow);
     const { client, options } = this;
     try {
-      await startRun(workflow, input, { ...options, client, runId, tags, budget, models });
+      const start = { ...options, client, runId, tags, budget, models };
+      const begin = async () => (await startRun(workflow, input, start)).executionId;
+      await explained(this.#live.admit(runId, begin));
       return { runId, created: true };
     } catch (error) {
-      if (!(error instanceof DocketError && error.code === "run_exists")) throw error;
+      // To ask again for a run that is there needs no room.
+      if (hasCode(error, "too_many_runs"))
+        await describeRun(client, runId).catch(() => Promise.reject(error));
+      else if (!hasCode(error, "run_exists")) throw error;
     }
     const stored = await explained(readHeader(client, runId));
     const given = readInput(workflow, await shareFiles(input, sharedFiles(options.files, runId)));
     if (stored.definition.name !== workflow.name || !sameJson(stored.input, given))
       throw runConflict(runId);
     return { runId, created: false };
+  }
+
+  /** Starts a new run, and gives its result when it stops. */
+  runAttached(
+    workflow: Workflow<unknown, unknown>,
+    input: unknown,
+    options: OwnStartOptions,
+  ): Promise<RunResult> {
+    return runWith(workflow, input, { ...this.options, ...options, client: this.client });
+  }
+
+  /** Goes on with a run, and gives its result when it stops. If it is running, it is handed the decisions. */
+  async resumeAttached(runId: string, options: ResumeOptions & Attachment): Promise<RunResult> {
+    const { answers, retry, by, budget = {} } = options;
+    const own = { ...options, client: this.client, files: this.options.files };
+    await this.#checkNotTerminated(runId);
+    try {
+      return await resume(runId, own);
+    } catch (error) {
+      if (!hasCode(error, "run_claimed") || Object.keys(budget).length > 0) throw error;
+    }
+    await this.answer(runId, { answers, retry, by });
+    // As with a journal, whoever only answers a running run does not cancel it by leaving.
+    const { signal, ...watching } = options;
+    return this.#nextStop(runId, signal, watching).catch((error) => {
+      if (!signal?.aborted) throw error;
+      const message = `The answer is stored, and the run ${quote(runId)} goes on.`;
+      throw new DocketError("run_claimed", message);
+    });
   }
 
   async answer(runId: string, decisions: Decisions = {}): Promise<void> {
@@ -142,17 +202,9 @@ class TemporalRuns implements Runs {
   }
 
   async result(runId: string, { signal }: { signal?: AbortSignal } = {}): Promise<RunStop> {
-    const leave = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
-    for (;;) {
-      leave.throwIfAborted();
-      const run = await explained(findRun(this.client, runId));
-      if (run.status.name !== "RUNNING")
-        return toRunStop(await explained(closedResult(this.client, runId)));
-      const standing = await this.#standing(runId);
-      if (standing)
-        return toRunStop(await explained(follow(this.client, runId, standing.cursor, { leave })));
-      await sleep(POLL_MS);
-    }
+    const result = await this.#nextStop(runId, signal);
+    this.#live.drop(runId);
+    return toRunStop(result);
   }
 
   async get(runId: string): Promise<RunDetails> {
@@ -177,17 +229,19 @@ class TemporalRuns implements Runs {
 
   async questions(query: QuestionQuery = {}): Promise<QuestionPage> {
     checkPaging(query);
-    const { runId, workflow, after = "", limit = Infinity } = query;
-    const status = ["running", "waiting", "failed", "cancelled"] as const;
+    const { runId, workflow, address, after = "", limit = Infinity } = query;
     const runs =
       runId === undefined
-        ? (await explained(findRuns(this.client, { workflow, status }))).reverse()
+        ? await explained(answerableRuns(this.client, workflow, after))
         : [await this.#summary(runId)].filter((run) => (workflow ?? run.workflow) === run.workflow);
     const found: [place: string, question: QuestionPage["questions"][number]][] = [];
     for (const run of runs) {
       if (found.length > limit) break;
       if (`${placeOf(run)}\v` < after) continue;
-      const open = (await this.#questionsOf(run)).map((question): (typeof found)[number] => [
+      const asked = (await this.#questionsOf(run)).filter(
+        (it) => (address ?? it.address) === it.address,
+      );
+      const open = asked.map((question): (typeof found)[number] => [
         `${placeOf(run)}\n${question.address.replace(/\d+/g, (digits) => digits.padStart(9, "0"))}`,
         { runId: run.runId, workflow: run.workflow, ...question },
       ]);
@@ -204,22 +258,26 @@ class TemporalRuns implements Runs {
   ): AsyncGenerator<FollowedEvent> {
     checkSequence(after);
     const expand = createExpander();
+    const deltas = new Deltas(this.client);
     let [cursor, partial, sequence] = [[0, 0] as Cursor, "", 0];
     let isLast = !isUnderWay((await this.#summary(runId)).status);
     while (!signal?.aborted && !this.#closing.signal.aborted) {
-      const page = await readPage(this.client, runId, cursor);
+      const page = await readPage(this.client, runId, cursor, EVENTS_QUERY);
       cursor = page?.next ?? cursor;
       const lines = (partial + (page?.text ?? "")).split("\n");
       partial = lines.pop() as string;
-      for (const line of lines.map((text): FeedLine => JSON.parse(text))) {
-        if (line.type === "result") continue;
-        const event = expand(line);
+      for (const line of lines) {
+        const event = expand<RunEvent>(JSON.parse(line));
+        deltas.note(event);
         if (++sequence > after) yield { ...event, sequence };
       }
       if (page?.text) continue;
       if (page && isLast) return;
       await sleep(POLL_MS);
-      if (!this.#closing.signal.aborted) isLast = !isUnderWay((await this.#summary(runId)).status);
+      if (this.#closing.signal.aborted) return;
+      const run = await explained(describeRun(this.client, runId));
+      isLast = !isUnderWay(summaryOf(run).status);
+      yield* await deltas.take(run);
     }
   }
 
@@ -229,7 +287,7 @@ class TemporalRuns implements Runs {
 
   async terminate(runId: string): Promise<void> {
     const giveUpAt = Date.now() + WORKER_MS;
-    let run = await explained(findRun(this.client, runId));
+    let run = await explained(describeRun(this.client, runId));
     await explained(this.client.workflow.getHandle(runId).signal(TERMINATE_SIGNAL)).catch(
       (error) => {
         if (!(error instanceof WorkflowNotFoundError)) throw error;
@@ -238,8 +296,9 @@ class TemporalRuns implements Runs {
     while (run.status.name === "RUNNING") {
       if (Date.now() > giveUpAt) throw noWorker(runId);
       await sleep(POLL_MS);
-      run = await explained(findRun(this.client, runId));
+      run = await explained(describeRun(this.client, runId));
     }
+    this.#live.drop(runId);
     const { status } = summaryOf(run);
     if (status !== "terminated") throw runFinished(runId, status);
   }
@@ -250,8 +309,21 @@ class TemporalRuns implements Runs {
     if (!this.options.client) await this.client.connection.close();
   }
 
+  async #nextStop(runId: string, signal?: AbortSignal, watching?: Attachment): Promise<RunResult> {
+    const leave = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
+    for (;;) {
+      leave.throwIfAborted();
+      const run = await explained(describeRun(this.client, runId));
+      if (run.status.name !== "RUNNING") return explained(closedResult(this.client, runId));
+      const standing = await this.#standing(runId);
+      if (standing)
+        return explained(follow(this.client, runId, standing.cursor, { ...watching, leave }));
+      await sleep(POLL_MS);
+    }
+  }
+
   async #summary(runId: string): Promise<RunSummary> {
-    return summaryOf(await explained(findRun(this.client, runId)));
+    return summaryOf(await explained(describeRun(this.client, runId)));
   }
 
   async #checkNotTerminated(runId: string): Promise<void> {
@@ -279,5 +351,6 @@ class TemporalRuns implements Runs {
 
 /** Opens the run service on Temporal. The workers supply the host. */
 export async function openRuns(options: RunsOptions = {}): Promise<Runs> {
+  checkMaxLiveRuns(options.maxLiveRuns);
   return new TemporalRuns(options.client ? withKey(options.client) : await connect(), options);
 }

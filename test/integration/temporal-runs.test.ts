@@ -3,12 +3,23 @@ import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
 import { openRuns, runWorker } from "../../src/temporal/index.js";
-import { describeService, tool, workflowOf } from "../runs/service.js";
+import {
+  ask,
+  asked,
+  beside,
+  describeService,
+  gate,
+  tool,
+  until,
+  walksOf,
+  workflowOf,
+} from "../runs/service.js";
 import { startTemporal } from "./temporal-server.js";
 
 const stopWorker = new AbortController();
 /** One worker serves all the tests, each of which puts its tools here. */
 const tools = {};
+let agent;
 let server, worker, client;
 
 beforeAll(async () => {
@@ -16,7 +27,11 @@ beforeAll(async () => {
   server = await startTemporal();
   client = await connect();
   await new Promise((onReady, fail) => {
-    worker = runWorker({ host: { tools }, signal: stopWorker.signal, onReady }).catch(fail);
+    worker = runWorker({
+      host: { tools, agent: (request) => agent(request) },
+      signal: stopWorker.signal,
+      onReady,
+    }).catch(fail);
   });
 });
 
@@ -28,14 +43,42 @@ afterAll(async () => {
   delete process.env.DOCKET_ENCRYPTION_KEY;
 });
 
-async function open(host) {
+async function open(host, options = {}) {
+  agent = host.agent;
   Object.assign(tools, host.tools);
-  const runs = await openRuns({ client });
+  const runs = await openRuns({ client, ...options });
   onTestFinished(() => runs.close());
   return runs;
 }
 
 describe("the run service on Temporal", () => describeService(open));
+
+it("takes up answers in a large map's shards, whether they wait or work, and lets one expire", async () => {
+  const [slow, first, shipped] = [gate(), gate(), []];
+  const ship = { run: ({ item }) => (shipped.push(item) === 1 ? first.run() : 1) };
+  const runs = await open({ tools: { slow, ship } });
+  const body = [
+    ask("ok", { when: "item < 2" }),
+    ask("soon", { when: "item == 129", deadline: "1s", default: false }),
+    { ...tool("ship"), args: { item: "{item}" }, when: "item < 2" },
+  ];
+  const items = Array.from({ length: 130 }, (_, index) => index);
+  const map = { node: "map", label: "each", items, concurrency: 200, body, result: "{soon?}" };
+  const { runId } = await runs.start(await beside([map], [tool("slow")]));
+  const addresses = async () => (await runs.get(runId)).questions.map(({ address }) => address);
+  await until(async () => expect(await addresses()).toEqual(["each[0]/ok", "each[1]/ok"]));
+  for (const item of [0, 1]) {
+    await runs.answer(runId, { answers: { [`each[${item}]/ok`]: true } });
+    await until(() => expect(shipped).toContain(item));
+    await asked(runs, runId, 1 - item);
+  }
+  first.open();
+  slow.open();
+  expect((await runs.result(runId)).state.each[129]).toBe(false);
+  expect([shipped, await walksOf(runs, runId)]).toEqual([[0, 1], 1]);
+  const { events } = await client.workflow.getHandle(runId).fetchHistory();
+  expect(events.filter((it) => it.childWorkflowExecutionStartedEventAttributes)).toHaveLength(2);
+});
 
 it("keeps no content in the history, and explains a wrong or missing key", async () => {
   const runs = await open({ tools: { look: { run: () => "private reply" } } });

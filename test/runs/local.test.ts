@@ -3,13 +3,25 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { CallError, DocketError, openStore, resume, run } from "../../src/index.js";
+import { DocketError, openStore, resume, run } from "../../src/index.js";
 import { Reader } from "../../src/journal/reader.js";
 import { Writer } from "../../src/journal/writer.js";
 import { openRuns } from "../../src/runs/index.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
-import { ask, collect, describeService, gate, tool, until, workflowOf } from "./service.js";
+import {
+  ask,
+  asked,
+  beside,
+  collect,
+  describeService,
+  gate,
+  loseReply,
+  tool,
+  until,
+  walksOf,
+  workflowOf,
+} from "./service.js";
 
 function storeIn(directory = folder()) {
   const store = openStore(directory);
@@ -22,13 +34,6 @@ async function open(host, { directory = folder(), ...options } = {}) {
   onTestFinished(() => runs.close());
   return runs;
 }
-
-const beside = (...branches) => workflowOf([{ node: "parallel", label: "both", branches }]);
-const loseReply = () => Promise.reject(new CallError("outcome_unknown", "Lost."));
-const walksOf = async (runs, runId) =>
-  (await runs.read(runId)).events.filter(({ type }) => type === "run.start").length;
-const asked = (runs, runId, count) =>
-  until(async () => expect((await runs.questions({ runId })).questions).toHaveLength(count));
 
 describe("the run service on a journal", () => describeService(open));
 
@@ -48,78 +53,6 @@ describe("a live run", () => {
     slow.open();
     expect((await running).status).toBe("complete");
     expect(await walksOf(other, "a")).toBe(1);
-  });
-
-  it("asks every item's question, and keeps to the map's concurrency as they are answered", async () => {
-    let [working, most] = [0, 0];
-    async function work() {
-      most = Math.max(most, ++working);
-      await new Promise((resolve) => setTimeout(resolve, 5));
-      working--;
-    }
-    const slow = gate();
-    const runs = await open({ tools: { slow, work: { run: work } } });
-    const items = [0, 1, 2, 3, 4, 5];
-    const map = {
-      node: "map",
-      label: "each",
-      items,
-      concurrency: 2,
-      body: [ask("ok"), tool("work")],
-    };
-    const { runId } = await runs.start(await beside([map], [tool("slow")]));
-    await asked(runs, runId, 6);
-    await Promise.all(
-      items.map((i) => runs.answer(runId, { answers: { [`each[${i}]/ok`]: true } })),
-    );
-    slow.open();
-    expect((await runs.result(runId)).status).toBe("complete");
-    expect([most, await walksOf(runs, runId)]).toEqual([2, 1]);
-  });
-
-  it("lets a question expire while a branch is working", async () => {
-    const [slow, ship] = [gate(), { run: vi.fn(() => 1) }];
-    const runs = await open({ tools: { slow, ship } });
-    const question = ask("approve", { deadline: "20ms", default: false });
-    const { runId } = await runs.start(await beside([question, tool("ship")], [tool("slow")]));
-    await until(() => expect(ship.run).toHaveBeenCalled());
-    slow.open();
-    expect((await runs.result(runId)).state.approve$expired).toBe(true);
-  });
-
-  it.each([
-    [{ answers: { charge: "paid" } }, 1],
-    [{ retry: ["charge"] }, 2],
-  ])("takes up %j for an unknown outcome while a branch is working", async (decision, calls) => {
-    const [slow, ship, charge] = [gate(), { run: vi.fn(() => 1) }, { run: vi.fn(() => "paid") }];
-    charge.run.mockImplementationOnce(loseReply);
-    const runs = await open({ tools: { slow, charge, ship } });
-    const workflow = await beside([tool("charge"), tool("ship")], [tool("slow")]);
-    const { runId } = await runs.start(workflow);
-    await asked(runs, runId, 1);
-    await runs.answer(runId, decision);
-    await until(() => expect(ship.run).toHaveBeenCalled());
-    slow.open();
-    const result = await runs.result(runId);
-    expect(result).toMatchObject({ status: "complete", state: { charge: "paid" } });
-    expect(result.questions).toBeUndefined();
-    expect([charge.run.mock.calls.length, await walksOf(runs, runId)]).toEqual([calls, 1]);
-  });
-
-  it("retries an unknown outcome of an earlier walk while a branch is working", async () => {
-    const [slow, ship, charge] = [gate(), { run: vi.fn(() => 1) }, { run: vi.fn(() => "paid") }];
-    charge.run.mockImplementationOnce(loseReply);
-    const runs = await open({ tools: { slow, charge, ship } });
-    const workflow = await beside([tool("charge"), tool("ship")], [ask("go"), tool("slow")]);
-    const { runId } = await runs.start(workflow);
-    await runs.result(runId);
-    await runs.answer(runId, { answers: { go: true } });
-    await until(() => expect(slow.run).toHaveBeenCalled());
-    await runs.answer(runId, { retry: ["charge"] });
-    await until(() => expect(ship.run).toHaveBeenCalled());
-    slow.open();
-    expect((await runs.result(runId)).status).toBe("complete");
-    expect(charge.run).toHaveBeenCalledTimes(2);
   });
 
   it("retries an unknown outcome once for each order, and asks again if it is unknown again", async () => {

@@ -1,8 +1,8 @@
 // What holds for every run service. `open(host, options)` gives one that lasts for the test.
 import { randomUUID } from "node:crypto";
 import { expect, it, vi } from "vitest";
-import { parse } from "../../src/index.js";
-import { document } from "../support/workflows.js";
+import { CallError, parse } from "../../src/index.js";
+import { agentNode, document } from "../support/workflows.js";
 
 export const ask = (label, fields = {}) => ({
   node: "ask",
@@ -14,6 +14,13 @@ export const ask = (label, fields = {}) => ({
 export const tool = (label, name = label) => ({ node: "tool", label, tool: name, args: {} });
 export const workflowOf = (steps, rest = {}) => parse(document(steps, rest));
 export const until = (test) => vi.waitFor(test, { timeout: 20_000, interval: 10 });
+
+export const beside = (...branches) => workflowOf([{ node: "parallel", label: "both", branches }]);
+export const loseReply = () => Promise.reject(new CallError("outcome_unknown", "Lost."));
+export const walksOf = async (runs, runId) =>
+  (await runs.read(runId)).events.filter(({ type }) => type === "run.start").length;
+export const asked = (runs, runId, count) =>
+  until(async () => expect((await runs.questions({ runId })).questions).toHaveLength(count));
 
 /** A tool that is not repeatable, and answers only once it is let go. */
 export function gate() {
@@ -92,21 +99,126 @@ export function describeService(open) {
     expect((await runs.result(runId)).output).toBe(tries[0].status === "fulfilled");
   });
 
-  it("lists and takes an answer while another branch is still working", async () => {
-    const slow = gate();
-    const runs = await open({ tools: { slow } });
-    const branches = [[ask("approve")], [tool("slow")]];
-    const workflow = await workflowOf([{ node: "parallel", label: "both", branches }]);
-    const { runId } = await runs.start(workflow);
-    await until(async () => expect((await runs.questions({ runId })).questions).toHaveLength(1));
+  it("goes on from an answer without a replay, while another branch is still working", async () => {
+    const [slow, ship] = [gate(), { run: vi.fn(() => 1) }];
+    const runs = await open({ tools: { slow, ship } });
+    const { runId } = await runs.start(
+      await beside([ask("approve"), tool("ship")], [tool("slow")]),
+    );
+    await asked(runs, runId, 1);
     await runs.answer(runId, { answers: { approve: true } });
     expect(await runs.get(runId)).toMatchObject({ status: "running", questions: [] });
+    await until(() => expect(ship.run).toHaveBeenCalled());
     slow.open();
     expect(await runs.result(runId)).toMatchObject({
       status: "complete",
       state: { approve: true },
     });
-    expect(slow.run).toHaveBeenCalledTimes(1);
+    expect([slow.run.mock.calls.length, await walksOf(runs, runId)]).toEqual([1, 1]);
+  });
+
+  it("asks every item's question, and keeps to the map's concurrency as they are answered", async () => {
+    let [working, most] = [0, 0];
+    async function work() {
+      most = Math.max(most, ++working);
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      working--;
+    }
+    const slow = gate();
+    const runs = await open({ tools: { slow, work: { run: work } } });
+    const items = [0, 1, 2, 3, 4, 5];
+    const map = {
+      node: "map",
+      label: "each",
+      items,
+      concurrency: 2,
+      body: [ask("ok"), tool("work")],
+    };
+    const { runId } = await runs.start(await beside([map], [tool("slow")]));
+    await asked(runs, runId, 6);
+    await Promise.all(
+      items.map((i) => runs.answer(runId, { answers: { [`each[${i}]/ok`]: true } })),
+    );
+    slow.open();
+    expect((await runs.result(runId)).status).toBe("complete");
+    expect(most).toBeLessThanOrEqual(2);
+    expect(await walksOf(runs, runId)).toBe(1);
+  });
+
+  it("lets a question expire while a branch is working", async () => {
+    const [slow, ship] = [gate(), { run: vi.fn(() => 1) }];
+    const runs = await open({ tools: { slow, ship } });
+    const question = ask("approve", { deadline: "20ms", default: false });
+    const { runId } = await runs.start(await beside([question, tool("ship")], [tool("slow")]));
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    expect((await runs.result(runId)).state.approve$expired).toBe(true);
+  });
+
+  it.each([
+    [{ answers: { charge: "paid" } }, 1],
+    [{ retry: ["charge"] }, 2],
+  ])("takes up %j for an unknown outcome while a branch is working", async (decision, calls) => {
+    const [slow, ship, charge] = [gate(), { run: vi.fn(() => 1) }, { run: vi.fn(() => "paid") }];
+    charge.run.mockImplementationOnce(loseReply);
+    const runs = await open({ tools: { slow, charge, ship } });
+    const workflow = await beside([tool("charge"), tool("ship")], [tool("slow")]);
+    const { runId } = await runs.start(workflow);
+    await asked(runs, runId, 1);
+    await runs.answer(runId, decision);
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    const result = await runs.result(runId);
+    expect(result).toMatchObject({ status: "complete", state: { charge: "paid" } });
+    expect(result.questions).toBeUndefined();
+    expect([charge.run.mock.calls.length, await walksOf(runs, runId)]).toEqual([calls, 1]);
+  });
+
+  it("retries an unknown outcome of an earlier walk while a branch is working", async () => {
+    const [slow, ship, charge] = [gate(), { run: vi.fn(() => 1) }, { run: vi.fn(() => "paid") }];
+    charge.run.mockImplementationOnce(loseReply);
+    const runs = await open({ tools: { slow, charge, ship } });
+    const workflow = await beside([tool("charge"), tool("ship")], [ask("go"), tool("slow")]);
+    const { runId } = await runs.start(workflow);
+    await runs.result(runId);
+    await runs.answer(runId, { answers: { go: true } });
+    await until(() => expect(slow.run).toHaveBeenCalled());
+    await runs.answer(runId, { retry: ["charge"] });
+    await until(() => expect(ship.run).toHaveBeenCalled());
+    slow.open();
+    expect((await runs.result(runId)).status).toBe("complete");
+    expect(charge.run).toHaveBeenCalledTimes(2);
+  });
+
+  it("gives a follower an agent's text while it is being written", async () => {
+    const [more, reply, end] = [gate(), gate(), gate()];
+    async function agent({ onDelta }) {
+      await more.run();
+      onDelta({ text: "He" });
+      await reply.run();
+      onDelta({ text: "llo" });
+      await end.run();
+      return { value: "Hello" };
+    }
+    const runs = await open({ agent });
+    const { runId } = await runs.start(await workflowOf([agentNode("greet")]));
+    const [texts, next] = [[], [more, reply, end]];
+    for await (const { type, text } of runs.follow(runId)) {
+      if (type === "call.delta") texts.push(text);
+      if (type === "call.start" || type === "call.delta") next.shift().open();
+    }
+    expect(texts).toEqual(["He", "llo"]);
+  });
+
+  it("refuses a start past the limit on live runs, which a waiting run does not count towards", async () => {
+    const slow = gate();
+    const runs = await open({ tools: { slow } }, { maxLiveRuns: 1 });
+    const workflow = await workflowOf([tool("slow"), ask("approve")]);
+    const { runId } = await runs.start(workflow);
+    await expect(runs.start(workflow)).rejects.toMatchObject({ code: "too_many_runs" });
+    expect(await runs.start(workflow, {}, { runId })).toEqual({ runId, created: false });
+    slow.open();
+    await until(() => runs.start(workflow));
   });
 
   it("refuses an answer once the run has failed, and does not make the failed call again", async () => {
@@ -173,8 +285,9 @@ export function describeService(open) {
     expect(events.map(({ sequence }) => sequence)).toEqual(events.map((_, index) => index + 1));
     expect(events.at(-1)).toMatchObject({ type: "run.end", status: "complete" });
     expect(await collect(runs.follow(runId, { after: 3 }))).toEqual(events.slice(3));
-    const { header, status } = await runs.read(runId);
+    const { header, status, events: stored } = await runs.read(runId);
     expect([header.input, status]).toEqual([{ order: 7 }, "complete"]);
+    expect(events.map(({ sequence, ...event }) => event)).toEqual(stored);
   });
 
   it("lists runs by tag and status, a page at a time", async () => {
@@ -189,6 +302,9 @@ export function describeService(open) {
       const second = await runs.list({ tags, status: "waiting", limit: 1, after: first.next });
       expect([idsOf(first), idsOf(second), second.next]).toEqual([[ids[2]], [ids[0]], undefined]);
       expect(idsOf(await runs.list({ tags, status: "terminated" }))).toEqual([ids[1]]);
+      const both = await runs.list({ tags, limit: 2 });
+      expect(idsOf(both)).toEqual([ids[2], ids[1]]);
+      expect(idsOf(await runs.list({ tags, after: both.next }))).toEqual([ids[0]]);
     });
   });
 
@@ -203,7 +319,9 @@ export function describeService(open) {
 
   it("refuses an unknown run, and any start once it is closed", async () => {
     const runs = await open({});
-    await expect(runs.get("nobody")).rejects.toMatchObject({ code: "unknown_run" });
+    await runs.result((await runs.start(await approval())).runId);
+    for (const name of ["nobody", "last"])
+      await expect(runs.get(name)).rejects.toMatchObject({ code: "unknown_run" });
     await runs.close();
     await expect(runs.start(await approval())).rejects.toMatchObject({ code: "service_closed" });
   });

@@ -5,6 +5,7 @@ import { plural } from "../../base/wording.js";
 import { escapeMarkup, htmlText } from "../../markup/escape.js";
 import { htmlPage } from "../../markup/html.js";
 import type { Evaluation, QuestionScores, WrongAnswer } from "../scores.js";
+import { card, legend, note, pair, table } from "./cards.js";
 import { confusionMatrix, reliabilityDiagram, thresholdCurve } from "./charts.js";
 import { STYLE } from "./style.js";
 import {
@@ -13,45 +14,19 @@ import {
   caseName,
   confusionTable,
   decimal,
-  figureColumns,
   figures,
   labelTable,
   percent,
   span,
   summary,
-  type Table,
   thresholdTable,
   verdictOn,
 } from "./wording.js";
 
-const MOST_ROWS = 1000;
 const MOST_CONFUSIONS = 50;
 const LONGEST_STATE = 1000;
 /** With more labels the matrix takes the page's width, and the commonest confusions are listed. */
 const FEW_LABELS = 12;
-
-const card = (heading: string, ...parts: string[]): string =>
-  `<section class="card"><h3>${htmlText(heading)}</h3>${parts.join("\n")}</section>`;
-const pair = (...cards: string[]): string => `<div class="pair">${cards.join("\n")}</div>`;
-const legend = (markup: string): string => `<p class="legend">${markup}</p>`;
-const note = (text: string): string => `<p class="card note">${htmlText(text)}</p>`;
-
-/** `markupOf` turns a cell into markup. */
-function table(whole: Table, markupOf: (cell: string) => string = htmlText): string {
-  const rows = whole.slice(0, MOST_ROWS + 1);
-  const isFigure = figureColumns(rows);
-  const lines = rows.map((row, index) => {
-    const tag = index === 0 ? "th" : "td";
-    const cells = row.map(
-      (cell, column) =>
-        `<${tag}${isFigure[column] ? ' class="figure"' : ""}>${markupOf(cell)}</${tag}>`,
-    );
-    return `<tr>${cells.join("")}</tr>`;
-  });
-  const more = whole.length - rows.length;
-  const rest = more > 0 ? legend(`And ${more} more, which --json lists.`) : "";
-  return `<div class="scroll" tabindex="0"><table>${lines.join("\n")}</table></div>${rest}`;
-}
 
 function headline(scores: QuestionScores): string {
   const { accuracy, correct, total, interval, agreement } = scores;

@@ -70,6 +70,8 @@ export interface ShardReport {
 }
 
 export const walkAgain = defineSignal<[Orders]>("walkAgain");
+/** An answer that was given while the shard walks. Its parent sends it again if it is not taken. */
+export const lateAnswer = defineSignal<[EventOf<"call.end">]>("lateAnswer");
 /** Only a stop of the whole run aborts a tool that is not repeatable. */
 export const stopWalk = defineSignal<[{ wholeRun: boolean }]>("stopWalk");
 /** A piece of a report's JSON text. */

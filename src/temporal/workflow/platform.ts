@@ -37,10 +37,14 @@ import type {
   AttemptError,
   CallJob,
   CallReport,
+  LargeInput,
   SandboxReport,
   ScriptJob,
   ScriptStep,
 } from "../protocol.js";
+import { SHARD_WORKFLOW } from "../protocol.js";
+import { Alarms } from "./alarms.js";
+import { LargeInputs } from "./large-inputs.js";
 import { type Pace, settle } from "./pace.js";
 import { Sessions } from "./sessions.js";
 import { followsCurrentRules } from "./versions.js";
@@ -49,9 +53,8 @@ import { followsCurrentRules } from "./versions.js";
 const MOST_WORKERS = 10;
 /** Longer requests for code are not remembered, as each would keep a copy of its state. */
 const REMEMBERED_LENGTH = 16_000;
-/** Code that takes longer leaves its local activity, unless its input is too large for the history. */
+/** Code that takes longer leaves its local activity. */
 const SLOW_CODE_MS = 500;
-const SLOW_CODE_BYTES = 64_000;
 
 const CALL: ActivityOptions = {
   // A node's own timeout is kept by the worker, so that time in the queue does not count.
@@ -128,6 +131,9 @@ export function createPlatform(
   // Results go into the current task whatever their size, so each is counted before the next is made.
   const inTurn = limitTo(1);
   const longSessions = new Sessions();
+  const largeInputs = new LargeInputs();
+  const alarms = new Alarms();
+  const isShard = workflowInfo().workflowType === SHARD_WORKFLOW;
   let sessions = 0;
 
   async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
@@ -163,23 +169,27 @@ export function createPlatform(
    * A local activity costs the history little, but its workflow hears nothing while it runs: no
    * cancellation, and no reply. So code that proves slow starts again as an ordinary activity.
    */
-  async function inSandbox<Result extends object>(
-    input: CodeRequest | ScriptJob,
+  async function inSandbox<Input extends CodeRequest | ScriptJob, Result extends object>(
+    input: Input,
     signal: CancelSignal | undefined,
-    work: (activities: Activities, patienceMs?: number) => Promise<SandboxReport<Result>>,
+    work: (
+      activities: Activities,
+      input: Input | LargeInput,
+      patienceMs?: number,
+    ) => Promise<SandboxReport<Result>>,
   ): Promise<Result> {
-    const bytes = sizeOf(input);
     let report = await inTurn(async () => {
-      const patienceMs = bytes <= SLOW_CODE_BYTES ? SLOW_CODE_MS : undefined;
-      const given = await stoppable(signal, () => work(local, patienceMs));
+      const given = await stoppable(signal, () => work(local, input, SLOW_CODE_MS));
       await pace.spend(sizeOf(given));
       return given;
     });
     if ("slow" in report) {
-      report = await asCall(async () => {
-        await pace.spend(bytes);
-        return pace.roundTrip(stoppable(signal, () => work(forSlowCode)));
-      });
+      report = await asCall(() =>
+        largeInputs.lend(input, async (sent) => {
+          await pace.spend(sizeOf(sent));
+          return pace.roundTrip(stoppable(signal, () => work(forSlowCode, sent)));
+        }),
+      );
     }
     if ("fatal" in report) throw new FatalFailure(report.fatal.code, report.fatal.message);
     await pace.hold;
@@ -190,8 +200,10 @@ export function createPlatform(
     const key = JSON.stringify(request);
     const result =
       codeResults.get(key) ??
-      (await inSandbox<CodeResult>(request, signal, (activities, patienceMs) =>
-        activities.runCode({ ...request, version }, patienceMs),
+      (await inSandbox<CodeRequest, CodeResult>(
+        { ...request, version },
+        signal,
+        (activities, ...job) => activities.runCode(...job),
       ));
     if (key.length <= REMEMBERED_LENGTH && "value" in result) codeResults.set(key, result);
     return result;
@@ -207,8 +219,8 @@ export function createPlatform(
     let job = newJob();
     function take(step: ScriptStep, signal?: CancelSignal): Promise<ScriptProgress> {
       job.steps.push(step);
-      const progress = inSandbox<ScriptProgress>(job, signal, (activities, patienceMs) =>
-        activities.runScript(job, patienceMs),
+      const progress = inSandbox<ScriptJob, ScriptProgress>(job, signal, (activities, ...sent) =>
+        activities.runScript(...sent),
       );
       // A worker that took a step again might not meet the limit that it met here.
       const startAfresh = ({ result }: ScriptProgress): void => {
@@ -236,6 +248,16 @@ export function createPlatform(
     },
     yieldIfBusy: () => pace.spend()?.then(() => pace.hold) ?? pace.hold,
     settle,
+    // A shard leaves the time to its parent, which alone knows whether an answer came before it.
+    setAlarm: (time, ring) => (isShard ? () => {} : alarms.set(time, ring)),
+    // Lingering would take a timer in the history.
+    whenIdle(_, ring) {
+      let isWanted = true;
+      void settle().then(() => isWanted && ring());
+      return () => {
+        isWanted = false;
+      };
+    },
     now: () => Date.now(),
   };
 }

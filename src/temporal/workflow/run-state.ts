@@ -15,9 +15,10 @@ import { mergeBudget } from "../../runtime/meter.js";
 import { Past } from "../../runtime/past.js";
 import { readDecisions, runTerminated, terminated } from "../../runtime/questions.js";
 import { sizeOf } from "../limits.js";
-import type { Cursor, Memo, ResumeRequest, RunStart, Standing } from "../protocol.js";
-import { Answers, openQuestions } from "./answers.js";
-import { Feed } from "./feed.js";
+import type { Cursor, FeedPage, Memo, ResumeRequest, RunStart, Standing } from "../protocol.js";
+import { sleepUntil } from "./alarms.js";
+import { Answers } from "./answers.js";
+import { Feed, pageOf } from "./feed.js";
 import { log } from "./log.js";
 import type { Orders } from "./messages.js";
 import { local } from "./platform.js";
@@ -25,8 +26,6 @@ import { followsCurrentRules } from "./versions.js";
 import { Walker } from "./walker.js";
 
 const MEMO_BYTES = 100_000;
-/** A year. Temporal's timers cannot reach every time that a workflow can name. */
-const LONGEST_TIMER_MS = 365 * 86_400_000;
 
 function memoOf({
   status,
@@ -89,7 +88,7 @@ export class Run {
     const orders = this.readRequest(request);
     if (orders) {
       if (orders.answers.length > 0) this.#answers.remember(orders.answers, this.#past());
-      this.#orders = { ...orders, answers: [...this.#answers.takePending(), ...orders.answers] };
+      this.#orders = { ...orders, ...this.#answers.takeWith(orders.answers, orders.retry) };
       this.#result = undefined;
       this.#cursor = this.feed.end;
       this.outside = new Cancellation();
@@ -102,19 +101,24 @@ export class Run {
     if (this.#isTerminated) throw runTerminated(this.start.header.runId);
     const past = this.#past();
     const answers = newAnswers(past, request.answers ?? {});
-    const addresses = [...Object.keys(answers), ...(request.retry ?? [])];
+    const { retries, unknown } = this.#answers;
+    const retry = (request.retry ?? []).filter((address) => this.#result || !retries.has(address));
+    const addresses = [...Object.keys(answers), ...retry];
     if (addresses.length === 0) return undefined;
     const isQuestion = (address: string): boolean =>
       past.calls.get(address)?.start.call.kind === "ask";
     const asked = addresses.filter((address) => past.calls.get(address)?.end?.status === "waiting");
     // To resume for a question would revive a cancelled run, or make a failed run's side effect again.
     const hasStopped = this.#result !== undefined && this.#result.status !== "waiting";
-    const left = asked.find((address) => this.#hasEnded || (hasStopped && isQuestion(address)));
+    const isLeft = (address: string): boolean =>
+      this.#hasEnded || (hasStopped ? isQuestion(address) : retries.has(address));
+    const left = asked.find(isLeft);
     if (left !== undefined) throw questionClosed(left);
-    const rest = { ...request, answers };
+    const rest = { ...request, answers, retry };
     readDecisions(this.#hasEnded ? new Past() : past, rest);
     // During a walk, a side effect with no end may simply be under way.
-    if (!addresses.every(isQuestion)) this.readRequest(rest);
+    if (!addresses.every((address) => isQuestion(address) || unknown.has(address)))
+      this.readRequest(rest);
     return rest;
   }
 
@@ -125,7 +129,9 @@ export class Run {
     const past = this.#past();
     const answers = readDecisions(past, rest);
     this.#answers.remember(answers, past);
-    this.#answers.postpone(answers);
+    this.#answers.post(answers, rest.retry);
+    for (const address of [...Object.keys(rest.answers ?? {}), ...(rest.retry ?? [])])
+      this.#walker?.notify(address);
   }
 
   terminate(): void {
@@ -134,8 +140,15 @@ export class Run {
   }
 
   standing(): Standing {
-    const questions = this.#result ? (this.#result.questions ?? []) : openQuestions(this.#past());
+    const questions = this.#result
+      ? (this.#result.questions ?? [])
+      : this.#answers.openQuestions(this.#past());
     return { cursor: this.#cursor, questions };
+  }
+
+  /** The events that a journal would hold, in their compact form. */
+  events(cursor: Cursor): FeedPage {
+    return pageOf(this.#walker?.stored ?? [], cursor);
   }
 
   #past(): Past {
@@ -145,12 +158,12 @@ export class Run {
   async toEnd(): Promise<RunResult> {
     const { header, script } = this.start;
     const { runId, definition, input, models, sandboxVersion } = header;
-    const checked = script ? { tools: {}, models: [] } : await local.checkHost(header);
+    const checked = script ? { tools: {}, models: [] } : await local.checkHost(header, true);
     const catalogue = "refused" in checked ? { tools: {}, models: [] } : checked;
     const walker = new Walker(
       { runId, models, sandboxVersion, catalogue, script },
+      this.#answers,
       (event) => this.feed.add(event),
-      (address) => this.#answers.isPending(address),
     );
     this.#walker = walker;
 
@@ -225,8 +238,7 @@ export class Run {
     const isWanted = (): boolean =>
       this.#result === undefined || this.closing || this.#isTerminated;
     if (wakeAt === undefined) return condition(isWanted);
-    while (!isWanted() && Date.now() < wakeAt)
-      await condition(isWanted, Math.min(wakeAt - Date.now(), LONGEST_TIMER_MS));
+    await sleepUntil(wakeAt, isWanted);
     if (!isWanted()) this.resume({});
   }
 }

@@ -14,6 +14,7 @@ import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
 import {
   ANSWER_UPDATE,
   type Cursor,
+  EVENTS_QUERY,
   FEED_QUERY,
   type FeedPage,
   REFUSAL_QUERY,
@@ -35,6 +36,7 @@ const readStanding = defineQuery<Standing>(STANDING_QUERY);
 const readRefusal = defineQuery<Refusal | undefined, [ResumeRequest]>(REFUSAL_QUERY);
 const stop = defineSignal(STOP_SIGNAL);
 const readFeed = defineQuery<FeedPage, [Cursor, compact?: boolean]>(FEED_QUERY);
+const readEvents = defineQuery<FeedPage, [Cursor]>(EVENTS_QUERY);
 
 function refusalOf(check: () => unknown): Refusal | undefined {
   try {
@@ -55,6 +57,7 @@ export async function docketRun(start: RunStart): Promise<RunResult | undefined>
     run.outside.cancel();
   });
   setHandler(readFeed, (cursor, compact) => run.feed.page(cursor, compact));
+  setHandler(readEvents, (cursor) => run.events(cursor));
   setHandler(stop, () => run.outside.cancel());
   setHandler(terminate, () => run.terminate());
   setHandler(readStanding, () => run.standing());

@@ -17,7 +17,9 @@ import { endingOf } from "../../engine/stops.js";
 import type { MapNode } from "../../language/definition.js";
 import type { Outcome } from "../../protocol/outcome.js";
 import { oversize, PAGE_LENGTH, sizeOf, TEMPORAL_LIMITS } from "../limits.js";
+import { Answers } from "./answers.js";
 import {
+  lateAnswer,
   type Orders,
   packItems,
   packStop,
@@ -83,7 +85,8 @@ async function send(report: ShardReport): Promise<void> {
 
 export async function docketShard(start: ShardStart): Promise<void> {
   const { runId } = start.setting;
-  const walker = new Walker(start.setting);
+  const answers = new Answers();
+  const walker = new Walker(start.setting, answers);
   const prepare = (orders: Orders) => ({
     orders,
     outside: new Cancellation(),
@@ -95,6 +98,10 @@ export async function docketShard(start: ShardStart): Promise<void> {
     next.own.cancel();
   }
   setHandler(stopWalk, stop);
+  setHandler(lateAnswer, (answer) => {
+    answers.post([answer]);
+    walker.notify(answer.address);
+  });
   setHandler(walkAgain, (orders) => {
     next = prepare(orders);
     if (orders.abandoned) next.own.cancel();

@@ -21,10 +21,13 @@ import { indexAddress } from "../../protocol/addresses.js";
 import type { RunEvent } from "../../protocol/events.js";
 import type { OpenQuestion } from "../../protocol/outcome.js";
 import { goesOnNow } from "../../runtime/deadlines.js";
+import type { Holding } from "../../runtime/holding.js";
 import type { PortOptions } from "../../runtime/port.js";
 import { SHARD_WORKFLOW } from "../protocol.js";
+import type { Answer, Answers } from "./answers.js";
 import { log } from "./log.js";
 import {
+  lateAnswer,
   type Orders,
   reportPart,
   type Setting,
@@ -47,7 +50,10 @@ interface Shard extends Decided {
   slice: Slice;
   /** What has arrived of its next report. */
   text: string;
+  /** Absent while it walks. */
   report?: ShardReport;
+  /** As in its latest report. */
+  open: RunEvent[];
   /** Why it ended without a last report, if it did. */
   lost?: string;
   ended?: Promise<void>;
@@ -78,23 +84,37 @@ export class Shards {
   constructor(
     private readonly setting: Setting,
     private readonly pace: Pace,
+    private readonly answers: Answers,
   ) {
     setHandler(reportPart, ({ workflowId, text, last }) => {
       const shard = [...this.#shards.values()].find((one) => one.workflowId === workflowId);
       if (!shard) return;
       shard.text += text;
       if (!last) return;
-      shard.report = JSON.parse(shard.text);
+      shard.report = JSON.parse(shard.text) as ShardReport;
+      shard.open = shard.report.open;
       shard.text = "";
     });
   }
 
   /** The events of the shards' unsettled calls. */
   open(): RunEvent[] {
-    return [...this.#shards.values()].flatMap(({ report, answers }) => [
-      ...(report?.open ?? []),
-      ...answers,
-    ]);
+    return [...this.#shards.values()].flatMap(({ open, answers }) => [...open, ...answers]);
+  }
+
+  /** Passes on a pending answer. False if its question is in no shard. */
+  receive(answer: Answer, holding: Holding): boolean {
+    for (const [key, { open, report, workflowId }] of this.#shards) {
+      if (!open.some(({ address }) => address === answer.address)) continue;
+      if (report) holding.release(key);
+      // It stays pending, for the shard's walk may end before the signal arrives.
+      else
+        getExternalWorkflowHandle(workflowId)
+          .signal(lateAnswer, answer)
+          .catch(() => {});
+      return true;
+    }
+    return false;
   }
 
   /** Keeps the decisions that concern a shard for its next walk, and gives the rest. */
@@ -102,7 +122,7 @@ export class Shards {
     this.#news = { reported, catalogue };
     const owners = new Map<string, Shard>();
     for (const shard of this.#shards.values()) {
-      for (const { address } of shard.report?.open ?? []) owners.set(address, shard);
+      for (const { address } of shard.open) owners.set(address, shard);
     }
     for (const answer of answers) owners.get(answer.address)?.answers.push(answer);
     for (const address of retry) owners.get(address)?.retry.push(address);
@@ -133,31 +153,67 @@ export class Shards {
     return questions;
   }
 
-  takeItems(whole: Slice, context: Context, walk: PortOptions): Promise<ItemOutcome[]> | undefined {
+  takeItems(
+    whole: Slice,
+    context: Context,
+    walk: PortOptions,
+    holding?: Holding,
+  ): Promise<ItemOutcome[]> | undefined {
     const slices = slicesOf(whole);
     if (!slices) return undefined;
     const size = Math.max(...slices.map(({ items }) => items.length));
     const lanes = Math.max(1, Math.floor((whole.node.concurrency ?? DEFAULTS.concurrency) / size));
-    const outcomes = runConcurrently(slices.length, lanes, context, (index, { cancellation }) =>
-      this.#run(slices[index] as Slice, cancellation, walk),
+    const outcomes = runConcurrently(slices.length, lanes, context, (index, lane) =>
+      this.#run(slices[index] as Slice, lane, walk, holding),
     );
     return outcomes.then((parts) => parts.flat());
   }
 
-  async #run(slice: Slice, cancellation: Cancellation, walk: PortOptions): Promise<ItemOutcome[]> {
-    const key = indexAddress(slice.address, slice.from);
-    const known = this.#shards.get(key);
-    const last = known?.report?.ending;
-    const waits = known && last && "questions" in last && !goesOnNow(last, Date.now());
-    const stands =
-      known?.report?.resumable === false ||
-      (waits && known.answers.length + known.retry.length === 0);
-    if (!stands) {
-      const work = (): Promise<void> => this.#walk(key, slice, cancellation, walk);
-      // A shard is lent all that is left of the budget, so nothing else may draw on it meanwhile.
-      await (Object.keys(walk.meter.budget).length > 0 ? this.pace.alone(work) : work());
+  /** Gives the shard its pending answers, and says whether a walk could take it further now. */
+  #prepare(shard: Shard | undefined): boolean {
+    if (!shard?.report) return true;
+    const { ending, resumable } = shard.report;
+    for (const { address } of shard.open) {
+      const answer = this.answers.pending.get(address);
+      if (answer) shard.answers.push(answer);
+      this.answers.take(address);
     }
-    const { ending, open } = (this.#shards.get(key) as Shard).report as ShardReport;
+    const waits = "questions" in ending && !goesOnNow(ending, Date.now());
+    return resumable && (!waits || shard.answers.length + shard.retry.length > 0);
+  }
+
+  /** A shard that waits is held as a branch is, and walks again for each answer. */
+  async #nextReport(
+    slice: Slice,
+    { cancellation, slots }: Context,
+    walk: PortOptions,
+    holding?: Holding,
+  ): Promise<ShardReport> {
+    const key = indexAddress(slice.address, slice.from);
+    const work = (): Promise<void> => this.#walk(key, slice, cancellation, walk);
+    for (;;) {
+      if (this.#prepare(this.#shards.get(key))) {
+        // A shard is lent all that is left of the budget, so nothing else may draw on it meanwhile.
+        const walked = Object.keys(walk.meter.budget).length > 0 ? this.pace.alone(work) : work();
+        await (holding?.track(walked) ?? walked);
+      }
+      const shard = this.#shards.get(key) as Shard;
+      const report = shard.report as ShardReport;
+      if (!holding || !report.resumable || !("questions" in report.ending)) return report;
+      if (this.#prepare(shard)) continue;
+      const place = { address: key, nodeAddress: key };
+      const release = await holding.hold(place, report.ending.wakeAt, cancellation, slots);
+      if (release === "unwind") return report;
+    }
+  }
+
+  async #run(
+    slice: Slice,
+    context: Context,
+    walk: PortOptions,
+    holding?: Holding,
+  ): Promise<ItemOutcome[]> {
+    const { ending, open } = await this.#nextReport(slice, context, walk, holding);
     for (const event of open) walk.trace.show(event);
     try {
       const outcomes = unpack(ending);
@@ -214,6 +270,7 @@ export class Shards {
       open: [],
       resumable: false,
     };
+    shard.open = shard.report.open;
     meter.advance(used, shard.report.used);
   }
 
@@ -221,7 +278,7 @@ export class Shards {
     const start: ShardStart = { setting: this.setting, orders, ...startOf(slice) };
     await this.pace.send("A slice of the items, with the state that they read,", start);
     const workflowId = `${workflowInfo().workflowId}/${uuid4().slice(0, 13)}`;
-    const shard: Shard = { workflowId, slice, text: "", answers: [], retry: [] };
+    const shard: Shard = { workflowId, slice, text: "", open: [], answers: [], retry: [] };
     this.#shards.set(key, shard);
     log({ type: "shard", workflowId });
     const lose = (error: unknown): void => {

@@ -11,6 +11,7 @@ import type { LifeEvent, RunEvent } from "../../protocol/events.js";
 import type { RunResult } from "../../protocol/outcome.js";
 import { sandboxVersionOf } from "../../protocol/sandbox.js";
 import type { Usage } from "../../protocol/usage.js";
+import { Holding } from "../../runtime/holding.js";
 import { Meter } from "../../runtime/meter.js";
 import { Past, standingOf } from "../../runtime/past.js";
 import type { Platform } from "../../runtime/platform.js";
@@ -28,6 +29,7 @@ import { Trace } from "../../runtime/trace.js";
 import { createScript } from "../../scenarios/script.js";
 import { LIMIT_CODE } from "../limits.js";
 import type { Catalogue } from "../protocol.js";
+import type { Answers } from "./answers.js";
 import { log } from "./log.js";
 import type { Orders, Setting } from "./messages.js";
 import { Pace } from "./pace.js";
@@ -61,6 +63,8 @@ const failures = ({ calls }: Past): string[] =>
 export class Walker {
   readonly trace: Trace;
   readonly pace = new Pace();
+  /** The events so far, in their compact form. */
+  readonly stored: RunEvent[] = [];
   readonly #events: RunEvent[] = [];
   readonly #shards: Shards;
   /** How many of a script's replies this walk has used under each key. */
@@ -68,17 +72,18 @@ export class Walker {
   readonly #platform: Platform;
   readonly #compact = createCompactor();
   #walked = false;
+  /** Of the walk that is under way. */
+  #holding?: Holding;
 
   constructor(
     private readonly setting: Setting,
+    private readonly answers: Answers,
     watch?: (event: RunEvent) => void,
-    /** Whether an answer waits for the next walk, so that its question may not expire. */
-    private readonly isPosted?: (address: string) => boolean,
   ) {
     const append = (event: RunEvent): void => this.#append(event);
     // The history is what makes a reply durable, so there is nothing to flush.
     this.trace = new Trace({ watch }, { append, flush: async () => {}, failure: undefined });
-    this.#shards = new Shards(setting, this.pace);
+    this.#shards = new Shards(setting, this.pace, answers);
     const { script } = setting;
     const scripted = () => script && { script, taken: [...this.#taken] };
     this.#platform = createPlatform(this.pace, sandboxVersionOf(setting), scripted);
@@ -95,6 +100,14 @@ export class Walker {
       (call) => standingOf(call) !== "settled",
     );
     return unsettled.flatMap(({ start, end }) => (end ? [start, end] : [start]));
+  }
+
+  /** Has the branch or the shard that waits at this address take what was posted for it. */
+  notify(address: string): void {
+    const [holding, message] = [this.#holding, this.answers.posted(address)];
+    if (!holding || !message) return;
+    const isInShard = "answer" in message && this.#shards.receive(message.answer, holding);
+    if (!isInShard) holding.receive(message);
   }
 
   /** Whether another walk could end otherwise than one that ended so. */
@@ -126,7 +139,7 @@ export class Walker {
     const memory = this.#walked
       ? {
           past,
-          isPosted: this.isPosted,
+          isPosted: (address: string) => this.answers.pending.has(address),
           answers: new Map(answers.map((answer) => [answer.address, answer])),
           retry: new Set([
             ...retry,
@@ -139,19 +152,27 @@ export class Walker {
     if (memory) port = withMemory(current ? withRecordedCode(port, past) : port, memory, options);
     // A script's lists are used up in order, which shards could not keep.
     if (!script)
-      port.takeItems = (whole, context) => this.#shards.takeItems(whole, context, options);
+      port.takeItems = (whole, context) =>
+        this.#shards.takeItems(whole, context, options, this.#holding);
     if (!current) return { ...(await interpret(port)), usage: meter.usage };
 
     const effects = new SideEffects(port, memory, options, (within, carryOut) =>
       this.#shards.unknownOutcomes(within, carryOut ? options : undefined),
     );
-    const ending = await effects.conclude(await interpret(effects.port));
+    const holding = new Holding(effects, this.answers, options, false);
+    this.#holding = holding;
+    for (const address of this.answers.pending.keys()) this.notify(address);
+    const ending = await effects.conclude(await interpret(holding.port));
+    holding.close();
+    this.#holding = undefined;
     return { ...ending, usage: meter.usage };
   }
 
   #append(event: RunEvent): void {
     this.#events.push(event);
-    log(this.#compact(event));
+    const compact = this.#compact(event);
+    this.stored.push(compact);
+    log(compact);
   }
 
   #canMend({ code, address }: ErrorInfo): boolean {

@@ -1,7 +1,15 @@
-// A worker's side of a session that is sent a turn at a time: see workflow/sessions.ts.
+// What a worker fetches from a workflow, so that the history need not hold it: the earlier turns of a
+// session (workflow/sessions.ts), and the large input of slow code (workflow/large-inputs.ts).
 import { Context } from "@temporalio/activity";
 import type { AgentCall, Call } from "../protocol/calls.js";
-import { type CallJob, type Cursor, type FeedPage, SESSION_QUERY } from "./protocol.js";
+import {
+  type CallJob,
+  type Cursor,
+  type FeedPage,
+  INPUT_QUERY,
+  type LargeInput,
+  SESSION_QUERY,
+} from "./protocol.js";
 
 const MOST_BYTES = 100_000_000;
 
@@ -9,22 +17,24 @@ const MOST_BYTES = 100_000_000;
 type Parts = object[];
 
 /** The parts from `from` up to `to`, from the workflow whose activity this is. */
-async function fetchParts(id: number, from: number, to: number): Promise<Parts> {
+async function fetchParts(query: string, id: number, from: number, to: number): Promise<Parts> {
   const { client, info } = Context.current();
   const { workflowId, runId } = info.workflowExecution as { workflowId: string; runId: string };
   const handle = client.workflow.getHandle(workflowId, runId);
   let text = "";
   for (let cursor: Cursor = [from, 0]; cursor[0] < to; ) {
-    const page: FeedPage = await handle.query<FeedPage, [number, Cursor]>(
-      SESSION_QUERY,
-      id,
-      cursor,
-    );
-    if (page.text === "") throw new Error("The workflow no longer holds the session.");
+    const page: FeedPage = await handle.query<FeedPage, [number, Cursor]>(query, id, cursor);
+    if (page.text === "") throw new Error("The workflow no longer holds what was asked for.");
     text += page.text;
     cursor = page.next;
   }
   return text.split("\n", to - from).map((line) => JSON.parse(line));
+}
+
+export async function wholeInput<Input extends object>(sent: Input | LargeInput): Promise<Input> {
+  return "inputId" in sent
+    ? ((await fetchParts(INPUT_QUERY, sent.inputId, 0, 1))[0] as Input)
+    : sent;
 }
 
 /** Gives each job's call with its whole request. It remembers the latest sessions. */
@@ -53,7 +63,10 @@ export function createCallReader(): (job: CallJob) => Promise<Call> {
     const sent = call.request.history;
     const needed = 1 + session.turns - sent.length;
     const known = kept.get(key)?.parts.slice(0, needed) ?? [];
-    const missing = known.length < needed ? await fetchParts(session.id, known.length, needed) : [];
+    const missing =
+      known.length < needed
+        ? await fetchParts(SESSION_QUERY, session.id, known.length, needed)
+        : [];
     const parts = [...known, ...missing, ...sent];
     keep(key, parts, session.bytes);
     const [opening, ...history] = parts;
