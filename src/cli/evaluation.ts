@@ -7,6 +7,7 @@ import { type Plan, planOf } from "../evaluation/plan.js";
 import { evaluationJunit } from "../evaluation/report/junit.js";
 import { evaluationPage } from "../evaluation/report/page.js";
 import { evaluationText } from "../evaluation/report/text.js";
+import { labelsWarning } from "../evaluation/report/wording.js";
 import { finishEvaluation, scoreStored } from "../evaluation/stored.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
@@ -71,6 +72,7 @@ function report(scored: Scored, evaluating: Evaluating, flags: EvaluationFlags):
   save(flags.html, () => evaluationPage(evaluation));
   if (flags.json) printJson(evaluation);
   else if (status === "complete") print(evaluationText(evaluation, plan));
+  if (evaluation.modelLabelled) inform(`warning: ${labelsWarning(evaluation)}`);
   process.exitCode = status === "complete" && !passed ? EXIT.failed : EXIT[status];
 
   if (errors === 0 || error?.code.startsWith("store_")) return;

@@ -60,7 +60,7 @@ export function toRun(
   const stored: Stored = {
     ...goals,
     node: judge.name,
-    cases: cases.map(({ name, expected }) => ({ name, expected })),
+    cases: cases.map(({ state, ...rest }) => rest),
   };
   return {
     workflow: { name, file: workflow.file, diagnostics: [], definition },

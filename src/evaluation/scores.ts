@@ -98,6 +98,8 @@ export interface Evaluation {
    */
   passed: boolean;
   cases: number;
+  /** How many of them expect what a model answered, if any do. */
+  modelLabelled?: number;
   repeat: number;
   /** How many cases got no usable answer. `errored` lists them. */
   errors: number;
@@ -236,6 +238,7 @@ export function score(
       earlier.source,
       questions.map(([id]) => pairedScores(sheet.marks(id), id, earlier)),
     );
+  const modelLabelled = cases.filter((it) => it.modelLabelled).length;
   const isWorse = noWorse && comparison?.worse;
   return {
     runId,
@@ -244,6 +247,7 @@ export function score(
     node: judge.name,
     passed: status === "complete" && errored.length === 0 && accurate && !isWorse,
     cases: cases.length,
+    ...(modelLabelled > 0 && { modelLabelled }),
     repeat,
     errors: errored.length,
     questions: Object.fromEntries(questions),

@@ -23,6 +23,6 @@ function cellOf(value: Json | undefined): string {
 export const BYTE_ORDER_MARK = "\uFEFF";
 
 /** One record, with its line break. Lists and objects are JSON, and null is an empty cell. */
-export function csvLine(values: readonly (Json | undefined)[]): string {
-  return `${values.map(cellOf).join(",")}\n`;
+export function csvLine(values: readonly (Json | undefined)[], delimiter = ","): string {
+  return `${values.map(cellOf).join(delimiter)}\n`;
 }

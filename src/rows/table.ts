@@ -2,6 +2,7 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { listOf, plural, quote } from "../base/wording.js";
 import { withoutFormulaGuard } from "./csv.js";
+import { fromExactCells } from "./exact.js";
 import { type KnownColumns, type Row, refuseRows } from "./row.js";
 import { fold } from "./spelling.js";
 
@@ -105,6 +106,19 @@ function rowOfMergedRows(
   });
 }
 
+export interface TableHeader {
+  names: string[];
+  delimiter: string;
+}
+
+/** For adding rows to a table that `parseTable` reads. */
+export function tableHeader(written: string, columns: KnownColumns): TableHeader {
+  const text = written.replace(/\r\n?/g, "\n");
+  const { delimiter, index } = findHeader(text, columns.matches) ?? likelyHeader(text);
+  const names = parseUnpadded(text, delimiter, index)[index] ?? [];
+  return { names: names.map((name) => name.trim()), delimiter };
+}
+
 export function parseTable(written: string, file: string, columns: KnownColumns): Row[] {
   const text = written.replace(/\r\n?/g, "\n");
   if (!isFilled(text)) return [];
@@ -150,6 +164,8 @@ export function parseTable(written: string, file: string, columns: KnownColumns)
     const named = header.flatMap((name, column) =>
       name ? [[name, read(cells[column] ?? "")]] : [],
     );
-    return [{ place, fields: Object.fromEntries(named), cells: true }];
+    const fields = Object.fromEntries(named);
+    const exact = isOurs ? fromExactCells(fields) : undefined;
+    return [exact ? { place, fields: exact } : { place, fields, cells: true }];
   });
 }

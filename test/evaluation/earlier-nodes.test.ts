@@ -1,13 +1,12 @@
 // What comes before a judge decides how its cases are collected and read.
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { collectCases } from "../../src/evaluation/cases/collect.js";
 import { run } from "../../src/index.js";
 import { openStore } from "../../src/journal/store.js";
 import { evaluate } from "../../src/testing.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
-import { firstOptions, recording, TOPIC, workflowOf } from "./judges.js";
+import { firstOptions, recordedCases, recording, TOPIC, workflowOf } from "./judges.js";
 
 const code = (source, fields) => ({ node: "code", label: "prepare", code: source, ...fields });
 const NUMBERED = code("s => s.item", { as: "zip", out: { type: "number" } });
@@ -45,7 +44,7 @@ test.each([
   const workflow = await workflowOf([earlier, TOPIC]);
   const { runId, status, usage } = await run(workflow, { text: "Hi" }, { store, host });
   expect([status, usage.toolCalls]).toEqual(["complete", 0]);
-  expect(await collectCases([store.read(runId)], "triage")).toMatchObject([
+  expect(await recordedCases(store.read(runId), "triage")).toMatchObject([
     { text: "Hi", expected: "refund" },
   ]);
 });

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { collectCases } from "../../src/evaluation/cases/collect.js";
 import { load, run } from "../../src/index.js";
 import { openStore } from "../../src/journal/store.js";
 import { evaluate, liftJudge } from "../../src/testing.js";
@@ -11,6 +10,7 @@ import {
   firstOptions,
   judgeNode,
   questions,
+  recordedCases,
   recording,
   TOPIC,
   workflowOf,
@@ -91,14 +91,14 @@ describe("a judge's real inputs, collected and evaluated, make the requests that
     const workflow = await workflowOf(steps);
     const [live, lab] = [recording(firstOptions), recording(firstOptions)];
     const { runId } = await run(workflow, INPUT, { store, host: { ...live, agent } });
-    const cases = await collectCases([store.read(runId)], "triage");
+    const cases = await recordedCases(store.read(runId), "triage");
     expect(cases.map((each) => each.$labels)).toEqual(Array(count).fill("model-labelled"));
 
     const evaluation = await evaluate(workflow, "triage", cases, { store, host: lab });
     expect(lab.requests).toEqual(live.requests.filter(({ label }) => label === "triage"));
     expect(evaluation).toMatchObject({ passed: true, cases: count, usage: { agentSessions: 0 } });
 
-    const again = await collectCases([store.read(evaluation.runId)], evaluation.node);
+    const again = await recordedCases(store.read(evaluation.runId), evaluation.node);
     expect(again).toEqual(cases.map((each) => ({ ...each, $source: expect.any(String) })));
   });
 });
@@ -114,7 +114,7 @@ test("a case is collected for each round, and none where the judge failed", asyn
     judge: async () => ({ answers: { polite: { type: "noul", noul: chances.shift() } } }),
   };
   const { runId } = await run(workflow, INPUT, { store, host });
-  expect(await collectCases([store.read(runId)], "triage")).toMatchObject([
+  expect(await recordedCases(store.read(runId), "triage")).toMatchObject([
     { draft: "Draft 0", expected: false },
     { draft: "Draft 1", expected: false },
   ]);

@@ -1,4 +1,6 @@
 // Workflows and hosts that the evaluation tests share.
+import { casesOf } from "../../src/evaluation/cases/collect.js";
+import { fieldsOf } from "../../src/evaluation/cases/recorded-file.js";
 import { parse } from "../../src/index.js";
 import { document } from "../support/workflows.js";
 
@@ -44,3 +46,7 @@ export function firstOptions({ questions }) {
   ]);
   return { value: Object.fromEntries(values) };
 }
+
+/** The cases of a run, as the lines of `docket record --node` hold them. */
+export const recordedCases = async (record, label) =>
+  (await casesOf(record, label)).cases.map(fieldsOf);

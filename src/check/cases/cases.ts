@@ -9,7 +9,7 @@ import { type KnownColumns, type Row, refuseRows } from "../../rows/row.js";
 import { BadRow, fold, matchName } from "../../rows/spelling.js";
 import { compileExpected, type Expected, questionsOf } from "./expected.js";
 import { type Judge, keysRead } from "./judge.js";
-import { type Labelling, labelsOf } from "./labels.js";
+import { isBlank, type Labelling, labelsOf } from "./labels.js";
 import { compileCaseState } from "./state.js";
 
 export interface Case {
@@ -17,7 +17,14 @@ export interface Case {
   name: string;
   state: JsonObject;
   expected: Expected;
+  modelLabelled?: true;
 }
+
+/** At `$labels` of a case whose expected answers are a model's own. */
+export const MODEL_LABELLED = "model-labelled";
+
+export const isModelLabelled = (fields: Json | undefined): boolean =>
+  fold(String(member(fields, "$labels"))) === fold(MODEL_LABELLED);
 
 const MOST_PROBLEMS = 10;
 
@@ -85,7 +92,7 @@ function compileCase(
 
   return (row) => {
     const [fields, given] = split(row);
-    const recorded = member(row.fields, "$source") !== undefined;
+    const recorded = !isBlank(member(row.fields, "$source"));
     const written = stateOf(fields, row.cells === true);
     // A recorded state may be the work of a caller or a model, whose paths are never read.
     const state = recorded ? written : withFiles(written);
@@ -94,7 +101,12 @@ function compileCase(
       given === undefined ? [{}] : expectedOf(given, state, { ...labelling, recorded });
     if (expected.length > 0 && expected.every((labels) => Object.keys(labels).length === 0))
       throw new BadRow(`It has no answer at ${quote(column)}.`);
-    return { name: nameOf(row), state, expected };
+    return {
+      name: nameOf(row),
+      state,
+      expected,
+      ...(isModelLabelled(row.fields) && { modelLabelled: true }),
+    };
   };
 }
 

@@ -1,51 +1,20 @@
 import type { Command } from "commander";
-import { listOf, plural } from "../../base/wording.js";
-import {
-  RUN_STATUSES,
-  type RunFilter,
-  type RunStatus,
-  type RunSummary,
-  type RunTotals,
-} from "../../journal/listing.js";
+import { plural } from "../../base/wording.js";
+import type { RunSummary, RunTotals } from "../../journal/listing.js";
 import type { Journal } from "../../journal/store.js";
 import { nothingSpent } from "../../protocol/usage.js";
 import { formatCost } from "../../runs/tree/describe.js";
-import { readCount, readTime, refuseFlag } from "../flag-values.js";
 import { withJournal } from "../home.js";
-import { collect } from "../input.js";
 import { shellWord } from "../next-steps.js";
 import { inform, print, printJson } from "../output.js";
 import { formatUsage } from "../result.js";
+import { addFilterFlags, type FilterFlags, queryOf } from "../run-filters.js";
 import { formatTable } from "../table.js";
 
-interface Flags {
-  status?: string[];
-  workflow?: string;
-  tag?: string[];
-  since?: string;
-  until?: string;
-  limit?: string;
-  after?: string;
-  json?: boolean;
-}
+type Flags = FilterFlags & { json?: boolean };
 
 /** The Swedish locale writes local time as `2030-01-31 18:05`. */
 const TIME = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
-
-function readStatus(written: string): RunStatus {
-  const status = RUN_STATUSES.find((name) => name === written.trim().toLowerCase());
-  return status ?? refuseFlag("--status", listOf(RUN_STATUSES), written);
-}
-
-function filterOf({ status, workflow, tag, since, until }: Flags): RunFilter {
-  return {
-    status: status?.flatMap((list) => list.split(",")).map(readStatus),
-    workflow,
-    tags: tag,
-    since: since === undefined ? undefined : readTime("--since", since),
-    until: until === undefined ? undefined : readTime("--until", until),
-  };
-}
 
 function describeStatus({ status, questions, wakeAt, error }: RunSummary): string {
   const details = [
@@ -78,10 +47,9 @@ function describeTotals({ runs, costUsd, unpriced }: RunTotals): string {
 }
 
 function list(journal: Journal, flags: Flags): void {
-  const filter = filterOf(flags);
+  const filter = queryOf(flags);
   const { runs, next } = journal.page({
     ...filter,
-    limit: flags.limit === undefined ? undefined : readCount("--limit", flags.limit, 1),
     after: flags.after === undefined ? undefined : journal.cursorAt(journal.find(flags.after)),
   });
   if (flags.json) printJson(runs);
@@ -97,16 +65,7 @@ function list(journal: Journal, flags: Flags): void {
 }
 
 export function register(program: Command): void {
-  program
-    .command("runs")
-    .description("list the runs in the journal, newest first")
-    .option("--status <status>", "only runs with this status (repeatable: any of them)", collect)
-    .option("--workflow <name>", "only runs of the workflow with this name")
-    .option("--tag <tag>", "only runs with this tag (repeatable: all of them)", collect)
-    .option("--since <time>", "only runs started since then, such as 12h or 2030-01-31")
-    .option("--until <time>", "only runs started before then")
-    .option("--limit <count>", "list at most this many")
-    .option("--after <run>", "start after this run, the last of the page before")
+  addFilterFlags(program.command("runs").description("list the runs in the journal, newest first"))
     .option("--json", "print them as a list")
     .action((flags: Flags) => withJournal((journal) => list(journal, flags)));
 }

@@ -2,17 +2,17 @@
 // from, so each run is replayed with the judge changed to show that state instead.
 
 import { Failure } from "../../base/errors.js";
-import { copy, type Json, type JsonObject, setOwn } from "../../base/json.js";
-import { defaultColumn } from "../../check/cases/cases.js";
+import { copy, getOwn, type Json, type JsonObject, setOwn } from "../../base/json.js";
+import { defaultColumn, MODEL_LABELLED } from "../../check/cases/cases.js";
 import type { Judging } from "../../check/cases/judge.js";
 import { keysRead } from "../../check/cases/judge.js";
 import { Cancellation } from "../../engine/cancellation.js";
 import { interpret } from "../../engine/interpret.js";
 import type { Port } from "../../engine/port.js";
 import { Waiting } from "../../engine/stops.js";
-import { readAnswers } from "../../language/answers.js";
 import type { Call, JudgeCall, Reply } from "../../protocol/calls.js";
-import type { JudgeReply } from "../../protocol/host.js";
+import { type CorrectionsOf, type Judgement, judgementsIn } from "../../protocol/judgements.js";
+import { isLearned } from "../../protocol/model-names.js";
 import type { RunRecord } from "../../protocol/run-record.js";
 import { sandboxVersionOf } from "../../protocol/sandbox.js";
 import { Past } from "../../runtime/past.js";
@@ -22,10 +22,19 @@ import { findJudge } from "../lift.js";
 import { CASE, planOf } from "../plan.js";
 import { toVerdict } from "../verdicts.js";
 
+export interface RecordedCase {
+  state: JsonObject;
+  /** The field for `expected`. */
+  column: string;
+  expected: Json;
+  /** `$labels` and `$by` say who labelled it, and `$source` where it is from. */
+  about: JsonObject;
+}
+
 /** One execution of the judge's node. Only a sift makes several calls. */
 interface Execution {
   state: JsonObject;
-  calls: [JudgeCall, JudgeReply | undefined][];
+  addresses: string[];
 }
 
 /**
@@ -52,18 +61,18 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
   const refusals = refusalsIn(record);
   const executions = new Map<string, Execution>();
 
-  function note(call: JudgeCall, reply: JudgeReply | undefined): void {
+  function note(call: JudgeCall): void {
     const shown = call.request.state as JsonObject;
     const state = node.node === "sift" ? (shown.context as JsonObject) : shown;
-    const execution = executions.get(call.nodeAddress) ?? { state, calls: [] };
-    execution.calls.push([call, reply]);
+    const execution = executions.get(call.nodeAddress) ?? { state, addresses: [] };
+    execution.addresses.push(call.address);
     executions.set(call.nodeAddress, execution);
   }
 
   async function answer(call: Call): Promise<Reply> {
     const end = past.calls.get(call.address)?.end;
     const reply = end?.status === "complete" ? end.reply : undefined;
-    if (call.kind === "judge" && call.node === name) note(call, reply as JudgeReply | undefined);
+    if (call.kind === "judge" && call.node === name) note(call);
     if (reply) return reply;
     if (end?.status === "failed" && call.caught)
       throw new Failure(end.error.code, end.error.message);
@@ -90,26 +99,53 @@ async function replay(record: RunRecord, name: string): Promise<Map<string, Exec
   return executions;
 }
 
-/** The judge's answers as a case writes them, or undefined if a call got none. */
-function answersOf(node: Judging, { calls }: Execution): Json | undefined {
+/**
+ * A person's label where there is one, and else the real judge's answer. Undefined if that leaves
+ * none: to take a learned judge's own answer would test or train it on itself.
+ */
+function labelsOf(
+  node: Judging,
+  judgements: Judgement[],
+  correctionsOf: CorrectionsOf,
+): Pick<RecordedCase, "expected" | "about"> | undefined {
   const items = new Map<string, JsonObject>();
-  for (const [{ request }, reply] of calls) {
-    if (!reply) return undefined;
-    for (const [id, answer] of Object.entries(readAnswers(request.questions, reply))) {
+  const questions = new Set<string>();
+  const origins = new Set<string>();
+  const people = new Set<string>();
+  for (const { call, reply, answers } of judgements) {
+    const corrections = correctionsOf(call.request);
+    for (const [id, answer] of Object.entries(answers)) {
       const item = node.node === "sift" ? id.slice(0, id.indexOf(".") + 1) : "";
       const question = id.slice(item.length);
       const labels = items.get(item) ?? {};
-      setOwn(labels, question, toVerdict(node, question, answer).label);
       items.set(item, labels);
+      questions.add(question);
+      const correction = getOwn(corrections, id);
+      if (!correction && isLearned(reply.model)) continue;
+      const { label } = toVerdict(node, question, answer);
+      setOwn(labels, question, correction?.label ?? label);
+      if (!correction) origins.add(MODEL_LABELLED);
+      else origins.add(correction.label === label ? "confirmed" : "corrected");
+      if (correction?.by) people.add(correction.by);
     }
   }
-  const answers = [...items.values()].map((labels) =>
-    Object.keys(labels).length === 1 ? (Object.values(labels)[0] as Json) : labels,
+  const $labels = [MODEL_LABELLED, "corrected", "confirmed"].find((it) => origins.has(it));
+  if ($labels === undefined) return undefined;
+  const each = [...items.values()].map((labels) =>
+    questions.size === 1 ? (Object.values(labels)[0] ?? null) : labels,
   );
-  return node.node === "sift" ? answers : answers[0];
+  return {
+    expected: node.node === "sift" ? each : (each[0] as Json),
+    about: { $labels, ...(people.size > 0 && { $by: [...people].join(", ") }) },
+  };
 }
 
-async function casesOf(record: RunRecord, label: string): Promise<JsonObject[]> {
+/** One case for each time that the judge answered, and how many were local and so have no label. */
+export async function casesOf(
+  record: RunRecord,
+  label: string,
+  correctionsOf: CorrectionsOf = () => ({}),
+): Promise<{ cases: RecordedCase[]; unconfirmed: number }> {
   // An evaluation holds a child's judge without its parents, and each state under one key.
   const evaluated = planOf(record)?.judge;
   const { node, name } = findJudge(
@@ -117,26 +153,25 @@ async function casesOf(record: RunRecord, label: string): Promise<JsonObject[]> 
     label === evaluated?.name ? evaluated.node.label : label,
   );
   const keys = keysRead(node);
-  return [...(await replay(record, name))].flatMap(([address, execution]) => {
-    const answers = answersOf(node, execution);
-    if (answers === undefined) return [];
+  const answered = new Map([...judgementsIn(record.events)].map((it) => [it.call.address, it]));
+  const cases: RecordedCase[] = [];
+  let unconfirmed = 0;
+  for (const [address, execution] of await replay(record, name)) {
+    const judgements = execution.addresses.flatMap((it) => answered.get(it) ?? []);
+    if (judgements.length < execution.addresses.length) continue;
+    const labels = labelsOf(node, judgements, correctionsOf);
+    if (!labels) {
+      unconfirmed++;
+      continue;
+    }
     const read = Object.entries(execution.state).filter(([key]) => keys?.includes(key) ?? true);
     const state = evaluated ? (execution.state[CASE] as JsonObject) : Object.fromEntries(read);
-    return {
-      ...state,
-      [defaultColumn(Object.keys(state))]: answers,
-      $labels: "model-labelled",
-      $source: `${record.runId} ${address}`,
-    };
-  });
-}
-
-/**
- * One case for each time that the judge answered in these runs. Its own answers are the expected
- * ones, and are marked as such for a person to correct.
- */
-export async function collectCases(records: RunRecord[], label: string): Promise<JsonObject[]> {
-  const cases: JsonObject[][] = [];
-  for (const record of records) cases.push(await casesOf(record, label));
-  return cases.flat();
+    cases.push({
+      state,
+      column: defaultColumn(Object.keys(state)),
+      expected: labels.expected,
+      about: { ...labels.about, $source: `${record.runId} ${address}` },
+    });
+  }
+  return { cases, unconfirmed };
 }

@@ -118,3 +118,12 @@ const isFigure = (cell: string): boolean => /^(-|-?[\d.]+%?( to [\d.]+%)?)$/.tes
 export function figureColumns([headings = [], ...rows]: Table): boolean[] {
   return headings.map((_, column) => rows.every((row) => isFigure(row[column] ?? "")));
 }
+
+/** Undefined if no case is model-labelled. */
+export function labelsWarning({
+  cases,
+  modelLabelled,
+}: Pick<Evaluation, "cases" | "modelLabelled">): string | undefined {
+  if (!modelLabelled) return undefined;
+  return `Model-labelled cases: ${modelLabelled} of ${cases}. On those, a score is agreement with a model, and not accuracy. Check their labels, and change their "$labels".`;
+}

@@ -54,6 +54,7 @@ export function LabelOptions({ step, onGive }: Props): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const all = optionsOf(step.question, step.answer);
+  const isScore = step.question.type === "score";
   const fixedKeys = fixedKeysOf(step, all);
   const options = fixedKeys ? all : matching(likeliestFirst(all), search);
   // In a search a digit is text, as labels have digits too.
@@ -114,9 +115,9 @@ export function LabelOptions({ step, onGive }: Props): JSX.Element {
           >
             <span>{keys[index] && <kbd>{keys[index]}</kbd>}</span>
             <span>
-              {name} {chosen && <span class="pill running">the judge's</span>}{" "}
+              {isScore ? meaning : name} {chosen && <span class="pill running">the judge's</span>}{" "}
               {label === step.label && <span class="pill complete">yours</span>}
-              {meaning && <small>{meaning}</small>}
+              {meaning && !isScore && <small>{meaning}</small>}
             </span>
             <span class="share muted">{share >= 0.005 && `${Math.round(share * 100)}%`}</span>
           </button>
