@@ -1,11 +1,11 @@
 // What `eval` shares with `resume` on an evaluation: the host, the progress and the reports.
-import { relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { writeText } from "../base/files.js";
 import { type Scored, saveScored } from "../evaluation/evaluate.js";
 import { type Plan, planOf } from "../evaluation/plan.js";
 import { evaluationJunit } from "../evaluation/report/junit.js";
-import { evaluationPage } from "../evaluation/report/page.js";
+import { evaluationPage, type Origin } from "../evaluation/report/page.js";
 import { evaluationText } from "../evaluation/report/text.js";
 import { labelsWarning } from "../evaluation/report/wording.js";
 import { finishEvaluation, scoreStored } from "../evaluation/stored.js";
@@ -29,6 +29,7 @@ import { cancelOnSignals } from "./signals.js";
 export interface EvaluationFlags extends RunFlags {
   junit?: string;
   html?: string;
+  cases?: string;
 }
 
 export interface Evaluating {
@@ -59,6 +60,13 @@ function save(file: string | undefined, render: () => string): void {
   inform(`Wrote ${file}.`);
 }
 
+/** A page is passed around, so it names files without their folders. */
+function originOf({ journal, runId }: Evaluating, flags: EvaluationFlags): Origin {
+  const { startedAt, file } = journal.summary(runId);
+  const [workflow, cases, host] = [file, flags.cases, flags.host].map((it) => it && basename(it));
+  return { startedAt, workflow, cases, host };
+}
+
 function report(scored: Scored, evaluating: Evaluating, flags: EvaluationFlags): void {
   const { evaluation } = scored;
   const { runId, status, error, errors, passed, usage } = evaluation;
@@ -69,7 +77,7 @@ function report(scored: Scored, evaluating: Evaluating, flags: EvaluationFlags):
   const names = plan.cases.map(({ name }) => name);
   if (plan.save) inform(saveScored(scored) ?? `Wrote ${relative(".", plan.save)}.`);
   save(flags.junit, () => evaluationJunit(evaluation, names, plan));
-  save(flags.html, () => evaluationPage(evaluation));
+  save(flags.html, () => evaluationPage(scored, originOf(evaluating, flags)));
   if (flags.json) printJson(evaluation);
   else if (status === "complete") print(evaluationText(evaluation, plan));
   if (evaluation.modelLabelled) inform(`warning: ${labelsWarning(evaluation)}`);
@@ -113,10 +121,10 @@ export async function resumeEvaluation(
 ): Promise<void> {
   const { runId, definition, settings } = header;
   // The reports are written again where the evaluation first wrote them.
-  const [junit, html] = [settings?.junit, settings?.html].map((file) =>
+  const [junit, html, cases] = [settings?.junit, settings?.html, settings?.cases].map((file) =>
     typeof file === "string" ? resolve(directory ?? ".", file) : undefined,
   );
-  const flags = { ...given, junit, html };
+  const flags = { ...given, junit, html, cases };
   const plan = planOf(header) as Plan;
   const evaluating = { journal, runId, plan, definition, repeat, directory };
   const ended = journal.summary(runId).status === "complete";

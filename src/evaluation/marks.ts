@@ -63,11 +63,14 @@ export class MarkSheet {
   readonly #errors = new Map<number, ErrorInfo>();
   /** The positions that a learned judge answered. */
   readonly #local = new Set<number>();
+  /** The models that were asked, and those that said they had answered. */
+  readonly models = { asked: new Set<string>(), answered: new Set<string>() };
 
   constructor(readonly plan: Plan) {}
 
   add(event: RunEvent): void {
     const { judge, cases } = this.plan;
+    this.#noteModel(event);
     if (isLocalAnswer(event)) this.#local.add(outermostIndex(event.address) as number);
     if (event.type !== "node.end" || event.node !== judge.node.label) return;
     const position = outermostIndex(event.address) as number;
@@ -111,6 +114,13 @@ export class MarkSheet {
   errorOf(index: number, unasked: ErrorInfo): ErrorInfo | undefined {
     const position = this.#positions(index).find((at) => !this.#answers.has(at));
     return position === undefined ? undefined : (this.#errors.get(position) ?? unasked);
+  }
+
+  #noteModel(event: RunEvent): void {
+    if (event.type === "call.start" && event.model) this.models.asked.add(event.model);
+    if (event.type !== "call.end" || event.kind !== "judge" || event.status !== "complete") return;
+    const { model } = event.reply as JudgeReply;
+    if (model) this.models.answered.add(model);
   }
 
   #positions(index: number): number[] {

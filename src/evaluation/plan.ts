@@ -30,6 +30,8 @@ export interface Plan extends Goals {
 /** A stored format, at `settings.evaluation`. The cases' states are the run's input. */
 interface Stored extends Goals {
   node: string;
+  /** The node's own `as`, which the run replaces. */
+  as?: string;
   cases: Omit<Case, "state">[];
 }
 
@@ -59,6 +61,7 @@ export function toRun(
   const states = cases.map(({ state }) => state);
   const stored: Stored = {
     ...goals,
+    as: judge.node.as,
     node: judge.name,
     cases: cases.map(({ state, ...rest }) => rest),
   };
@@ -73,8 +76,8 @@ export function toRun(
 /** Undefined if the run is no evaluation. */
 export function planOf({ definition, input, settings }: RunHeader): Plan | undefined {
   if (settings?.evaluation === undefined) return undefined;
-  const { node: name, cases, ...goals } = settings.evaluation as unknown as Stored;
-  const node = (definition.steps[0] as MapNode).body[0] as Judging;
+  const { node: name, as, cases, ...goals } = settings.evaluation as unknown as Stored;
+  const node = { ...((definition.steps[0] as MapNode).body[0] as Judging), as };
   const states = input.cases as JsonObject[];
   return {
     ...goals,

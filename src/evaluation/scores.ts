@@ -5,6 +5,7 @@ import type { Case } from "../check/cases/cases.js";
 import { questionsOf } from "../check/cases/expected.js";
 import { labelsOf } from "../check/cases/labels.js";
 import type { Label } from "../language/answers.js";
+import type { Question } from "../language/questions.js";
 import type { RunResult, Status } from "../protocol/outcome.js";
 import type { Usage } from "../protocol/usage.js";
 import { type Earlier, pairedScores, pairMarks } from "./comparison.js";
@@ -210,6 +211,17 @@ function scoreQuestion(marks: Mark[], labels: string[], plan: Plan): QuestionSco
     ...localAnswers(marks, plan),
     wrong: wrongAnswers(marks, plan),
   };
+}
+
+/** A question's figures without the cases that got no answer. Undefined if none got one. */
+export function scoreAnswered(sheet: MarkSheet, question: string): QuestionScores | undefined {
+  const marks = sheet
+    .marks(question)
+    .map((mark) => ({ ...mark, given: mark.given.filter((one) => one !== undefined) }))
+    .filter(({ given }) => given.length > 0);
+  if (marks.length === 0) return undefined;
+  const labels = labelsOf(questionsOf(sheet.plan.judge)[question] as Question);
+  return scoreQuestion(marks, labels, sheet.plan);
 }
 
 export function score(

@@ -37,7 +37,12 @@ async function evaluate(file: string, flags: Flags): Promise<void> {
     };
     const plan = await planEvaluation(workflow, node, cases, goals);
     const { definition } = liftJudge(workflow, node);
-    const settings = { ...settingsOf(flags), ...(junit && { junit }), ...(html && { html }) };
+    const settings = {
+      ...settingsOf(flags),
+      cases,
+      ...(junit && { junit }),
+      ...(html && { html }),
+    };
     const fixed = { store: journal, runId, reuse, concurrency, models: modelsOf(flags), settings };
     await runEvaluation({ journal, runId, plan, definition }, flags, (responder, options) =>
       evaluateWith(responder, workflow, plan, { ...options, ...fixed }),

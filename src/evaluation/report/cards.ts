@@ -11,14 +11,17 @@ export const legend = (markup: string): string => `<p class="legend">${markup}</
 export const note = (text: string): string => `<p class="card note">${htmlText(text)}</p>`;
 
 /** `markupOf` turns a cell into markup. */
-export function table(whole: Table, markupOf: (cell: string) => string = htmlText): string {
+export function table(
+  whole: Table,
+  markupOf: (cell: string, row: string[]) => string = htmlText,
+): string {
   const rows = whole.slice(0, MOST_ROWS + 1);
   const isFigure = figureColumns(rows);
   const lines = rows.map((row, index) => {
     const tag = index === 0 ? "th" : "td";
     const cells = row.map(
       (cell, column) =>
-        `<${tag}${isFigure[column] ? ' class="figure"' : ""}>${markupOf(cell)}</${tag}>`,
+        `<${tag}${isFigure[column] ? ' class="figure"' : ""}>${markupOf(cell, row)}</${tag}>`,
     );
     return `<tr>${cells.join("")}</tr>`;
   });

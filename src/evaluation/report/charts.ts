@@ -1,13 +1,14 @@
 // The drawings of an evaluation's page, as SVG that takes its colours from the page's style.
 
-import { shortened } from "../../base/printable.js";
+import { sum } from "../../base/statistics.js";
 import { escapeMarkup, svgText } from "../../markup/escape.js";
 import type { QuestionScores } from "../scores.js";
 import { decimal, percent } from "./wording.js";
 
 const PLOT = { left: 46, top: 12, width: 400, height: 230 };
 const TICKS = [0, 0.2, 0.4, 0.6, 0.8, 1];
-const LONGEST_LABEL = 30;
+/** In ems. With a wider label, the columns are headed by the rows' numbers. */
+const WIDEST_HEADING = 16;
 
 const x = (share: number): number => Math.round(10 * (PLOT.left + share * PLOT.width)) / 10;
 const y = (share: number): number => Math.round(10 * (PLOT.top + (1 - share) * PLOT.height)) / 10;
@@ -108,34 +109,53 @@ export function shareCurve(curve: { target: number; share: number }[], asked: nu
   );
 }
 
-/** Rows are what was expected. A cell is the darker, the more of its row it holds. */
-export function confusionMatrix({ labels, confusion }: QuestionScores): string {
+/** In ems, and rather too much than too little: a Chinese character or a capital takes a whole one. */
+function widthOf(text: string): number {
+  return sum([...text].map((character) => (/[ -?_a-ln-vx-z]/.test(character) ? 0.62 : 1.05)));
+}
+
+/**
+ * Rows are what was expected. A cell is the darker, the more of its row it holds. No label is cut, as
+ * two may differ only at their ends. `link` may make a link of a cell.
+ */
+export function confusionMatrix(
+  { labels, confusion }: QuestionScores,
+  link: (expected: string, given: string, markup: string) => string,
+): { svg: string; width: number } {
   const names = Object.keys(labels);
   const positions = new Map(names.map((name, position) => [name, position]));
-  const short = names.map((name) => shortened(name, LONGEST_LABEL));
-  const cell = Math.max(12, Math.min(56, Math.floor(420 / names.length)));
+  const isNumbered = names.some((name) => widthOf(name) > WIDEST_HEADING);
+  const rows = names.map((name, at) => (isNumbered ? `${name} (${at + 1})` : name));
+  const columns = names.map((name, at) => (isNumbered ? `(${at + 1})` : name));
+  const cell = Math.max(12, Math.min(56, Math.floor(336 / names.length)));
   const font = Math.min(12, cell - 2);
-  const margin = 12 + Math.ceil(0.62 * font * Math.max(...short.map(({ length }) => length)));
-  const size = margin + cell * names.length;
-  const middle = (position: number): number => margin + (position + 0.5) * cell;
+  const roomFor = (texts: string[]) => 12 + Math.ceil(font * Math.max(...texts.map(widthOf)));
+  const [left, top] = [roomFor(rows), roomFor(columns)];
+  const [right, bottom] = [left + cell * names.length, top + cell * names.length];
+  const middle = (position: number): number => (position + 0.5) * cell;
 
-  const headings = short.map((name, position) => {
-    const text = `${tip(names[position] as string)}${svgText(name)}`;
-    return `<path class="grid" d="M${margin} ${margin + position * cell}H${size}M${margin + position * cell} ${margin}V${size}"/>
-<text x="${margin - 8}" y="${middle(position)}" text-anchor="end">${text}</text>
-<text transform="translate(${middle(position)} ${margin - 8}) rotate(-90)">${text}</text>`;
-  });
+  const headings = names.map(
+    (
+      name,
+      at,
+    ) => `<path class="grid" d="M${left} ${top + at * cell}H${right}M${left + at * cell} ${top}V${bottom}"/>
+<text x="${left - 8}" y="${top + middle(at)}" text-anchor="end">${svgText(rows[at] as string)}</text>
+<text transform="translate(${left + middle(at)} ${top - 8}) rotate(-90)">${tip(name)}${svgText(columns[at] as string)}</text>`,
+  );
   const cells = Object.entries(confusion).flatMap(([expected, row], down) => {
-    const total = Object.values(row).reduce((sum, count) => sum + count, 0);
+    const total = sum(Object.values(row));
     return Object.entries(row).map(([given, count]) => {
       const across = positions.get(given) as number;
       const opacity = decimal(0.12 + 0.5 * Math.sqrt(count / total), 2);
-      const figure = `<text class="count" x="${middle(across)}" y="${middle(down)}">${count}</text>`;
-      return `<g>${tip(`Expected ${expected}, answered ${given}: ${count}`)}
-<rect class="${given === expected ? "right" : "wrong"}" x="${margin + across * cell}" y="${margin + down * cell}" width="${cell}" height="${cell}" opacity="${opacity}"/>${cell >= 28 ? figure : ""}</g>`;
+      const figure = `<text class="count" x="${left + middle(across)}" y="${top + middle(down)}">${count}</text>`;
+      const markup = `<g>${tip(`Expected ${expected}, answered ${given}: ${count}`)}
+<rect class="${given === expected ? "right" : "wrong"}" x="${left + across * cell}" y="${top + down * cell}" width="${cell}" height="${cell}" opacity="${opacity}"/>${cell >= 28 ? figure : ""}</g>`;
+      return link(expected, given, markup);
     });
   });
-  return `<svg class="matrix" width="${size + 1}" viewBox="0 0 ${size + 1} ${size + 1}" font-size="${font}" role="img" aria-label="Confusion matrix">
-<path class="grid" d="M${margin} ${size}H${size}V${margin}"/>
+  const width = right + 1;
+  const svg = `<svg class="matrix" width="${width}" viewBox="0 0 ${width} ${bottom + 1}" font-size="${font}" role="img" aria-label="Confusion matrix">
+<path class="grid" d="M${left} ${bottom}H${right}V${top}"/>
 ${[...headings, ...cells].join("\n")}</svg>`;
+  return { svg, width };
 }

@@ -1,13 +1,14 @@
 // An evaluation for the terminal. Long lists are cut: the JSON has them whole.
 import { getOwn, toText } from "../../base/json.js";
 import { plural } from "../../base/wording.js";
-import type { Goals } from "../plan.js";
+import type { Plan } from "../plan.js";
 import type { Evaluation, QuestionScores, WrongAnswer } from "../scores.js";
+import { advice } from "./advice.js";
+import { caseFields, type Field } from "./case-fields.js";
 import { comparisonLines, gateRule } from "./gate.js";
 import { columns, firstOf, MOST_ROWS, oneLine, section } from "./layout.js";
 import { localSummary } from "./local.js";
 import {
-  advice,
   caseLists,
   caseName,
   confusionTable,
@@ -25,10 +26,11 @@ const MATRIX_LABELS = 8;
 /** With its indent, it fills 80 columns. */
 const EXCERPT = 72;
 
-function wrongLines(entry: WrongAnswer): string[] {
-  const { confidence, expected, answer, state, local } = entry;
-  const [only, ...others] = Object.values(state);
-  const shown = toText(only !== undefined && others.length === 0 ? only : state);
+function wrongLines(entry: WrongAnswer, fields: Field[] = []): string[] {
+  const { confidence, expected, answer, local } = entry;
+  const shown = fields
+    .map(({ key, value }) => (fields.length > 1 ? `${key}: ${toText(value)}` : toText(value)))
+    .join("; ");
   const characters = [...oneLine(`${caseName(entry)}: ${shown}`)];
   const cut = characters.length > EXCERPT ? [...characters.slice(0, EXCERPT - 1), "…"] : characters;
   return [
@@ -59,9 +61,10 @@ function labelSections(scores: QuestionScores): string[] {
   ];
 }
 
-function questionLines(id: string, scores: QuestionScores, isGated = false): string[] {
+function questionLines(id: string, scores: QuestionScores, plan: Plan): string[] {
   const { accuracy, correct, total, interval, agreement, recommendation, comparison, wrong } =
     scores;
+  const fields = caseFields(plan, wrong.slice(0, MOST_ROWS));
   return [
     "",
     `${id}: accuracy ${percent(accuracy)} (${correct} of ${total}), 95% interval ${span(interval)}`,
@@ -74,7 +77,7 @@ function questionLines(id: string, scores: QuestionScores, isGated = false): str
     ...section("Thresholds", columns(thresholdTable(scores.thresholds))),
     ...section(
       `${plural(wrong.length, "wrong answer")}, the most confident first`,
-      firstOf(wrong, wrongLines),
+      firstOf(wrong, (entry) => wrongLines(entry, fields.get(entry))),
     ),
     ...caseLists(scores).flatMap(([heading, cases]) =>
       section(
@@ -83,12 +86,13 @@ function questionLines(id: string, scores: QuestionScores, isGated = false): str
       ),
     ),
     // A gate has its own, one-sided verdict.
-    ...(comparison && !isGated ? ["", verdictOn(comparison)] : []),
-    ...(recommendation ? ["", advice(recommendation)] : []),
+    ...(comparison && !plan.noWorse ? ["", verdictOn(comparison)] : []),
+    ...(recommendation ? ["", advice(recommendation, plan.judge.node, id)] : []),
   ];
 }
 
-export function evaluationText(evaluation: Evaluation, { minAccuracy, noWorse }: Goals): string {
+export function evaluationText(evaluation: Evaluation, plan: Plan): string {
+  const { minAccuracy, noWorse } = plan;
   const { node, questions, comparison, errored, passed } = evaluation;
   const accuracies = Object.entries(questions).map(
     ([id, { accuracy }]) => `${id} ${percent(accuracy)}`,
@@ -97,7 +101,7 @@ export function evaluationText(evaluation: Evaluation, { minAccuracy, noWorse }:
   const gate = noWorse && comparison ? `${gateRule(comparison)}; ` : "";
   return [
     `${node}: ${summary(evaluation)}`,
-    ...Object.entries(questions).flatMap(([id, scores]) => questionLines(id, scores, noWorse)),
+    ...Object.entries(questions).flatMap(([id, scores]) => questionLines(id, scores, plan)),
     ...(comparison ? comparisonLines(comparison) : []),
     ...section(
       "Errors",

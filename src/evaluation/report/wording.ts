@@ -2,7 +2,7 @@
 import { plural } from "../../base/wording.js";
 import type { CaseReference, Comparison, Evaluation, QuestionScores } from "../scores.js";
 import type { Interval } from "../statistics.js";
-import type { Recommendation, Threshold } from "../thresholds.js";
+import type { Threshold } from "../thresholds.js";
 
 const SIGNIFICANCE = 0.05;
 
@@ -78,19 +78,6 @@ export function thresholdTable(thresholds: Threshold[]): Table {
       span(interval),
     ]),
   ];
-}
-
-export function advice(recommendation: Recommendation): string {
-  const target = `${Number((100 * recommendation.target).toPrecision(10))}% accuracy`;
-  if (recommendation.outcome === "out-of-reach")
-    return `No threshold reaches ${target}: even the most confident answers are wrong too often.`;
-  if (recommendation.outcome === "too-few-cases") {
-    return `Too few cases to tell whether any threshold reaches ${target}. That takes ${recommendation.needed} decided cases if all are right, and more if some are wrong.`;
-  }
-  const { below, decided, accuracy, interval } = recommendation;
-  const action =
-    below === 0 ? "no threshold is needed (unsure.below: 0)" : `write unsure.below: ${below}`;
-  return `For ${target}, ${action}. That decides ${percent(decided)} of the cases, ${percent(accuracy)} of them rightly (${span(interval)}).`;
 }
 
 export function verdictOn({ runId, paired, fixed, broken, pValue }: Comparison): string {
