@@ -30,7 +30,11 @@ export interface RunSummary {
 
 export type RunStatus = RunSummary["status"];
 
-export type RunStanding = Pick<RunSummary, "status" | "wakeAt"> & { isManaged: boolean };
+export type RunStanding = Pick<RunSummary, "status" | "wakeAt"> & {
+  isManaged: boolean;
+  /** A person has cancelled it, and its ending is not stored. */
+  isCancelling: boolean;
+};
 
 export const RUN_STATUSES = Object.keys({
   running: true,
@@ -200,7 +204,8 @@ export class Listing {
 
   standing(found: RunHead): RunStanding {
     const { row, status } = this.#withStatus(found);
-    return { status, wakeAt: row.wake ?? undefined, isManaged: row.managed === 1 };
+    const { wake, managed } = row;
+    return { status, wakeAt: wake ?? undefined, isManaged: managed === 1, isCancelling: managed === 0 };
   }
 
   #withStatus<Row extends RunHead>(found: Row): { row: Row | RunRow; status: RunStatus } {

@@ -124,6 +124,10 @@ export class QuestionWriter {
     if (this.#open.delete(address)) this.#changes.set(address, null);
   }
 
+  closeAll(): void {
+    this.#closeWhere(() => true);
+  }
+
   #closeWhere(isClosed: (address: string) => boolean): void {
     for (const address of this.#open) if (isClosed(address)) this.close(address);
   }

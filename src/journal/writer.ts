@@ -135,13 +135,18 @@ export class Writer {
 
   /**
    * For a run that a person is cancelling: should this process die before the ending is stored, no
-   * service may take the run for one that was interrupted. It is on disk when this returns.
+   * service may take the run for one that was interrupted, or offer its questions. It is on disk
+   * when this returns.
    */
   suspendRecovery(): void {
     const { database, run } = this;
     try {
-      const sql = "UPDATE runs SET managed = NULL WHERE key = ? AND managed";
-      if (database.transaction(() => database.run(sql, run)) > 0) this.#isSuspended = true;
+      database.transaction(() => {
+        this.#isSuspended ||= database.value("SELECT managed FROM runs WHERE key = ?", run) === 1;
+        database.run("UPDATE runs SET managed = 0 WHERE key = ?", run);
+        this.#questions.closeAll();
+        this.#questions.write();
+      });
     } catch (error) {
       this.#failure ??= storeError(database.file, error);
     }
@@ -252,7 +257,8 @@ export class Writer {
       // A message that came too late for this walk makes the run due for the next.
       const wake = status === "waiting" && !this.mailbox.isEmpty ? Date.now() : this.#ending.wake;
       database.run(
-        "UPDATE runs SET status = ?, wake = ?, ending = ?, state = ? WHERE key = ?",
+        `UPDATE runs SET status = ?, wake = ?, ending = ?, state = ?, managed = nullif(managed, 0)
+         WHERE key = ?`,
         status,
         wake,
         details && encryptText(details),

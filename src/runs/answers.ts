@@ -60,7 +60,10 @@ export function postDecisions(
   desk: PostingDesk,
   given: Decisions,
 ): Posting {
-  const { status } = journal.standing(runId);
+  const standing = journal.standing(runId);
+  // As after a second Ctrl-C, which does not wait for the ending to be stored.
+  const isCancelled = standing.status === "interrupted" && standing.isCancelling;
+  const status = isCancelled ? "cancelled" : standing.status;
   if (status === "terminated" || desk.mailbox.at("")) throw runTerminated(runId);
   const isRunning = status === "running";
   const takesMail = isRunning || status === "waiting" || status === "interrupted";

@@ -5,10 +5,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openStore } from "../../src/index.js";
+import { load, openStore } from "../../src/index.js";
 import { openRuns } from "../../src/runs/index.js";
 import { ask, tool } from "../runs/service.js";
-import { docket, folder, ROOT } from "../support/cli.js";
+import { docket, folder, MAIN, ROOT } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
 
 const HOST = `
@@ -74,4 +74,50 @@ test("a service goes on with the run of one that was killed, and repeats no side
   expect(ship.run).not.toHaveBeenCalled();
   await runs.close();
   store.close();
+});
+
+test("after a second Ctrl-C no service revives the run, by itself or for an answer", async () => {
+  const branches = [[ask("approve"), tool("ship")], [tool("slow")]];
+  const cwd = project([ask("begin"), { node: "parallel", label: "both", branches }]);
+  // Its signal starts the second Ctrl-C, so that this comes before the ending is stored.
+  writeFileSync(
+    join(cwd, "stuck.mjs"),
+    `export default { tools: { ship: { run() {} }, slow: { repeatable: true, run: (_, { signal }) =>
+      new Promise(() => {
+        setInterval(() => {}, 1000);
+        signal.addEventListener("abort", () => process.emit("SIGINT"));
+      }) } } };`,
+  );
+  const [store, ship, slow] = [openStore(join(cwd, ".docket")), { run: vi.fn() }, { run: vi.fn() }];
+  onTestFinished(() => store.close());
+  const host = { tools: { ship, slow } };
+  const first = await openRuns({ store, host });
+  await first.start(await load(join(cwd, "flow.json")), {}, { runId: "a" });
+  await first.result("a");
+  await first.close();
+
+  const resume = ["resume", "a", "--host", "stuck.mjs", "--answer", "begin=true"];
+  const child = spawn(process.execPath, [MAIN, ...resume], { cwd });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const runs = await openRuns({ store, host });
+  onTestFinished(() => runs.close());
+  const asked = async () => (await runs.questions()).questions.map(({ address }) => address);
+  const address = await vi.waitUntil(
+    async () => (await asked()).find((it) => it.endsWith("approve")),
+    60_000,
+  );
+  child.kill("SIGINT");
+  expect((await once(child, "exit"))[0]).toBe(130);
+
+  await expect(runs.result("a")).rejects.toMatchObject({ code: "run_interrupted" });
+  expect(await asked()).toEqual([]);
+  const answering = () => runs.answer("a", { answers: { [address]: true } });
+  await expect(answering()).rejects.toMatchObject({ code: "question_closed" });
+  expect(slow.run).not.toHaveBeenCalled();
+
+  await runs.resume("a");
+  await runs.result("a");
+  await answering();
+  expect((await runs.result("a")).status).toBe("complete");
+  expect(ship.run).toHaveBeenCalledOnce();
 });
