@@ -205,7 +205,12 @@ export class Listing {
   standing(found: RunHead): RunStanding {
     const { row, status } = this.#withStatus(found);
     const { wake, managed } = row;
-    return { status, wakeAt: wake ?? undefined, isManaged: managed === 1, isCancelling: managed === 0 };
+    return {
+      status,
+      wakeAt: wake ?? undefined,
+      isManaged: managed === 1,
+      isCancelling: managed === 0,
+    };
   }
 
   #withStatus<Row extends RunHead>(found: Row): { row: Row | RunRow; status: RunStatus } {

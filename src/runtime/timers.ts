@@ -15,7 +15,7 @@ export async function sleep(ms: number, cancellation: Cancellation): Promise<voi
   cancellation.throwIfCancelled();
 }
 
-const LONGEST_STRETCH_MS = 25;
+const LONGEST_STRETCH_MS = 10;
 let stretchStart = 0;
 let pause: Promise<void> | undefined;
 

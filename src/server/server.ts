@@ -2,9 +2,11 @@
 import { once, setMaxListeners } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setImmediate } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { DocketError, messageOf } from "../base/errors.js";
+import { createSlots } from "../base/semaphore.js";
 import { quote } from "../base/wording.js";
 import { viewerPage } from "../viewer/document.js";
 import { addSessionRoutes, authenticate, localOnly, mayUse } from "./access.js";
@@ -30,6 +32,8 @@ export interface RunningServer {
 const GRACE_MS = 3000;
 /** Longer than a proxy keeps an idle connection, so that it never reuses one that is being closed. */
 const KEEP_ALIVE_MS = 75_000;
+/** Further requests begin in a later turn of the event loop, so that a burst does not stall the runs. */
+const REQUESTS_PER_TURN = 8;
 const HEADERS = {
   "cache-control": "no-store",
   // The rest of the policy is in the page, which keeps it when it is a file.
@@ -108,11 +112,15 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const app = createApp(serviceOf(options, stopping.signal));
   // The models' SDKs in this process must keep the standard `Request` and `Response`.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const inTurn = createSlots(REQUESTS_PER_TURN);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     response.once("close", () => {
       if (stopping.signal.aborted) server.closeIdleConnections();
     });
-    listener(request, response);
+    void inTurn(new AbortController().signal, () => {
+      listener(request, response);
+      return setImmediate();
+    });
   });
   return {
     url: await listen(server, port, address),
