@@ -54,7 +54,7 @@ function isShown({ cases, repeat, judge }: Plan, event: RunEvent): boolean {
   return "node" in event ? event.node !== judge.node.label : event.address === "";
 }
 
-function save(file: string | undefined, render: () => string): void {
+export function save(file: string | undefined, render: () => string): void {
   if (file === undefined) return;
   writeText(file, render());
   inform(`Wrote ${file}.`);

@@ -5,16 +5,19 @@ import { mapValues } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import type { Judge, Judging } from "../check/cases/judge.js";
 import type { Definition } from "../language/definition.js";
-import { allNodes, asksJudge } from "../language/nodes.js";
+import { allNodes, asksJudge, type Visit } from "../language/nodes.js";
 import type { Workflow } from "../language/workflow.js";
 
-/** `label` may leave out the labels of parents (`find` for `child/find`) if only one judge fits. */
+/** `label` may leave out the labels of parents: `find` for `child/find`. */
+export function named<Found extends Visit>(visits: Found[], label: string): Found[] {
+  const exact = visits.filter(({ name }) => name === label);
+  return exact.length > 0 ? exact : visits.filter(({ name }) => name.endsWith(`/${label}`));
+}
+
 export function findJudge(root: Definition, label: string): Judge {
   const visits = allNodes(root);
   const judges = visits.filter((visit): visit is Judge => asksJudge(visit));
-  const exact = judges.filter(({ name }) => name === label);
-  const matches =
-    exact.length > 0 ? exact : judges.filter(({ name }) => name.endsWith(`/${label}`));
+  const matches = named(judges, label);
   if (matches.length === 1) return matches[0] as Judge;
   if (matches.length > 1) {
     const names = listOf(matches.map(({ name }) => quote(name)));

@@ -6,6 +6,7 @@ import type { Case } from "../check/cases/cases.js";
 import type { Judge, Judging } from "../check/cases/judge.js";
 import { readingFrom } from "../check/cases/judge.js";
 import type { MapNode } from "../language/definition.js";
+import { withoutOwnExamples } from "../language/examples.js";
 import type { Workflow } from "../language/workflow.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { CaseFiles } from "./cases/case-files.js";
@@ -57,7 +58,7 @@ export function toRun(
   };
   const name = `eval ${workflow.name}/${judge.name}`;
   const { schemas } = judge.definition;
-  const definition = { name, schemas, agents: {}, steps: [map], result: null };
+  const definition = withoutOwnExamples({ name, schemas, agents: {}, steps: [map], result: null });
   const states = cases.map(({ state }) => state);
   const stored: Stored = {
     ...goals,

@@ -1,5 +1,6 @@
 // The page as a whole document: with one run inside it, or ready to ask the viewer's server.
 import { readFileSync } from "node:fs";
+import { escapeMarkup } from "../markup/escape.js";
 import { htmlPage, type Page } from "../markup/html.js";
 import { packRun, type RunSlice } from "./run-data.js";
 
@@ -12,14 +13,33 @@ function bundle(): Pick<Page, "script" | "style"> {
   return { script: read("main.js"), style: read("main.css") };
 }
 
+/** With no `<` in it, nothing in the data can end its element. */
+export const embeddedRun = (run: RunSlice): string =>
+  JSON.stringify(packRun(run, true)).replaceAll("<", "\\u003c");
+
 export function runPage(run: RunSlice): string {
-  // With no `<` in it, nothing in the data can end its element.
-  const data = JSON.stringify(packRun(run, true)).replaceAll("<", "\\u003c");
+  const data = embeddedRun(run);
   return htmlPage({
     ...bundle(),
     title: `${run.header.definition.name} · ${run.header.runId}`,
     body: `${ROOT}<script id="run" type="application/json">${data}</script>`,
   });
+}
+
+/** A report whose links to `#run=ID` open that run in its place. `runs` has `embeddedRun` by id. */
+export function reportPage({ title, body, style }: Page, runs: Map<string, string>): string {
+  const viewer = bundle();
+  const data = [...runs].map(
+    ([runId, run]) =>
+      `<script type="application/json" data-run="${escapeMarkup(runId)}">${run}</script>`,
+  );
+  // Only one of the two style sheets applies at a time.
+  const parts = [
+    `<style id="report-style">${style}</style>`,
+    `<style id="viewer-style" media="not all">${viewer.style}</style>`,
+    `<div id="report">${body}</div><div id="root"></div>`,
+  ];
+  return htmlPage({ title, script: viewer.script, body: [...parts, ...data].join("\n") });
 }
 
 export function viewerPage(): string {

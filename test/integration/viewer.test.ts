@@ -1,4 +1,5 @@
 // The page in a real Chromium.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
@@ -39,6 +40,25 @@ async function openFile(steps) {
 const shows = (page, text) => page.locator(".details").getByText(text).first().waitFor();
 const press = (page, name) => page.getByRole("button", { name }).click();
 const outputOf = async (cwd) => (await docket(["show", "last", "--json"], { cwd })).json().output;
+
+test("an evaluation's page opens a case's run, and leads back", async () => {
+  const cwd = project([agentNode("writer", { state: ["text"] })]);
+  const cases = [{ name: MARKUP, text: `</script>${MARKUP}`, expected: "something else" }];
+  writeFileSync(join(cwd, "cases.json"), JSON.stringify(cases));
+  const flags = ["--cases", "cases.json", "--host", "host.mjs", "--html", "report.html"];
+  await docket(["eval", RUN[1], ...flags], { cwd });
+  const { page, requests } = await open(pathToFileURL(join(cwd, "report.html")).href);
+  expect(await page.textContent(".case .values dd")).toBe(
+    cases[0].text.replace("\u001b", "\\u001b"),
+  );
+  await page.click(".trial a");
+  await page.click('[data-box="writer"]');
+  await shows(page, "Do it.");
+  expect(await page.isVisible(".case")).toBe(false);
+  await page.getByText("‹ Report").click();
+  await page.locator(".case").waitFor();
+  expect(requests).toHaveLength(1);
+});
 
 test("the file needs no network, and a model's markup stays text", async () => {
   const { page, requests } = await openFile(DESK);

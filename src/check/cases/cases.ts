@@ -29,7 +29,7 @@ export const isModelLabelled = (fields: Json | undefined): boolean =>
 const MOST_PROBLEMS = 10;
 
 /** For `expected.tone` the question, for `expected` itself "", and undefined for any other field. */
-function questionIn(field: string, column: string): string | undefined {
+export function questionIn(field: string, column: string): string | undefined {
   const steps = field.split(".");
   const depth = column.split(".").length;
   const isExpected = fold(steps.slice(0, depth).join(".")) === fold(column);
@@ -37,7 +37,7 @@ function questionIn(field: string, column: string): string | undefined {
 }
 
 /** The fields, with a nested `column` such as `item.label` lifted out to be a field of that name. */
-function withColumnLifted(fields: JsonObject, column: string): JsonObject {
+export function withColumnLifted(fields: JsonObject, column: string): JsonObject {
   const [first = "", second, ...rest] = column.split(".");
   const outer = matchName(first, Object.keys(fields));
   const holder = outer === undefined ? undefined : fields[outer];
@@ -50,7 +50,7 @@ function withColumnLifted(fields: JsonObject, column: string): JsonObject {
   return { ...fields, [outer]: others, [column]: answer as Json };
 }
 
-function nameOf({ place, fields }: Row): string {
+export function nameOf({ place, fields }: Row): string {
   const entries = isObject(fields) ? Object.entries(fields) : [];
   const [, name] = entries.find(([key]) => /^(name|id)$/i.test(key)) ?? [];
   return (typeof name === "string" && name.trim() !== "") || typeof name === "number"

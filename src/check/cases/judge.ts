@@ -4,6 +4,7 @@ import { DocketError } from "../../base/errors.js";
 import { isObject, type Json, mapValues } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import {
+  type AgentNode,
   DEFAULTS,
   type JudgeNode,
   type PickNode,
@@ -19,6 +20,9 @@ export type Judging = JudgeNode | RouterNode | PickNode | SiftNode;
 
 export type Judge = Visit & { node: Judging };
 
+/** The kinds of node that can be evaluated alone. */
+export type Reader = Judging | AgentNode;
+
 type Rewrite = (placeholder: Placeholder) => string;
 
 function rewriteTemplate(template: Json, rewrite: Rewrite): Json {
@@ -33,7 +37,7 @@ function rewriteTemplate(template: Json, rewrite: Rewrite): Json {
 }
 
 /** Passes every placeholder through `rewrite`, except those for a pick's or a sift's own item. */
-function rewriteReads(node: Judging, rewrite: Rewrite): Judging {
+function rewriteReads<Node extends Reader>(node: Node, rewrite: Rewrite): Node {
   const itemAs = ("itemAs" in node && node.itemAs) || DEFAULTS.itemAs;
   const besideItem: Rewrite = (placeholder) => {
     const [key] = placeholder.path;
@@ -52,7 +56,7 @@ function rewriteReads(node: Judging, rewrite: Rewrite): Judging {
   return { ...node, ...Object.fromEntries(fields) };
 }
 
-export function readsOf(node: Judging): Placeholder[] {
+export function readsOf(node: Reader): Placeholder[] {
   const reads: Placeholder[] = [];
   rewriteReads(node, (placeholder) => {
     reads.push(placeholder);
@@ -62,7 +66,7 @@ export function readsOf(node: Judging): Placeholder[] {
 }
 
 /** The top-level keys that the node reads, or undefined if it reads the whole state. */
-export function keysRead(node: Judging): string[] | undefined {
+export function keysRead(node: Reader): string[] | undefined {
   const keys = readsOf(node).map(({ path }) => path[0]);
   return keys.every((key) => key !== undefined) ? [...new Set(keys)] : undefined;
 }

@@ -1,15 +1,15 @@
-// The fields of a row to the state that a judge reads.
+// The fields of a row to the state that a judge or an agent reads.
 
 import { copy, type JsonObject } from "../../base/json.js";
 import type { Definition } from "../../language/definition.js";
+import type { Visit } from "../../language/nodes.js";
 import { matchName } from "../../rows/spelling.js";
 import { selfContained } from "../../schema/references.js";
 import { compileValidator } from "../../schema/validation.js";
 import { keysOf } from "../shape.js";
 import { stateAt, typeOfPath } from "../state-at.js";
 import { type Column, readField, setPath } from "./cells.js";
-import type { Judge } from "./judge.js";
-import { keysRead, readsOf } from "./judge.js";
+import { keysRead, type Reader, readsOf } from "./judge.js";
 
 /** Fills in the defaults of the input's schema, as a run would have before it came to the node. */
 function compileDefaults({ input, schemas }: Definition): (state: JsonObject) => JsonObject {
@@ -23,15 +23,19 @@ function compileDefaults({ input, schemas }: Definition): (state: JsonObject) =>
   };
 }
 
-/** Gives a function from a row's fields, less its expected answers, to the state. */
+/**
+ * Gives a function from a row's fields, less its expected answers, to the state. `reviewed` has the
+ * further keys that an agent's review reads.
+ */
 export function compileCaseState(
   root: Definition,
-  judge: Judge,
+  { node, definition }: Visit & { node: Reader },
+  reviewed: string[] = [],
 ): (fields: JsonObject, cells: boolean) => JsonObject {
-  const reads = readsOf(judge.node);
-  const keys = keysRead(judge.node);
-  const withDefaults = compileDefaults(judge.definition);
-  const types = stateAt(root, judge.node);
+  const reads = readsOf(node);
+  const keys = keysRead(node)?.concat(reviewed);
+  const withDefaults = compileDefaults(definition);
+  const types = stateAt(root, node);
   const columns = new Map<string, Column>();
   const isRead = (key: string): boolean => keys?.includes(key) ?? !key.startsWith("$");
 
@@ -42,7 +46,7 @@ export function compileCaseState(
     for (const [depth, written] of name.split(".").entries()) {
       const known = [
         ...related.flatMap((read) => read.path[depth] ?? []),
-        ...(depth > 0 ? keysOf(typeOfPath(types, path)) : []),
+        ...(depth > 0 ? keysOf(typeOfPath(types, path)) : reviewed),
       ];
       const step = matchName(written, [...new Set(known)]) ?? written;
       path.push(step);

@@ -24,7 +24,11 @@ export function caseName({ name, item }: CaseReference): string {
   return item === undefined ? name : `${name}, item_${item}`;
 }
 
-export function summary({ cases, repeat, errors }: Evaluation): string {
+export function summary({
+  cases,
+  repeat,
+  errors,
+}: Pick<Evaluation, "cases" | "repeat" | "errors">): string {
   const repeats = repeat > 1 ? ` × ${repeat} repeats` : "";
   return `${plural(cases, "case")}${repeats}, ${plural(errors, "error")}`;
 }
@@ -99,7 +103,7 @@ export function caseLists({ unstable, comparison }: QuestionScores): [string, Ca
   );
 }
 
-const isFigure = (cell: string): boolean => /^(-|-?[\d.]+%?( to [\d.]+%)?)$/.test(cell);
+const isFigure = (cell: string): boolean => /^(-|[-+<]?[\d.]+%?( to [-+]?[\d.]+%?)?)$/.test(cell);
 
 /** For each column, whether it holds figures, which are aligned to the right. */
 export function figureColumns([headings = [], ...rows]: Table): boolean[] {

@@ -46,7 +46,7 @@ export interface BatchOptions {
   /** Runs only so many rows, picked at random. A larger sample of the same batch holds a smaller one. */
   sample?: number;
   /** Whether to resume a run that had failed. Default: each one. */
-  retries?(error: ErrorInfo): boolean;
+  retries?(runId: string): boolean;
   /** Awaited for each row in its slot, before the row is yielded. */
   after?(row: BatchRow): Promise<void>;
   /** Starts no more runs, and stops waiting for the live ones once `park` is done. */
@@ -167,10 +167,10 @@ export class Batch {
     return this.#finish({ runId, workflow, input, models });
   }
 
-  #canGoOn({ status, wakeAt, error }: Pick<BatchRun, "status" | "wakeAt" | "error">): boolean {
+  #canGoOn({ runId, status, wakeAt, error }: RunSummary | Omit<BatchRun, "isFresh">): boolean {
     if (status === "waiting") return wakeAt !== undefined && wakeAt <= Date.now();
     if (status === "failed" && error && !exhaustedField(error))
-      return this.options.retries?.(error) ?? true;
+      return this.options.retries?.(runId) ?? true;
     return !isFinished(status) && status !== "terminated";
   }
 

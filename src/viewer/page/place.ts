@@ -12,7 +12,8 @@ export type Place = Partial<
 
 const scrolls = new TabStorage<number>("docket.scrolls");
 
-const placeNow = (): Place => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+export const placeNow = (): Place =>
+  Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 export function linkTo(place: Place): string {
   const given = Object.entries(place).filter(([, value]) => value);

@@ -55,14 +55,15 @@ function stopOf({ ending, root }: RunTree): Stop | undefined {
 
 interface Props {
   run: LoadedRun;
-  /** Set when the page is served: the way back to the list, and the forms of open questions. */
+  /** The way back to the list or the report. */
+  back?: ComponentChildren;
+  /** Set when the page is served: the forms of open questions. */
   live?: {
-    back: ComponentChildren;
     forms(selected: Entry, showAll: () => void): ComponentChildren;
   };
 }
 
-export function RunView({ run, live }: Props): JSX.Element {
+export function RunView({ run, back, live }: Props): JSX.Element {
   const { tree, opening } = run;
   const { root } = tree;
   const stop = stopOf(tree);
@@ -77,7 +78,7 @@ export function RunView({ run, live }: Props): JSX.Element {
   return (
     <div class="run">
       <header class="top">
-        {live?.back}
+        {back}
         <div class="heading">
           <h1>{root.label}</h1>
           <Pill status={root.status} />

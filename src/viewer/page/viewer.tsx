@@ -58,7 +58,7 @@ function LiveRun({ runId, list }: { runId: string; list: Place }): JSX.Element {
   return (
     <>
       {run ? (
-        <RunView key={run.opening.startedAt} run={run} live={{ back, forms }} />
+        <RunView key={run.opening.startedAt} run={run} back={back} live={{ forms }} />
       ) : (
         <header class="top">{back}</header>
       )}
