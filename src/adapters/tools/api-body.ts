@@ -25,8 +25,9 @@ function givenName(disposition: string): string | undefined {
   const [, charset, encoded] =
     /\bfilename\*\s*=\s*"?(utf-8|iso-8859-1)'[^']*'([^";\s]+)/i.exec(disposition) ?? [];
   if (encoded === undefined) {
-    const [, quoted, bare] = /\bfilename\s*=\s*(?:"([^"]+)"|([^";]+))/i.exec(disposition) ?? [];
-    return quoted ?? bare?.trim();
+    const [, quoted, bare] =
+      /\bfilename\s*=\s*(?:"((?:\\"|[^"])+)"|([^";]+))/i.exec(disposition) ?? [];
+    return quoted?.replaceAll('\\"', '"') ?? bare?.trim();
   }
   if (charset?.toLowerCase() === "utf-8") return decodePercents(encoded);
   return encoded.replace(/%([\da-f]{2})/gi, (_, hex) => Buffer.from(hex, "hex").toString("latin1"));
@@ -35,12 +36,12 @@ function givenName(disposition: string): string | undefined {
 function fileName({ headers, url }: Response): string {
   const given = givenName(headers.get("content-disposition") ?? "");
   const path = given ?? decodePercents(new URL(url).pathname);
-  return (
-    path
-      .split(/[/\\]/)
-      .at(-1)
-      ?.replace(/\p{Cc}/gu, "") || "response"
-  );
+  const name = path
+    .replace(/\p{Cc}/gu, "")
+    .split(/[/\\]/)
+    .at(-1) as string;
+  // A tool may join the name to a folder.
+  return /^\.*$/.test(name) ? "response" : name;
 }
 
 /** A response with no type is taken for text. So is JSON that does not parse, as the call has been made. */

@@ -141,6 +141,8 @@ test.each([
   ["attachment; filename*=UTF-8''..%2F..%2Fa%0A.pdf", "a.pdf"],
   ["attachment; filename*=UTF-8''100%.pdf", "100%.pdf"],
   [`attachment; filename*=koi8-r''%C1.pdf; filename="a; b.pdf"`, "a; b.pdf"],
+  ['attachment; filename="a \\"b\\".pdf"', 'a "b".pdf'],
+  ['attachment; filename=".."', "response"],
   ["inline", "Grüße 1.pdf"],
 ])("a download with %s is named %s", async (disposition, name) => {
   const headers = { "content-type": "application/pdf", "content-disposition": disposition };
