@@ -236,6 +236,50 @@ test("a reused id and a deleted journal are shown as they are, and a shown comma
   await page.getByRole("table").getByRole("link", { name: "again" }).waitFor();
 });
 
+/** The numbers in the page that are drawn on more than one line. */
+const BROKEN_NUMBERS = `(() => {
+  const broken = [];
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let text; (text = texts.nextNode()); ) {
+    for (const { 0: number, index } of text.data.matchAll(/\\d[\\d,.]*\\d/g)) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + number.length);
+      if (new Set([...range.getClientRects()].map(({ top }) => top)).size > 1) broken.push(number);
+    }
+  }
+  return broken;
+})()`;
+
+test("no number breaks across lines, however narrow the page", async () => {
+  const cwd = project([agentNode("count", { out: { type: "array" } }), askNode("ok")]);
+  const rows = [{ description: "word ".repeat(60), amount: 1234567.89, nested: { units: 98765 } }];
+  const reply = {
+    value: rows,
+    usage: { inputTokens: 1234567, outputTokens: 76543, costUsd: 12.3456 },
+  };
+  writeFileSync(
+    join(cwd, "host.mjs"),
+    `export default { agent: () => (${JSON.stringify(reply)}) };`,
+  );
+  writeFileSync(join(cwd, "input.json"), JSON.stringify({ rows }));
+  await docket([...RUN, "--run-id", "a-long-name-".repeat(8), "--input", "input.json"], { cwd });
+  const page = await open((await view(cwd)).url);
+  async function expectWhole(shown) {
+    await page.setViewportSize({ width: 1300, height: 850 });
+    await page.getByText(shown).first().waitFor();
+    for (const width of [1300, 900, 700, 380]) {
+      await page.setViewportSize({ width, height: 850 });
+      await picture(page, `numbers-${shown}-${width}`);
+      expect(await page.evaluate(BROKEN_NUMBERS)).toEqual([]);
+    }
+  }
+  await expectWhole("Cost");
+  await page.locator("tbody a").click();
+  await page.locator('.row[data-address="count"]').click();
+  await expectWhole("1234567.89");
+});
+
 test("a form uploads a file as the answer, and the run links to it", async () => {
   const { url, runs, stopped } = await serving({ tokens: { ann: { may: ["read", "answer"] } } });
   await stopped("scan", "a");
