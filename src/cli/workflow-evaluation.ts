@@ -1,6 +1,7 @@
 // `docket eval` of a whole workflow or an agent: the run service, the progress and the reports.
 import { relative } from "node:path";
 import { DocketError } from "../base/errors.js";
+import { labelsWarning } from "../evaluation/report/wording.js";
 import { workflowJunit } from "../evaluation/report/workflow-junit.js";
 import { runsToShow, workflowPage } from "../evaluation/report/workflow-page.js";
 import { workflowText } from "../evaluation/report/workflow-text.js";
@@ -96,6 +97,7 @@ export async function evaluateWorkflow(plan: WorkflowPlan, flags: Flags): Promis
     }
     if (flags.json) printJson(evaluation);
     else if (status !== "cancelled") print(workflowText(evaluation, plan));
+    if (evaluation.modelLabelled) inform(`warning: ${labelsWarning(evaluation)}`);
     if (errors > 0)
       inform(
         `To run only the cases without a result, give the same command --name ${shellWord(name)}`,

@@ -147,6 +147,14 @@ test("repeats give the share of cases that pass every time, from a table as peop
   expect(json()).toMatchObject({ everyTime: 0.5, scores: { expected: { mean: 0.75, cases: 2 } } });
 });
 
+test("model-labelled cases are counted, with a warning", async () => {
+  const [first, second] = casesOf("a", "b");
+  const { evaluate } = project({ "cases.json": [{ ...first, $labels: "model-labelled" }, second] });
+  const { json, stderr } = await evaluate(["--json"]);
+  expect([json().modelLabelled, json().results[0].input]).toEqual([1, { text: "a" }]);
+  expect(stderr).toContain("warning: Model-labelled cases: 1 of 2.");
+});
+
 test("a budget stops it without a verdict, and no finished call is paid for again", async () => {
   const { evaluate, calls } = project({ "cases.json": casesOf("a", "b", "c", "d") });
   const stopped = await evaluate(["--name", "n", "--budget", "agentSessions=2"]);

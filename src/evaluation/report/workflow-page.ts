@@ -9,7 +9,7 @@ import type { Trial } from "../workflows/trials.js";
 import { card, legend, note, table } from "./cards.js";
 import { comparisonTable, P_VALUE_LEGEND } from "./gate.js";
 import { STYLE } from "./style.js";
-import { summary } from "./wording.js";
+import { labelsWarning, summary } from "./wording.js";
 import {
   caseHeading,
   comparisonNotes,
@@ -129,10 +129,12 @@ export function workflowPage(
   const cases = shownCases(evaluation);
   const areFew = results.filter((result) => !result.passed).length <= MOST_OPEN;
   const more = results.length - cases.length;
+  const warning = labelsWarning(evaluation);
   const parts = [
     `<header><h1>${htmlText(subject)} <span class="badge ${passed ? "good" : "bad"}">${passed ? "passed" : "failed"}</span></h1>
 <p class="muted">${about.map(htmlText).join(" · ")}</p></header>`,
     note(verdictOf(evaluation, rules)),
+    warning && note(warning),
     card("Scores", table(scoreTable(evaluation))),
     `<dl class="card facts">${facts.join("")}</dl>`,
     comparison &&

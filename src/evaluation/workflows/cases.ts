@@ -2,8 +2,15 @@
 import { dirname } from "node:path";
 import { isObject, type Json, type JsonObject, setOwn } from "../../base/json.js";
 import { kindOf, quote } from "../../base/wording.js";
-import { defaultColumn, nameOf, questionIn, withColumnLifted } from "../../check/cases/cases.js";
+import {
+  defaultColumn,
+  isModelLabelled,
+  nameOf,
+  questionIn,
+  withColumnLifted,
+} from "../../check/cases/cases.js";
 import { keysRead } from "../../check/cases/judge.js";
+import { isBlank } from "../../check/cases/labels.js";
 import { compileCaseState } from "../../check/cases/state.js";
 import { checkDocument } from "../../check/document.js";
 import { SILENT } from "../../check/reporter.js";
@@ -28,6 +35,7 @@ export interface WorkflowCase {
   expected?: Json;
   /** Whether it comes from a table. */
   cells: boolean;
+  modelLabelled: boolean;
 }
 
 /** The keys that its nodes name, and do not write themselves. An agent may rework its own value. */
@@ -113,13 +121,13 @@ export function readWorkflowCases(
     const isBare = !Object.keys(rest).some(isInput);
     const written = read((isBare && unnested(rest, keys, cells)) || rest, cells);
     // A recorded input may be the work of a caller or a model, whose paths are never read.
-    const hasPaths = !fields.$source;
+    const hasPaths = isBlank(fields.$source);
     const input = hasPaths ? files.resolve(written, schemas, dirname(file)) : written;
     check(input);
     const expected = readExpected(answers, output, cells);
     if (expected === undefined && !hasGrader)
       throw new BadRow(`It has nothing at ${quote(column)}, and there is no --grader.`);
-    return { name: nameOf(row), input, expected, cells };
+    return { name: nameOf(row), input, expected, cells, modelLabelled: isModelLabelled(fields) };
   }
 
   const isExpected = (heading: string): boolean => questionIn(heading, column) !== undefined;

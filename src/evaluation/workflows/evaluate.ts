@@ -168,6 +168,7 @@ export async function runWorkflowEvaluation(
     startedAt,
     passed: figures.errors === 0 && isGoodEnough({ ...figures, results, comparison }, plan),
     cases: cases.length,
+    modelLabelled: cases.filter(({ modelLabelled }) => modelLabelled).length || undefined,
     repeat,
     ...figures,
     comparison,

@@ -50,6 +50,8 @@ export interface WorkflowEvaluation {
   startedAt: number;
   passed: boolean;
   cases: number;
+  /** How many of them expect what a model answered, if any do. */
+  modelLabelled?: number;
   repeat: number;
   /** How many cases have no result in some repeat. `errored` lists them. */
   errors: number;
