@@ -84,7 +84,7 @@ function heapBytes() {
   return process.memoryUsage().heapUsed;
 }
 
-/** Stores the waiting runs that are missing, and gives what each added to the heap. */
+/** Stores the waiting runs that are missing, and gives how the heap grew after the first 500. */
 async function park(workflow, count) {
   const store = openStore(directory);
   const missing = count - store.count();
@@ -92,10 +92,12 @@ async function park(workflow, count) {
   if (missing <= 0) return {};
   return withRuns({}, async (runs) => {
     const one = async () => void (await runs.result((await runs.start(workflow)).runId));
-    const before = heapBytes();
-    for (let left = missing; left > 0; left -= 500)
+    let before;
+    for (let left = missing; left > 0; left -= 500) {
       await Promise.all(range(Math.min(left, 500)).map(one));
-    return { heapBytesPerRun: Math.round((heapBytes() - before) / missing) };
+      before ??= heapBytes();
+    }
+    return { heapGrowthKb: Math.round((heapBytes() - before) / 1000) };
   });
 }
 
