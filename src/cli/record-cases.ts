@@ -5,6 +5,7 @@ import { listOf, plural, quote } from "../base/wording.js";
 import { isModelLabelled } from "../check/cases/cases.js";
 import { casesOf, type RecordedCase } from "../evaluation/cases/collect.js";
 import { appendCases, casesText, checkCasesFile } from "../evaluation/cases/recorded-file.js";
+import { isTraffic } from "../evaluation/traffic.js";
 import type { CorrectionsOf } from "../protocol/judgements.js";
 import type { RunRecord } from "../protocol/run-record.js";
 import { indexCorrections } from "../runs/corrections.js";
@@ -42,8 +43,7 @@ async function collect(names: string[], label: string, flags: CaseFlags): Promis
   const isChosen = names.length > 0 || flags.workflow !== undefined;
   async function add(record: RunRecord): Promise<void> {
     const { runId, file, settings, definition } = record;
-    // An evaluation's states came from a file of cases in the first place.
-    if (!isChosen && settings?.evaluation !== undefined) return;
+    if (names.length === 0 && !isTraffic(record)) return;
     try {
       const { cases, unconfirmed } = await casesOf(record, label, correctionsOf);
       for (const found of cases) all.cases.push(found);

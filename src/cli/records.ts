@@ -11,7 +11,7 @@ import { prepareTemporal, type TemporalFlags } from "./temporal.js";
 export type RecordFlags = Pick<TemporalFlags, "temporal">;
 
 export function addRecordFlags(command: Command): Command {
-  return command.option("--temporal", "read the run from its history on Temporal");
+  return command.option("--temporal", "read runs from their histories on Temporal");
 }
 
 type History = typeof import("../temporal/history.js");

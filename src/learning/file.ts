@@ -1,6 +1,6 @@
 // A learned judge's file: JSON, with its weights in base64 and a checksum over the whole.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import { DocketError } from "../base/errors.js";
 import { readText, writeText } from "../base/files.js";
 import { isObject, type Json } from "../base/json.js";
@@ -27,10 +27,11 @@ export function writeModel(file: string, { classifiers, ...rest }: Model): void 
       weights: Buffer.from(weights.buffer).toString("base64"),
     })),
   };
-  writeText(
-    file,
-    `${JSON.stringify({ kind: KIND, format: FORMAT, checksum: checksumOf(model), model })}\n`,
-  );
+  const content = { kind: KIND, format: FORMAT, checksum: checksumOf(model), model };
+  // A server may be reading the file, and must find the old judge or the new one, whole.
+  const temporary = `${file}.${process.pid}.tmp`;
+  writeText(temporary, `${JSON.stringify(content)}\n`);
+  renameSync(temporary, file);
 }
 
 export interface LoadedModel extends Model {
@@ -68,7 +69,8 @@ export function readModel(file: string): LoadedModel {
 
 /** A slip in `-o` must not cost a workflow or its cases. */
 export function checkReplaceable(file: string): void {
-  if (!existsSync(file) || readText(file, LIMITS.inputBytes).startsWith(`{"kind":"${KIND}"`))
-    return;
+  if (!existsSync(file)) return;
+  const text = statSync(file).isFile() ? readText(file, LIMITS.inputBytes) : undefined;
+  if (text === "" || text?.startsWith(`{"kind":"${KIND}"`)) return;
   throw new DocketError("file_exists", `${file} is no learned judge, so it is not replaced.`);
 }

@@ -1,10 +1,5 @@
-// What stored runs hold of a judge: its answers to learn from, and the audits of a learned one.
-import { getOwn, type Json, mapValues, member, sameJson } from "../base/json.js";
-import { answerValue } from "../language/answers.js";
-import type { Questions } from "../language/questions.js";
-import type { RunEvent } from "../protocol/events.js";
-import { type Correction, type CorrectionsOf, judgementsIn } from "../protocol/judgements.js";
-import { isLearned } from "../protocol/model-names.js";
+// What a judge's stored answers say of a learned one: whether its promise holds, and what it saves.
+import { getOwn } from "../base/json.js";
 import { intervalOf, refutes, shows } from "./calibration.js";
 import type { LoadedModel } from "./file.js";
 import type { Passage } from "./judge.js";
@@ -16,45 +11,6 @@ export interface Judged extends LabelledState {
   passage?: Passage;
   /** Whether a person gave any of its labels. */
   isReviewed: boolean;
-}
-
-export interface PastRun {
-  events: Iterable<RunEvent>;
-  corrections: Correction[];
-}
-
-/**
- * The answers to exactly these questions, with people's labels in place of the judge's. A learned
- * judge's own answers are never among them.
- */
-export function* judgedIn(
-  { events, corrections }: PastRun,
-  questions: Questions,
-  correctionsOf: CorrectionsOf,
-): Generator<Judged> {
-  const corrected = new Set(corrections.map(({ address }) => address));
-  for (const { call, reply, answers, source } of judgementsIn(events)) {
-    if (!sameJson(call.request.questions as Json, questions as Json)) continue;
-    const { state } = call.request;
-    const given = mapValues(correctionsOf(call.request), ({ label }) => label);
-    const isReviewed = Object.keys(given).length > 0;
-    // A reused reply is in the journal already, with the run that paid for it.
-    if (source !== "host" || isLearned(reply.model)) {
-      // People choose what they label, so a case that is here only for that is no fair sample.
-      if (corrected.has(call.address)) yield { state, labels: given, isFair: false, isReviewed };
-      continue;
-    }
-    const passage = member(reply.memo, "learned") as Passage | undefined;
-    yield {
-      state,
-      labels: { ...mapValues(answers, answerValue), ...given },
-      // What a learned judge passed on because it was unsure is harder than the traffic is.
-      isFair: passage?.audit ?? true,
-      isReviewed,
-      costUsd: reply.usage?.costUsd,
-      passage,
-    };
-  }
 }
 
 export interface Audit {

@@ -57,6 +57,9 @@ function together(
   return total;
 }
 
+/** What has been said of each model. A batch or a server opens a host for each run, with one model. */
+const warnings = new WeakMap<LoadedModel, Set<string>>();
+
 /** A judge that answers from the file when it is sure enough, and otherwise asks `judge`. */
 export function learnedJudge(file: string, judge: Judge, options: LearnedJudgeOptions = {}): Judge {
   return judgeWith(readModel(file), file, judge, options);
@@ -76,7 +79,8 @@ export function judgeWith(
     throw new DocketError("invalid_learned_judge", message);
   }
   const { predictor } = model;
-  const warned = new Set<string>();
+  const warned = warnings.get(model) ?? new Set();
+  warnings.set(model, warned);
 
   function warnOnce(topic: string, message: string): void {
     if (!warned.has(topic)) process.emitWarning(message, "DocketWarning");

@@ -106,10 +106,12 @@ function familiarityOf({ terms }: Pick<Fitted, "terms">, unseen: Case[]): Fitted
   const vocabulary = new Vocabulary(terms);
   const measured = unseen.map(({ fields }) => vocabulary.familiarity(fields));
   const paths = [...new Set(measured.flatMap((known) => [...known.keys()]))];
-  const place = Math.floor((UNFAMILIAR / paths.length) * unseen.length);
+  const rare = UNFAMILIAR / paths.length;
   return paths.flatMap((path): Fitted["familiarity"] => {
-    const least = Float64Array.from(measured, (known) => known.get(path) ?? 0).sort()[place] ?? 0;
-    return least > 0 ? [[path, Math.min(least, FAMILIAR_ENOUGH)]] : [];
+    const shares = Float64Array.from(measured.flatMap((known) => known.get(path) ?? [])).sort();
+    const least = shares[Math.floor(rare * shares.length)] ?? 0;
+    const isOptional = unseen.length - shares.length > rare * unseen.length;
+    return least > 0 ? [[path, Math.min(least, FAMILIAR_ENOUGH), isOptional]] : [];
   });
 }
 
@@ -150,13 +152,9 @@ function figuresAt(threshold: number, scored: Scored[]): Figures {
 }
 
 /** An estimate, from the threshold that came nearest. Twice the cases, if none came near. */
-function moreCasesFor(
-  target: number,
-  cases: number,
-  scored: Scored[],
-  thresholds: number[],
-): number {
-  const growths = thresholds.map((threshold) => {
+function moreCasesFor(target: number, cases: number, scored: Scored[]): number {
+  // Nothing is promised here, so the held-out cases may choose. The rehearsal's choice may be what failed.
+  const growths = planThresholds(scored, scored.length, target).map((threshold) => {
     const { answered, agreed } = tallyAt(threshold, scored);
     return answered === 0 ? Infinity : answersNeeded(target, agreed / answered) / answered;
   });
@@ -212,8 +210,7 @@ export async function learn(
   }));
   const threshold = thresholdFor(target);
   if (threshold === undefined) {
-    const tried = planThresholds(rehearsal, scored.length, target);
-    return { ...nothing, curve, moreCases: moreCasesFor(target, cases.length, scored, tried) };
+    return { ...nothing, curve, moreCases: moreCasesFor(target, cases.length, scored) };
   }
   return { ...counts, ...figuresAt(threshold, scored), curve, model: { ...model, threshold } };
 }

@@ -1,7 +1,13 @@
 // A learned judge as data, and what it makes of a state.
 import { type Json, mapValues } from "../base/json.js";
 import type { Field } from "../base/terms.js";
-import { type Answer, type Answers, answerValue, optionsOf } from "../language/answers.js";
+import {
+  type Answer,
+  type Answers,
+  answerValue,
+  computeConfidence,
+  optionsOf,
+} from "../language/answers.js";
 import type { Question, Questions } from "../language/questions.js";
 import { type Classifier, probabilitiesOf } from "./classifier.js";
 import { type TermCounts, type Vector, Vocabulary } from "./vocabulary.js";
@@ -17,8 +23,8 @@ export interface Fitted {
   classifiers: Classifier[];
   /** The mean of the embeddings. What all texts of one subject share would only slow the training. */
   center: number[];
-  /** For each path that holds text, the least share of it that must be known words. */
-  familiarity: [path: string, least: number][];
+  /** For each path that holds text, the least share of it that must be known words, and whether it may be empty. */
+  familiarity: [path: string, least: number, isOptional: boolean][];
 }
 
 export interface Model extends Fitted {
@@ -81,9 +87,9 @@ export class Predictor {
   knows(fields: Field[]): boolean {
     const known = this.vocabulary.familiarity(fields);
     const isFamiliar = this.model.familiarity.every(
-      ([path, least]) => (known.get(path) ?? 0) >= least,
+      ([path, least, isOptional]) => (known.get(path) ?? (isOptional ? 1 : 0)) >= least,
     );
-    return isFamiliar && this.vocabulary.knowsAny(fields);
+    return isFamiliar && this.vocabulary.knowsKeys(fields) && this.vocabulary.knowsAny(fields);
   }
 
   predict(fields: Field[], embedding?: ArrayLike<number>): Prediction {
@@ -98,8 +104,8 @@ export class Predictor {
   }
 
   /**
-   * The chosen option gets at least the probability `least`. The promise is about labels, and a
-   * workflow's own thresholds would otherwise turn some of those into others.
+   * The chosen option gets at least the probability `least`, and a choice that confidence. The promise
+   * is about labels, and a workflow's own thresholds would otherwise turn some of those into others.
    */
   answersOf({ shares }: Prediction, least: number): Answers {
     const entries = Object.entries(this.model.questions).map(([id, question], index) => [
@@ -123,9 +129,9 @@ function toAnswer(question: Question, shares: Float64Array, least: number): Answ
   const probabilities = Object.fromEntries(
     options.map((option, at) => [option, rounded[at] as number]),
   );
-  return question.type === "choice"
-    ? { type: "choice", choice: options[chosen] as string, probabilities }
-    : { type: "score", score: chosen, probabilities };
+  if (question.type === "score") return { type: "score", score: chosen, probabilities };
+  const confidence = Math.max(computeConfidence(question, probabilities), least);
+  return { type: "choice", choice: options[chosen] as string, probabilities, confidence };
 }
 
 /** What an embedding model is shown of a state. */

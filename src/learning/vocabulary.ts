@@ -46,9 +46,12 @@ export function countTerms(states: Field[][], most: number): TermCounts {
   return { states: states.length, paths: paths.filter(({ terms }) => terms.length > 0) };
 }
 
+const keyOf = (path: string): string | undefined => path.split(".", 2)[1];
+
 export class Vocabulary {
   readonly size: number;
   readonly #positions = new Map<string, Map<string, number>>();
+  readonly #keys = new Set<string | undefined>();
   /** The inverse document frequency of each term, and of one that was never seen. */
   readonly #weights: number[] = [];
   readonly #unseenWeight: number;
@@ -56,6 +59,7 @@ export class Vocabulary {
   constructor({ states, paths }: TermCounts) {
     const weightOf = (count: number): number => 1 + Math.log((1 + states) / (1 + count));
     for (const { path, terms, counts } of paths) {
+      this.#keys.add(keyOf(path));
       const first = this.#weights.length;
       this.#positions.set(path, new Map(terms.map((term, index) => [term, first + index])));
       for (const count of counts) this.#weights.push(weightOf(count));
@@ -87,16 +91,21 @@ export class Vocabulary {
     return { at: Int32Array.from(at), values: Float32Array.from(values) };
   }
 
+  /** False if the state says something under a key that the cases did not have. */
+  knowsKeys(fields: Field[]): boolean {
+    return fields.every(({ path, words }) => words.length === 0 || this.#keys.has(keyOf(path)));
+  }
+
   knowsAny(fields: Field[]): boolean {
     return fields.some(({ path, words }) =>
       words.some((word) => this.#positions.get(path)?.has(word)),
     );
   }
 
-  /** For each path that holds text, the share of its words' weight that is known. Empty text has 0. */
+  /** For each path that holds text with words, the share of their weight that is known. */
   familiarity(fields: Field[]): Map<string, number> {
     const sums = new Map<string, { known: number; all: number }>();
-    for (const field of fields.filter(({ isText }) => isText)) {
+    for (const field of fields.filter(({ isText, words }) => isText && words.length > 0)) {
       const sum = sums.get(field.path) ?? { known: 0, all: 0 };
       sums.set(field.path, sum);
       for (const term of wordTerms(field)) {
@@ -105,6 +114,6 @@ export class Vocabulary {
         sum.all += weight ?? this.#unseenWeight;
       }
     }
-    return new Map([...sums].map(([path, { known, all }]) => [path, all === 0 ? 0 : known / all]));
+    return new Map([...sums].map(([path, { known, all }]) => [path, known / all]));
   }
 }

@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { evaluate } from "../../src/evaluation/evaluate.js";
+import { judgedIn } from "../../src/evaluation/teaching.js";
 import { parse, run } from "../../src/index.js";
-import { judgedIn } from "../../src/learning/history.js";
 import { correct, indexCorrections } from "../../src/runs/corrections.js";
 import { open } from "../journal/stored.js";
 import { docket, folder } from "../support/cli.js";
@@ -97,8 +97,9 @@ test("people's labels train, and calibrate only where the judge's answer would h
   await judge("unconfirmed", "unconfirmed", { reply: LOCAL });
   const { questions } = store.read("early").events.find(({ call }) => call).call.request;
   const judged = [...Object.keys(replies), "unconfirmed"].flatMap((runId) => {
-    const past = { events: store.read(runId).events, corrections: store.corrections(runId) };
-    return [...judgedIn(past, questions, indexCorrections(store))];
+    return [
+      ...judgedIn(store.read(runId), questions, store.corrections(runId), indexCorrections(store)),
+    ];
   });
   const corrected = { ...ANSWER, urgent: false };
   expect(judged.map(({ state, labels, isFair }) => [state.text, labels, isFair])).toEqual([

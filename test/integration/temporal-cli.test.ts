@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
 import { openRuns } from "../../src/temporal/runs.js";
+import { TRIAGE, tickets } from "../learning/tickets.js";
 import { docket, folder, ROOT } from "../support/cli.js";
 import { document } from "../support/workflows.js";
 import { startDocket, startTemporal } from "./temporal-server.js";
@@ -130,3 +131,26 @@ test("Ctrl-C cancels a run, a scenario can stand in for the host, and the viewer
   await viewer.says("Showing the runs in Temporal");
   expect((await viewer.stop("SIGINT")).code).toBe(0);
 });
+
+test("a worker asks its learned judge first, and its audits can be checked", async () => {
+  const texts = tickets(40, { seed: 2 }).map(({ text }) => text);
+  const cwd = folder({
+    "flow.json": TRIAGE,
+    "cases.json": tickets(300),
+    "input.json": { texts },
+    "host.mjs": `export default { judge: async () => ({ value: { topic: "refund" }, usage: { costUsd: 1 } }) };`,
+  });
+  const cli = (line) => docket(line.split(" "), { cwd });
+  await cli("learn flow.json --node triage --cases cases.json -o t.learned");
+  const worker = "worker --host host.mjs --task-queue learned --learned t.learned --audit 0.5";
+  await start(worker.split(" "), cwd).says("Ready");
+  const ran = await cli(
+    "run flow.json --input input.json --temporal --task-queue learned --run-id taught --json",
+  );
+  const local = (await cli("show taught --temporal --json")).stdout.match(/"learned": ?"local"/g);
+  expect(local.length).toBeGreaterThan(10);
+  expect(ran.json().usage.costUsd).toBe(texts.length - local.length);
+  // This real judge calls everything a refund.
+  const checked = await cli("learn --check t.learned --temporal --workflow triage --json");
+  expect([checked.code, checked.json().outcome]).toEqual([1, "broken"]);
+}, 180_000);

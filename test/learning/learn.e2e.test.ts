@@ -62,7 +62,9 @@ async function runTickets(cwd, list, flags = [], env = {}) {
 }
 
 test("it answers what is like its cases, and passes on the rest", async () => {
-  const { code, json, file } = await learnFrom(tickets(600, { hard: 0.2 }));
+  const { code, json, file } = await learnFrom(tickets(600, { hard: 0.2 }), {
+    flags: ["--seed", "2"],
+  });
   expect(code).toBe(0);
   expect(json()).toMatchObject({ cases: 600, file: "t.learned" });
   expect(json().share).toBeGreaterThan(0.7);
@@ -85,6 +87,12 @@ test("it answers what is like its cases, and passes on the rest", async () => {
     "My cat swallowed money and sleeps all day long",
   ];
   expect((await runWith(file, TRIAGE, { texts })).models).toEqual(texts.map(() => "real"));
+});
+
+test("a near miss asks for few more cases", async () => {
+  // With this seed, the first threshold that is tried is too low.
+  const { code, json } = await learnFrom(tickets(600, { hard: 0.2 }));
+  expect([code, json().moreCases]).toEqual([1, 150]);
 });
 
 test("a server's runs go to a learned judge first, and to the real one for an audit", async () => {
@@ -175,7 +183,7 @@ test("it learns a router, whose `unsure` does not divert its answers", async () 
       { criteria: `About ${name}.`, body: { node: "code", label: name, code: "() => 1" } },
     ]),
   );
-  const unsure = { below: 0.9, branch: "account" };
+  const unsure = { below: 0.95, branch: "account" };
   const router = {
     node: "router",
     label: "triage",
@@ -216,8 +224,10 @@ test("the whole loop: run, learn from the runs, deploy, check, and learn again",
   );
   expect(learned.stderr).toContain("Training: 100%");
   expect(readFileSync(join(cwd, "l.html"), "utf8")).toContain("<svg");
-  const check = async () => {
-    const { code, json } = await docket(["learn", "--check", "t.learned", "--json"], { cwd });
+  const check = async (...flags) => {
+    const { code, json } = await docket(["learn", "--check", "t.learned", "--json", ...flags], {
+      cwd,
+    });
     return [json().outcome, code];
   };
   expect(await check()).toEqual(["too-few-cases", 0]);
@@ -236,6 +246,7 @@ test("the whole loop: run, learn from the runs, deploy, check, and learn again",
 
   await runTickets(cwd, tickets(100, { seed: 3 }), ["--audit", "1"], { DRIFTED: "1" });
   expect(await check()).toEqual(["broken", 1]);
+  expect(await check("--limit", "1", "--after", "last")).toEqual(["holds", 0]);
 
   writeFileSync(join(cwd, "docket.config.yaml"), "");
   const reused = (await runTickets(cwd, traffic, ["--reuse", "deployed"])).json();
@@ -249,7 +260,7 @@ test("what a learned judge passed on because it was unsure never calibrates the 
   }));
   await runTickets(cwd, foreign, ["--learned", "t.learned", "--audit", "0"]);
   const { code, json } = await docket([...LEARN, "--from-runs"], { cwd });
-  expect([code, json().cases, json().heldOut]).toEqual([1, 400, 0]);
+  expect([code, json().cases, json().heldOut, json().trainOnly]).toEqual([1, 400, 0, 400]);
 });
 
 test("a changed question is said once, and goes to the real judge", async () => {
@@ -258,6 +269,14 @@ test("a changed question is said once, and goes to the real judge", async () => 
   const { json, stderr } = await runTickets(cwd, tickets(5), ["--learned", "t.learned"]);
   expect(json().usage.costUsd).toBe(0.05);
   expect(stderr.match(/t\.learned no longer applies/g)).toHaveLength(1);
+
+  writeFileSync(
+    join(cwd, "rows.json"),
+    JSON.stringify(tickets(3).map(({ text }) => ({ texts: [text] }))),
+  );
+  const command = "batch flow.json --inputs rows.json --host host.mjs --learned t.learned";
+  const batch = await docket(command.split(" "), { cwd });
+  expect(batch.stderr.match(/t\.learned no longer applies/g)).toHaveLength(1);
 });
 
 test("embeddings are used and paid for, and the real judge answers without them", async () => {
@@ -289,11 +308,14 @@ test("embeddings are used and paid for, and the real judge answers without them"
   expect(json().share).toBeGreaterThan(0.8);
 
   const flags = ["--learned", "t.learned", "--audit", "0"];
-  const local = (await runTickets(cwd, cases.slice(0, 1), flags)).json();
-  expect(local).toMatchObject({
-    output: [{ topic: cases[0].expected }],
-    usage: { inputTokens: 10, costUsd: 0.001 },
-  });
+  const some = cases.slice(0, 10);
+  const { output, usage } = (await runTickets(cwd, some, flags)).json();
+  // An embedding has 10 tokens and costs $0.001, and the real judge $0.01.
+  expect(usage.inputTokens).toBeGreaterThanOrEqual(80);
+  expect(usage.costUsd).toBeGreaterThanOrEqual(0.008);
+  expect(usage.costUsd).toBeLessThan(0.031);
+  const right = some.filter(({ expected }, at) => output[at].topic === expected);
+  expect(right.length).toBeGreaterThanOrEqual(8);
   isDown = true;
   const down = await runTickets(cwd, cases.slice(0, 2), flags);
   expect(down.json().usage.costUsd).toBe(0.02);

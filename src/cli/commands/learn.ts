@@ -10,11 +10,11 @@ import {
   learningPage,
   learningText,
 } from "../../evaluation/report/learning.js";
-import { questionsToLearn, readLabelled } from "../../evaluation/teaching.js";
+import { judgedIn, questionsToLearn, readLabelled } from "../../evaluation/teaching.js";
 import type { Questions } from "../../language/questions.js";
 import { withEmbeddings } from "../../learning/embed.js";
 import { checkReplaceable, readModel, writeModel } from "../../learning/file.js";
-import { auditOf, type Judged, judgedIn, savingsOn } from "../../learning/history.js";
+import { auditOf, type Judged, savingsOn } from "../../learning/history.js";
 import { checkAudit } from "../../learning/judge.js";
 import { learn } from "../../learning/learn.js";
 import { indexCorrections } from "../../runs/corrections.js";
@@ -23,8 +23,10 @@ import { toLabels, toNumber } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { openEmbeddings } from "../host.js";
 import { EXIT, inform, print, printJson } from "../output.js";
+import { addRecordFlags, forEachRecord, type RecordFlags } from "../records.js";
+import { addFilterFlags, type FilterFlags } from "../run-filters.js";
 
-interface Flags {
+interface Flags extends FilterFlags, RecordFlags {
   node?: string;
   cases?: string;
   fromRuns?: boolean;
@@ -47,18 +49,17 @@ function refuse(message: string): never {
 }
 
 /** Oldest first, so that the same journal gives the same file. */
-function judgedInJournal(questions: Questions): Promise<Judged[]> {
-  return withJournal((journal) => {
-    const correctionsOf = indexCorrections(journal);
-    return journal
-      .list()
-      .reverse()
-      .flatMap(({ runId }) => {
-        const events = journal.reader(runId).events();
-        const corrections = journal.corrections(runId);
-        return [...judgedIn({ events, corrections }, questions, correctionsOf)];
-      });
+async function judgedInRuns(questions: Questions, flags: Flags): Promise<Judged[]> {
+  const { byRun, correctionsOf } = await withJournal((journal) => ({
+    byRun: new Map(journal.correctedRuns().map((runId) => [runId, journal.corrections(runId)])),
+    correctionsOf: indexCorrections(journal),
+  }));
+  const judged: Judged[] = [];
+  await forEachRecord([], flags, async (record) => {
+    const corrections = byRun.get(record.runId) ?? [];
+    for (const found of judgedIn(record, questions, corrections, correctionsOf)) judged.push(found);
   });
+  return judged;
 }
 
 /** A line for each fifth of the work. */
@@ -73,10 +74,10 @@ function progressOf(work: string, { quiet }: Flags): (done: number) => Promise<v
   };
 }
 
-async function check(file: string, { json }: Flags): Promise<void> {
+async function check(file: string, flags: Flags): Promise<void> {
   const model = readModel(file);
-  const audit = auditOf(model, await judgedInJournal(model.questions));
-  if (json) printJson(audit);
+  const audit = auditOf(model, await judgedInRuns(model.questions, flags));
+  if (flags.json) printJson(audit);
   else print(auditText(audit));
   if (audit.outcome === "broken") process.exitCode = EXIT.failed;
 }
@@ -94,7 +95,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
   const { definition } = await load(file);
   const judge = findJudge(definition, node);
   const questions = questionsToLearn(judge);
-  const judged = await judgedInJournal(questions);
+  const judged = await judgedInRuns(questions, flags);
   const labelled =
     casesFile === undefined ? judged : await readLabelled(definition, judge, casesFile, flags);
   if (fromRuns && judged.length === 0 && !flags.quiet) {
@@ -124,6 +125,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
     target,
     labels: fromRuns ? "judge" : "cases",
     reviewed: fromRuns ? judged.filter(({ isReviewed }) => isReviewed).length : undefined,
+    trainOnly: fromRuns ? judged.filter(({ isFair }) => !isFair).length : undefined,
     file: model && output,
     savings: model && savingsOn(judged, figures.share * (1 - audit)),
     usage: embedded?.usage,
@@ -143,7 +145,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command("learn")
     .description("train a small local judge that answers when it is sure enough")
     .argument("[file]", "the workflow")
@@ -177,8 +179,8 @@ export function register(program: Command): void {
     )
     .option("--json", "print the figures as JSON")
     .option("--html <file>", "also write a page that draws the share against the target")
-    .option("--quiet", "show no progress")
-    .action((file: string | undefined, flags: Flags) =>
-      flags.check === undefined ? learnJudge(file, flags) : check(flags.check, flags),
-    );
+    .option("--quiet", "show no progress");
+  addRecordFlags(addFilterFlags(command)).action((file: string | undefined, flags: Flags) =>
+    flags.check === undefined ? learnJudge(file, flags) : check(flags.check, flags),
+  );
 }

@@ -17,6 +17,8 @@ export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldO
   labels: "cases" | "judge";
   /** Of the journal's cases, those that a person confirmed or corrected. */
   reviewed?: number;
+  /** Of the journal's cases, those that are no fair sample of the traffic, and so cannot calibrate. */
+  trainOnly?: number;
   /** Absent if nothing was written. */
   file?: string;
   /** Roughly how many more would help, if nothing was written. */
@@ -46,6 +48,11 @@ function sentences(report: LearningReport): string[] {
       `About ${formatCount(moreCases)} more cases would help, if they are distinct and their labels consistent.`,
       ...(within ? [`A target of ${within.target} would answer ${percent(within.share)}.`] : []),
     );
+    if (report.trainOnly) {
+      lines.push(
+        `${formatCount(report.trainOnly)} of the cases could train but not calibrate. Once a learned judge is in use only audits can, so raise --audit for a while.`,
+      );
+    }
   }
   if (report.reviewed) {
     lines.push(`People's labels stand in for the judge's in ${plural(report.reviewed, "case")}.`);
@@ -78,7 +85,7 @@ export function learningPage(report: LearningReport): string {
 export function auditText({ outcome, target, cases, agreement, interval }: Audit): string {
   const meaning = {
     holds: `The promise of ${percent(target)} holds.`,
-    broken: `The promise of ${percent(target)} is broken. Learn it again, from recent runs.`,
+    broken: `The promise of ${percent(target)} is broken. Learn it again from recent runs, which --since chooses.`,
     "too-few-cases": `There are too few audits to tell whether the promise of ${percent(target)} holds.`,
   };
   const figures =

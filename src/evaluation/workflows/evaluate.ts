@@ -1,4 +1,5 @@
 // The evaluation of a whole workflow or an agent: a batch of its cases, each graded as it ends.
+
 import type { Budget } from "../../generated/workflow.js";
 import type { Models } from "../../protocol/host.js";
 import { Batch, type BatchOptions, type BatchRow } from "../../runs/batch/batch.js";
@@ -7,6 +8,7 @@ import type { WorkflowBaseline } from "../baseline.js";
 import { CaseFiles } from "../cases/case-files.js";
 import { checkOptions } from "../evaluate.js";
 import { type Gate, type GateOptions, readGate, saveBaseline } from "../gate.js";
+import { EVALUATION_TAG } from "../traffic.js";
 import { readWorkflowCases, type WorkflowCase } from "./cases.js";
 import { baselineOf, compare, type Earlier, readEarlier } from "./comparison.js";
 import { checkGrader } from "./grader.js";
@@ -20,9 +22,6 @@ import {
 } from "./subject.js";
 import { Trace } from "./trace.js";
 import { deservesResume, type Job, type Trial, Trials } from "./trials.js";
-
-/** A tag of every run, which tells them from real traffic. */
-const EVALUATION_TAG = "eval";
 
 export interface WorkflowGoals extends GateOptions {
   /** To evaluate just that. */
