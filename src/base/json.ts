@@ -40,6 +40,16 @@ export function mapValues<T, U>(
   return changed;
 }
 
+/** A copy of the value with `change` applied to each text in it. Keys stay as they are. */
+export function mapText(value: Json, change: (text: string) => string): Json {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change));
+  return isObject(value) ? mapValues(value, (item) => mapText(item, change)) : value;
+}
+
+/** The items of a list. Anything else has none. */
+export const listed = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+
 /** One step into a value: a property, an index, or the length of a list or text. */
 export function member(value: Json | undefined, key: string | number): Json | undefined {
   if (value === undefined || value === null) return undefined;

@@ -2,8 +2,6 @@
 import { isObject } from "./json.js";
 import { holdsKey, isCommonText } from "./key-names.js";
 
-export { namesKey } from "./key-names.js";
-
 export type Environment = Record<string, string | undefined>;
 
 /** Each value to hide, and what to show in its place. */

@@ -136,6 +136,6 @@ export function analyse(document: string | object, options: AnalyseOptions = {})
 }
 
 /** As `analyse`, for a file on disk. */
-export function analyseFile(file: string, options: AnalyseOptions = {}): Analysis {
-  return analyseSource(() => readSource(file), file, { readFile: readText, ...options });
+export function analyseFile(file: string, host?: KnownHost): Analysis {
+  return analyseSource(() => readSource(file), file, { readFile: readText, host });
 }

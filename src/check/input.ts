@@ -1,9 +1,9 @@
 // Whether an input holds what the nodes are certain to read, where no `input` schema says so.
 import { diagnose, type QuotedDiagnostic } from "../base/diagnostic.js";
-import { getOwn, type JsonObject, valueAt } from "../base/json.js";
+import { type JsonObject, valueAt } from "../base/json.js";
 import { parseTime } from "../base/time.js";
 import { nearMiss, quote } from "../base/wording.js";
-import { explainMissing } from "../language/state-paths.js";
+import { explainMissing, viewOf } from "../language/state-paths.js";
 import type { InputRead } from "../language/workflow.js";
 import { areRelated } from "./flow/unset-keys.js";
 
@@ -15,8 +15,7 @@ function whatIsMissing(
   if (Object.hasOwn(input, key)) {
     // Within a value that is there, `requires` is the author's own test, and fails its node.
     if (!certain || required || valueAt(input, path) !== undefined) return undefined;
-    const state = { get: (name: string) => getOwn(input, name), toObject: () => input };
-    return `The input has no ${quote(path.join("."))}: ${explainMissing(state, path)}`;
+    return `The input has no ${quote(path.join("."))}: ${explainMissing(viewOf(input), path)}`;
   }
   const near = nearMiss(key, Object.keys(input));
   // A read on a path that the run may not take stops it only when it is plainly a typo.

@@ -1,7 +1,7 @@
 // The shape of the values that a JSON Schema accepts. Keywords that are not understood only make it
 // wider, so nothing valid is ever ruled out.
 
-import { getOwn, isObject, type Json, type JsonObject, valueAt } from "../base/json.js";
+import { getOwn, isObject, type Json, type JsonObject, listed, valueAt } from "../base/json.js";
 import type { SchemaReference } from "../schema/references.js";
 import { referencePath, type Schemas } from "../schema/references.js";
 import { type Form, MISSING, oneOf, type Shape, UNKNOWN, union } from "./shape.js";
@@ -25,8 +25,6 @@ export function followReference(reference: string, home: Json, schemas: Schemas)
   const named = getOwn(schemas, path[1] ?? "");
   return { schema: valueAt(named, path.slice(2)), home: named ?? true };
 }
-
-const listed = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 /** In an input, a property with a default is `optional` for the caller and `present` for the nodes. */
 export function createSchemaShapes(

@@ -1,7 +1,7 @@
 // A workflow's schemas as TypeScript. They are written as type aliases over `Json`, because neither
 // an interface nor `unknown` can be passed where a host must return JSON.
 
-import { getOwn, isObject, type Json, type JsonObject } from "../base/json.js";
+import { getOwn, isObject, type Json, type JsonObject, listed } from "../base/json.js";
 import type { Definition, Node } from "../language/definition.js";
 import { allNodes } from "../language/nodes.js";
 import { isFileSchema, mentionsFileSchema } from "../schema/file.js";
@@ -15,8 +15,6 @@ import { type Shape, UNKNOWN } from "./shape.js";
 import { ANY_OBJECT, block, grouped, propertyName, typeOfShape, unionOf } from "./shape-types.js";
 
 const RESERVED = ["Json", "Input", "Output", "AgentResults", "ToolResults", "Tools", "Promise"];
-
-const listed = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 function comment(schema: Json | undefined): string {
   const text = isObject(schema) ? schema.description : undefined;

@@ -39,6 +39,12 @@ export function parseTemplate(text: string): (string | Placeholder)[] {
   return parts.filter((part) => part !== "");
 }
 
+/** The path that a template is, if it is exactly one placeholder and so keeps its value's type. */
+export function onlyPath(template: Json | undefined): string[] | undefined {
+  const [first, ...others] = typeof template === "string" ? parseTemplate(template) : [];
+  return typeof first === "object" && others.length === 0 ? first.path : undefined;
+}
+
 function fill({ path, optional, text }: Placeholder, state: StateView): Json | undefined {
   const value = readPath(state, path);
   if (value === undefined && !optional) {

@@ -1,20 +1,15 @@
 // Files that a person names by their path: in a flag, or in an input, case or scenario file.
 // Nothing that a remote caller, a model or code wrote may be passed here.
 import { createHash } from "node:crypto";
-import { basename, isAbsolute, join } from "node:path";
+import { basename } from "node:path";
 import { DocketError } from "../base/errors.js";
 import type { FileReference } from "../base/file-reference.js";
 import { readBytes } from "../base/files.js";
 import { isObject, type Json, type JsonSchema, mapValues, type Path } from "../base/json.js";
 import { mediaTypeOf } from "../base/media-types.js";
+import { pathIn } from "../base/paths.js";
 import { quote } from "../base/wording.js";
 import { mapFilePaths } from "../schema/file.js";
-
-/** Paths written on Windows work everywhere. */
-export function pathIn(folder: string, written: string): string {
-  const path = written.replaceAll("\\", "/");
-  return isAbsolute(path) ? path : join(folder, path);
-}
 
 export function localFile(path: string): File {
   return new File([readBytes(path) as Uint8Array<ArrayBuffer>], basename(path));

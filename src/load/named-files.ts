@@ -1,8 +1,8 @@
 // The files that a document names: where they are, and how much they may hold together.
-import { dirname, isAbsolute, join } from "node:path";
 import { type Diagnostic, diagnose, type Place } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
+import { pathFrom } from "../base/paths.js";
 import { quote } from "../base/wording.js";
 
 /** `place` is where the name is written. What fails is reported there, and gives nothing. */
@@ -28,9 +28,7 @@ export function namedFiles(
       const message = `${quote(name)} cannot be read, as this workflow is not loaded from a file. Write it inline.`;
       return report("file-reference", message, place);
     }
-    // Paths written on Windows work everywhere.
-    const portable = name.replaceAll("\\", "/");
-    return isAbsolute(portable) ? portable : join(dirname(place.file), portable);
+    return pathFrom(place.file, name);
   }
 
   function read(name: string, place: Place): { file: string; text: string } | undefined {

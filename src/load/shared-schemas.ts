@@ -1,8 +1,9 @@
 // A `$ref` to another file. What it points to becomes one of the workflow's named schemas, so that
 // nothing after loading knows of the file.
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { basename, extname, resolve } from "node:path";
 import { type Diagnostic, diagnose, type Place } from "../base/diagnostic.js";
 import { isObject, type Json, type JsonSchema, type Path, setOwn, valueAt } from "../base/json.js";
+import { pathFrom } from "../base/paths.js";
 import { didYouMean, quote } from "../base/wording.js";
 import type { Definition } from "../language/definition.js";
 import { ownNodes } from "../language/nodes.js";
@@ -41,7 +42,7 @@ export function importSchemas(definition: Definition, { places, read, report }: 
   const pending: { name: string; source: Source; path: string[] }[] = [];
 
   function open(name: string, place: Place): Source | undefined {
-    const key = resolve(join(dirname(place.file), name));
+    const key = resolve(pathFrom(place.file, name));
     if (!files.has(key)) files.set(key, read(name, place));
     return files.get(key);
   }

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { DiagnosticSeverity, type Diagnostic as EditorDiagnostic } from "vscode-languageserver";
 import { configIn } from "../adapters/config.js";
-import { type Diagnostic, diagnose, WorkflowError } from "../base/diagnostic.js";
+import { type Diagnostic, diagnose, hasErrors, WorkflowError } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { didYouMean, quote } from "../base/wording.js";
 import type { Source } from "../load/source.js";
@@ -37,7 +37,7 @@ function checkScenarios(source: Source, project: Project): Diagnostic[] {
   }
   const { workflow, diagnostics } = project.analyse(workflowFile);
   // A workflow with errors may have lost nodes, and its errors are shown in its own file.
-  if (!workflow || diagnostics.some(({ severity }) => severity === "error")) return [];
+  if (!workflow || hasErrors(diagnostics)) return [];
   const unknownLabels = scenarioTexts(source).flatMap((written) => {
     const unknown =
       written.path[0] !== "rules" &&

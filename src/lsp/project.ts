@@ -9,7 +9,9 @@ import { knownHostOf } from "../adapters/known-host.js";
 import type { Span } from "../base/diagnostic.js";
 import { DocketError } from "../base/errors.js";
 import { readText } from "../base/files.js";
+import { type Json, member } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { pathFrom } from "../base/paths.js";
 import { type Analysis, analyse } from "../check/analyse.js";
 import { type ParsedSource, parseSource, readSource, sourceOrThrow } from "../load/source.js";
 import { SCENARIO_FILE } from "../scenarios/find.js";
@@ -90,6 +92,14 @@ export class Project {
     }
     for (const read of known.filesRead) this.filesRead.add(read);
     return known.analysis;
+  }
+
+  /** Of the workflow that a scenario file names. Undefined if it names none that can be read. */
+  analyseWorkflowOf(file: string, scenarios: Json | undefined): Analysis | undefined {
+    const named = member(scenarios, "workflow");
+    if (typeof named !== "string") return undefined;
+    const workflowFile = pathFrom(file, named);
+    return this.text(workflowFile) === undefined ? undefined : this.analyse(workflowFile);
   }
 
   /** Analyses `document` as if it were in the file. */

@@ -1,6 +1,6 @@
 // A judge's answers in a run's events, and what people have said of them since.
 import { type Json, member } from "../base/json.js";
-import { type Answers, readAnswers } from "../language/answers.js";
+import { type Answers, type Label, readAnswers } from "../language/answers.js";
 import type { Questions } from "../language/questions.js";
 import type { JudgeCall } from "./calls.js";
 import type { ReplySource, RunEvent } from "./events.js";
@@ -19,8 +19,7 @@ export interface Judgement {
 export interface Correction {
   address: string;
   question: string;
-  /** Yes or no, an option, or a level's number. */
-  label: boolean | string | number;
+  label: Label;
   by?: string;
   /** In milliseconds since 1970. */
   time: number;

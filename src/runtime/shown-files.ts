@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject, mapValues, valueAt } from "../bas
 import { DEFAULTS, type Definition, type Node } from "../language/definition.js";
 import { traitsOf } from "../language/kinds.js";
 import { allNodes, keysWritten, withInner } from "../language/nodes.js";
-import { parseTemplate, projectionTemplate } from "../language/template.js";
+import { onlyPath, projectionTemplate } from "../language/template.js";
 
 export interface Showing {
   node: Node;
@@ -22,9 +22,8 @@ type Known = JsonObject;
 function fill(template: Json, known: Known): Json {
   if (Array.isArray(template)) return template.map((part) => fill(part, known));
   if (isObject(template)) return mapValues(template, (part) => fill(part, known));
-  const [only, ...others] = typeof template === "string" ? parseTemplate(template) : [];
-  if (typeof only !== "object" || others.length > 0) return null;
-  return valueAt(known, only.path) ?? null;
+  const path = onlyPath(template);
+  return path ? (valueAt(known, path) ?? null) : null;
 }
 
 function itemsOf({ items }: { items: Json }, known: Known): Json[] {

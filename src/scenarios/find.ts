@@ -3,9 +3,10 @@ import { dirname, join, resolve } from "node:path";
 import { DocketError } from "../base/errors.js";
 import { member } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { pathFrom } from "../base/paths.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import { readSource } from "../load/source.js";
-import { pathFrom, readSuite, type Scenario, type Suite } from "./scenario-file.js";
+import { readSuite, type Scenario, type Suite } from "./scenario-file.js";
 
 export const SCENARIO_FILE = /\.scenarios\.(ya?ml|json)$/i;
 

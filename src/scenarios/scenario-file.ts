@@ -1,11 +1,11 @@
 // Reads a scenario file, and works out the scenarios that extend others.
 
-import { dirname, relative, resolve, sep } from "node:path";
 import type { Operation } from "fast-json-patch";
 import { diagnose, type Place, WorkflowError } from "../base/diagnostic.js";
 import { messageOf } from "../base/errors.js";
 import { type Json, type JsonObject, mapValues, member, type Path } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { pathFrom } from "../base/paths.js";
 import { didYouMean, quote } from "../base/wording.js";
 import type {
   Expectation,
@@ -15,7 +15,6 @@ import type {
 } from "../generated/scenarios.js";
 import { validate } from "../generated/scenarios-validator.cjs";
 import type { Budget } from "../generated/workflow.js";
-import { pathIn } from "../load/local-files.js";
 import { readSource, type Source, sourceOrThrow } from "../load/source.js";
 import { structured } from "../load/structure.js";
 import type { Models } from "../protocol/host.js";
@@ -142,16 +141,6 @@ function resolveScenarios(source: Source, written: WrittenScenario[]): Resolved[
     }
     return { ...resolveOne(index, []), name };
   });
-}
-
-/** The path of a file that another names. Paths written on Windows work everywhere. */
-export function pathFrom(file: string, named: string): string {
-  return pathIn(dirname(file), named);
-}
-
-/** The reverse of `pathFrom`: how `file` names `target`. */
-export function pathTo(file: string, target: string): string {
-  return relative(dirname(resolve(file)), resolve(target)).replaceAll(sep, "/");
 }
 
 export function suiteOf(source: Source): Suite {

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Json } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
+import { pathFrom } from "../base/paths.js";
 import { readSource } from "../load/source.js";
 import { findScenarioFiles } from "./find.js";
-import { pathFrom } from "./scenario-file.js";
 
 const POLL_MS = 300;
 /** The keys at which a scenario file or a workflow names other files. */

@@ -1,7 +1,8 @@
 // Who is calling: the tokens of the config, and the cookies that stand for them in a browser.
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { DocketError } from "../base/errors.js";
-import { type Environment, namesKey } from "../base/secrets.js";
+import { namesKey } from "../base/key-names.js";
+import type { Environment } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
 import type { Token as WrittenToken } from "../generated/config.js";
 

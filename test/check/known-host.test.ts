@@ -27,7 +27,7 @@ function project(steps, rest = {}, scenarios?) {
   return { directory, file: join(directory, "flow.json") };
 }
 
-const check = (file) => analyseFile(file, { host: knownHostOf(file).host }).diagnostics;
+const check = (file) => analyseFile(file, knownHostOf(file).host).diagnostics;
 
 test.each([
   [call("raed", { path: "a" }), {}, "unknown-tool", 'Did you mean "read"?'],
@@ -88,7 +88,7 @@ test.each([
   const { file } = project(node, rest);
   expect(check(file)).toEqual([]);
   const host = { ...knownHostOf(file).host, isComplete: true };
-  expect(analyseFile(file, { host }).diagnostics[0].severity).toBe("error");
+  expect(analyseFile(file, host).diagnostics[0].severity).toBe("error");
 });
 
 test("a folder's workflows are told from its other files", () => {

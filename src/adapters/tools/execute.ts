@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { constants } from "node:os";
 import { messageOf } from "../../base/errors.js";
-import { contentRedactor, type Environment, keysIn, namesKey } from "../../base/secrets.js";
+import { namesKey } from "../../base/key-names.js";
+import { contentRedactor, type Environment, keysIn } from "../../base/secrets.js";
 import { quote } from "../../base/wording.js";
 import { HAS_GROUPS, killOnExit, killTree } from "./processes.js";
 

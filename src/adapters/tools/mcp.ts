@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { LONGEST_WAIT_MS } from "../../base/duration.js";
 import { DocketError, messageOf } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
+import { type Json, type JsonObject, mapText } from "../../base/json.js";
 import {
   contentRedactor,
   type Environment,
@@ -32,12 +32,6 @@ interface Server {
   start(): Promise<ListedTool[]>;
   call(tool: string, args: JsonObject, context: ToolContext): Promise<Json>;
   close(): Promise<void>;
-}
-
-function mapText(value: Json, change: (text: string) => string): Json {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapText(item, change));
-  return isObject(value) ? mapValues(value, (item) => mapText(item, change)) : value;
 }
 
 /** `fetch` says only "fetch failed", and keeps the reason in `cause`. */

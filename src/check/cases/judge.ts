@@ -1,7 +1,7 @@
 // What a judge reads from the state, which is what a case has to hold.
 
 import { DocketError } from "../../base/errors.js";
-import { isObject, type Json, mapValues } from "../../base/json.js";
+import { type Json, mapText } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 import {
   type AgentNode,
@@ -26,14 +26,15 @@ export type Reader = Judging | AgentNode;
 type Rewrite = (placeholder: Placeholder) => string;
 
 function rewriteTemplate(template: Json, rewrite: Rewrite): Json {
-  if (Array.isArray(template)) return template.map((part) => rewriteTemplate(part, rewrite));
-  if (isObject(template)) return mapValues(template, (part) => rewriteTemplate(part, rewrite));
-  if (typeof template !== "string") return template;
-  // From the end, so that the offsets of the others stay true.
-  return parseTemplate(template).reduceRight<string>((text, part) => {
-    if (typeof part === "string") return text;
-    return text.slice(0, part.offset) + rewrite(part) + text.slice(part.offset + part.text.length);
-  }, template);
+  return mapText(template, (written) =>
+    // From the end, so that the offsets of the others stay true.
+    parseTemplate(written).reduceRight<string>((text, part) => {
+      if (typeof part === "string") return text;
+      return (
+        text.slice(0, part.offset) + rewrite(part) + text.slice(part.offset + part.text.length)
+      );
+    }, written),
+  );
 }
 
 /** Passes every placeholder through `rewrite`, except those for a pick's or a sift's own item. */

@@ -1,9 +1,8 @@
 // How the state goes through a router's or a parallel's branches, and through a map's items.
 
-import type { Json } from "../../base/json.js";
 import { listOf, nearMiss, quote } from "../../base/wording.js";
 import type { MapNode, ParallelNode, RouterNode } from "../../language/definition.js";
-import { parseTemplate } from "../../language/template.js";
+import { onlyPath } from "../../language/template.js";
 import { at, keyOf } from "../reporter.js";
 import {
   BOOLEAN,
@@ -73,12 +72,6 @@ function checkCoverage(node: RouterNode, shape: Shape, { report, scope, findings
   const isCertain = isPromised && scope.conditionDepth === 0 && !findings.mayHaveEnded;
   const message = `No branch takes ${listOf(unmatched.map(quote))}. Add one, or name a branch in "otherwise".`;
   report[isCertain ? "error" : "warning"]("missing-branch", message, site);
-}
-
-/** The path that a template is, if it is exactly one placeholder. */
-function onlyPath(template: Json | undefined): string[] | undefined {
-  const [first, ...others] = typeof template === "string" ? parseTemplate(template) : [];
-  return typeof first === "object" && others.length === 0 ? first.path : undefined;
 }
 
 export function router(node: RouterNode, flow: Flow): Shape {

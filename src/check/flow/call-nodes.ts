@@ -18,7 +18,7 @@ import {
   type WorkflowNode,
 } from "../../language/definition.js";
 import { valueKey } from "../../language/nodes.js";
-import { isKeyList, parseTemplate } from "../../language/template.js";
+import { isKeyList, onlyPath, parseTemplate } from "../../language/template.js";
 import { at, type Site } from "../reporter.js";
 import { createSchemaShapes } from "../schema-shape.js";
 import {
@@ -166,11 +166,11 @@ export function script(node: ScriptNode, flow: Flow): Shape {
 
 /** A time that comes straight from the input can be checked before the run spends anything. */
 function noteInputTime(template: string, site: Site, { scope, findings, lookahead }: Flow): void {
-  const [only, ...others] = parseTemplate(template);
-  if (lookahead || typeof only !== "object" || others.length > 0) return;
-  const isInput = scope.lookup(only.path[0] ?? "").version === 0 && !scope.hasOpaqueMerge();
+  const path = onlyPath(template);
+  if (lookahead || !path) return;
+  const isInput = scope.lookup(path[0] ?? "").version === 0 && !scope.hasOpaqueMerge();
   if (isInput && scope.optionalDepth === 0 && !findings.mayHaveEnded)
-    findings.times.push({ path: only.path, site, certain: true });
+    findings.times.push({ path, site, certain: true });
 }
 
 export function wait(node: WaitNode, flow: Flow): undefined {

@@ -2,7 +2,7 @@
 
 import { nearMiss, quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
-import { allNodes, valueKey } from "../../language/nodes.js";
+import { ownNodes, valueKey } from "../../language/nodes.js";
 import { type Ancestry, type Flow, type Read, siteOfStep } from "./reads.js";
 
 /** Looking for a near miss costs as much as there are keys, and nobody reads more than these. */
@@ -63,8 +63,7 @@ export function reportUnsetKeys(flow: Flow, inputKeys: string[]): void {
   const { findings, report, definition } = flow;
   if (findings.unset.length === 0) return;
   const known = [...findings.writers.keys(), ...inputKeys];
-  const nodes = allNodes(definition).filter((visit) => visit.definition === definition);
-  const byLabel = new Map(nodes.map(({ node }) => [node.label, node]));
+  const byLabel = new Map(ownNodes(definition).map((node) => [node.label, node]));
   const nearMisses = new Map<string, string | undefined>();
 
   function nearestTo(key: string): string | undefined {

@@ -42,7 +42,7 @@ async function diagnosticsOf(files: string[], flags: Flags): Promise<QuotedDiagn
     if (isUsable && !hosts.has(setup.configFile))
       hosts.set(setup.configFile, connects ? await connect(setup, flags) : setup.host);
     const host = hosts.get(setup.configFile);
-    found.push(setup.diagnostics, analyseFile(file, { host }).diagnostics);
+    found.push(setup.diagnostics, analyseFile(file, host).diagnostics);
   }
   return sortDiagnostics(found.flat());
 }

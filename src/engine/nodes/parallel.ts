@@ -1,7 +1,7 @@
 import { Failure } from "../../base/errors.js";
 import { quote } from "../../base/wording.js";
 import type { Node, ParallelNode } from "../../language/definition.js";
-import { innerNodes } from "../../language/nodes.js";
+import { innerNodes, withInner } from "../../language/nodes.js";
 import { runConcurrently, stopFor } from "../concurrency.js";
 import type { Behaviour, Compiler, Step } from "../frame.js";
 import type { State } from "../state.js";
@@ -23,7 +23,9 @@ function checkDisjoint(scopes: readonly State[]): void {
 
 /** A parallel adds nothing to the addresses inside it, so each of them starts with one of these. */
 const labelsInside = (node: Node): string[] =>
-  innerNodes(node).flatMap((inner) => [inner.label, ...labelsInside(inner)]);
+  innerNodes(node)
+    .flatMap(withInner)
+    .map(({ label }) => label);
 
 export function parallel(node: ParallelNode, compiler: Compiler): Behaviour {
   const branches = node.branches.map((branch) => compiler.block(branch));

@@ -7,7 +7,6 @@ import { approvalOf } from "../../language/agents.js";
 import type { Definition } from "../../language/definition.js";
 import { traitsOf } from "../../language/kinds.js";
 import { allNodes } from "../../language/nodes.js";
-import { pathFrom } from "../../scenarios/scenario-file.js";
 import { isAddress } from "../names/scenario-texts.js";
 import type { Project } from "../project.js";
 import type { Cursor } from "./cursor.js";
@@ -45,10 +44,7 @@ export function completeInScenarios(project: Project, file: string, cursor: Curs
       items: names.map((name) => ({ label: String(name), kind: CompletionItemKind.Reference })),
     };
   }
-  const named = member(document, "workflow");
-  const workflowFile = typeof named === "string" ? pathFrom(file, named) : "";
-  const workflow =
-    project.text(workflowFile) === undefined ? undefined : project.analyse(workflowFile).workflow;
+  const workflow = project.analyseWorkflowOf(file, document)?.workflow;
   if (!workflow) return NOTHING;
   const { definition } = workflow;
   if (isAddress({ path: isKey ? [...path, typed] : path, text: "", isKey }))

@@ -2,10 +2,10 @@
 import type { Place } from "../../base/diagnostic.js";
 import { isObject, type Json, member, type Path } from "../../base/json.js";
 import type { Definition, Node } from "../../language/definition.js";
-import { allNodes } from "../../language/nodes.js";
+import { ownNodes } from "../../language/nodes.js";
 import type { Source } from "../../load/source.js";
 import { labelsIn } from "../../protocol/addresses.js";
-import { pointerSteps } from "../../schema/references.js";
+import { pointer, pointerSteps } from "../../schema/references.js";
 
 export interface ScenarioText {
   /**
@@ -44,7 +44,7 @@ export function scenarioTexts(source: Source): ScenarioText[] {
   function addPointer(written: Json | undefined, at: Path): string[] {
     if (typeof written !== "string") return [];
     const steps = pointerSteps(written);
-    const escaped = (text: string) => text.replaceAll("~", "~0").replaceAll("/", "~1");
+    const escaped = (text: string) => pointer([text]).slice(1);
     for (const [index, step] of steps.entries()) {
       const start = steps
         .slice(0, index)
@@ -105,10 +105,10 @@ export function followAddress(root: Definition, address: string): FollowedAddres
   let definition = root;
   const { labels, isDelegated } = labelsIn(address);
   for (const { label, offset } of labels) {
-    const candidates = allNodes(definition).filter((visit) => visit.definition === definition);
-    const node = candidates.find((visit) => visit.node.label === label)?.node;
+    const candidates = ownNodes(definition);
+    const node = candidates.find((other) => other.label === label);
     if (!node)
-      return { nodes, unknown: { label, offset, others: candidates.map(({ name }) => name) } };
+      return { nodes, unknown: { label, offset, others: candidates.map((other) => other.label) } };
     nodes.push({ node, offset });
     if (node.node === "workflow") definition = node.workflow;
   }

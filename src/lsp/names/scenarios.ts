@@ -3,7 +3,7 @@ import { isObject, type Json, member } from "../../base/json.js";
 import type { AnalysedWorkflow } from "../../check/analyse.js";
 import { approvalQuestionStart } from "../../language/agents.js";
 import type { Node } from "../../language/definition.js";
-import { isKeyList, parseTemplate, projectionTemplate } from "../../language/template.js";
+import { isKeyList, onlyPath, projectionTemplate } from "../../language/template.js";
 import type { Source } from "../../load/source.js";
 import { addressComparisons, mentions, type Name, type NameIndex, sameName } from "./occurrence.js";
 import { pathReads } from "./path-reads.js";
@@ -35,9 +35,8 @@ function keysShown(scope: KeyScope, projection: Json, path: string[]): Found[] {
   }
   let template: Json | undefined = projectionTemplate(projection);
   for (const [depth, step] of path.entries()) {
-    const [only, ...more] = typeof template === "string" ? parseTemplate(template) : [];
-    if (typeof only === "object" && more.length === 0)
-      return lastKeys(scope, [...only.path, ...path.slice(depth)]);
+    const copied = onlyPath(template);
+    if (copied) return lastKeys(scope, [...copied, ...path.slice(depth)]);
     template = member(template, step);
   }
   return [];

@@ -2,9 +2,7 @@
 import { basename } from "node:path";
 import type { Location, Position } from "vscode-languageserver";
 import type { Diagnostic } from "../../base/diagnostic.js";
-import { member } from "../../base/json.js";
 import { SCENARIO_FILE } from "../../scenarios/find.js";
-import { pathFrom } from "../../scenarios/scenario-file.js";
 import { contains, fileOf, type Project } from "../project.js";
 import { formatOf } from "../text/format.js";
 import { type Name, type NameIndex, type Occurrence, sameName } from "./occurrence.js";
@@ -32,10 +30,7 @@ export function indexFile(project: Project, file: string): FileIndex {
     return { ...merge(workflow ? [indexWorkflow(workflow)] : []), file, diagnostics };
   }
   const { source, diagnostics = [] } = format === "scenarios" ? project.parse(file) : {};
-  const named = member(source?.value, "workflow");
-  const workflowFile = typeof named === "string" ? pathFrom(file, named) : "";
-  const analysis =
-    project.text(workflowFile) === undefined ? undefined : project.analyse(workflowFile);
+  const analysis = project.analyseWorkflowOf(file, source?.value);
   const workflow = analysis?.workflow;
   const indexes =
     source && workflow ? [indexWorkflow(workflow), indexScenarios(source, workflow)] : [];

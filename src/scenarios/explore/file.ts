@@ -6,8 +6,8 @@ import { DocketError } from "../../base/errors.js";
 import { readText, writeText } from "../../base/files.js";
 import { toJson } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
+import { pathTo } from "../../base/paths.js";
 import type { ScenarioFile } from "../../generated/scenarios.js";
-import { pathTo } from "../scenario-file.js";
 import { documentText } from "../yaml-writer.js";
 
 const DESCRIPTION =

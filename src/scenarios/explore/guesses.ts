@@ -4,7 +4,7 @@ import type { JsonObject } from "../../base/json.js";
 import { checkDocument } from "../../check/document.js";
 import { SILENT } from "../../check/reporter.js";
 import type { Definition } from "../../language/definition.js";
-import { allNodes } from "../../language/nodes.js";
+import { ownNodes } from "../../language/nodes.js";
 import { keysReadBy, type ReadingField, readingFields } from "../../language/reads.js";
 import type { Vocabulary } from "./vocabulary.js";
 
@@ -23,7 +23,7 @@ export function objectWith(keys: string[]): JsonObject {
 
 /** Every key that is read and never written, or is needed before it is written. */
 function inputKeysOf(root: Definition): string[] {
-  const nodes = allNodes(root).flatMap((visit) => (visit.definition === root ? [visit.node] : []));
+  const nodes = ownNodes(root);
   const fields = [...nodes.flatMap(readingFields), resultField(root)];
   const read = fields.flatMap((field) => keysReadBy([field]) ?? []);
   const passed = nodes.flatMap((node) =>

@@ -1,5 +1,4 @@
 // Makes the reply to any call, or varies the one that it had in an earlier run.
-import { Failure } from "../../base/errors.js";
 import {
   getOwn,
   isObject,
@@ -11,9 +10,10 @@ import {
 } from "../../base/json.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
 import { EVAL_TOOL } from "../../language/agents.js";
-import { type Answers, readAnswers } from "../../language/answers.js";
 import type { Question } from "../../language/questions.js";
 import type { AgentCall, AskCall, Call, JudgeCall } from "../../protocol/calls.js";
+import type { JudgeReply } from "../../protocol/host.js";
+import { answersIn } from "../../protocol/judgements.js";
 import { makeAnswer, makeAnswers, replyWith } from "./answers.js";
 import type { Chooser } from "./chooser.js";
 import type { Subject } from "./subject.js";
@@ -52,20 +52,12 @@ export function valueSchema(
   }
 }
 
-export function answersIn(reply: ScriptedReply, { request }: JudgeCall): Answers | undefined {
-  try {
-    return readAnswers(request.questions, reply as { answers: Answers });
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
-}
-
 /** Whether a reply from another run can stand here. Only replies that fit their schemas are tried. */
 export function suits(reply: ScriptedReply, call: Call, subject: Subject): boolean {
   if (reply.error !== undefined) return call.kind !== "ask";
   if (reply.toolCalls) return call.kind === "agent";
-  if (call.kind === "judge") return answersIn(reply, call) !== undefined;
+  if (call.kind === "judge")
+    return answersIn(call.request.questions, reply as JudgeReply) !== undefined;
   if (reply === NO_ANSWER) return call.kind === "ask";
   if (reply.deadline) return call.kind === "ask" && call.deadline !== undefined;
   const edited = call.kind === "ask" && call.approves && member(reply.value, "args");
@@ -142,7 +134,7 @@ export function varyReply(
   }
   if (call.kind !== "ask" && call.caught && random.chance(0.2)) return INJECTED_FAILURE;
   if (call.kind === "judge") {
-    const answers = { ...answersIn(reply, call) };
+    const answers = { ...answersIn(call.request.questions, reply as JudgeReply) };
     const [id, question] = random.pick<[string, Question]>(Object.entries(call.request.questions));
     setOwn(answers, id, makeAnswer(question, chooser));
     return replyWith(answers);

@@ -1,13 +1,15 @@
 // Makes a run as small and as readable as it can be while it still shows the same thing.
 import { isFileReference } from "../../base/file-reference.js";
-import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, mapText } from "../../base/json.js";
 import { Random } from "../../base/random.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
 import { indexIn, lastStep, type Series, withIndex } from "../../protocol/addresses.js";
 import type { Call } from "../../protocol/calls.js";
+import type { JudgeReply } from "../../protocol/host.js";
+import { answersIn } from "../../protocol/judgements.js";
 import { plainReply } from "./answers.js";
 import { Chooser } from "./chooser.js";
-import { answersIn, makeReply, suits } from "./replies.js";
+import { makeReply, suits } from "./replies.js";
 import type { Subject } from "./subject.js";
 import { type Choices, runTrial, type Trial } from "./trial.js";
 
@@ -103,9 +105,7 @@ function* simplerValues(value: Json, key: string): Generator<Simpler> {
 }
 
 function replaceText(value: Json, [before, after]: [string, string]): Json {
-  if (Array.isArray(value)) return value.map((item) => replaceText(item, [before, after]));
-  if (isObject(value)) return mapValues(value, (inner) => replaceText(inner, [before, after]));
-  return value === before ? after : value;
+  return mapText(value, (text) => (text === before ? after : text));
 }
 
 /** Without some of the items, rounds or turns of a series, and with the later ones moved up. */
@@ -169,7 +169,7 @@ function* simplerChoices(trial: Trial): Generator<Choices> {
       replies: new Map(replies).set(call.address, other),
     });
     if (call.kind === "judge" && reply.answers) {
-      yield instead(plainReply(answersIn(reply, call) ?? {}));
+      yield instead(plainReply(answersIn(call.request.questions, reply as JudgeReply) ?? {}));
     } else if (reply.value === undefined) {
       // It gets a new reply.
       yield instead({});

@@ -7,6 +7,7 @@ import {
   type Json,
   type JsonObject,
   type JsonSchema,
+  listed,
   setOwn,
 } from "../../base/json.js";
 import { modernised } from "../../schema/dialects.js";
@@ -47,7 +48,6 @@ const MOST = { depth: 40, values: 20_000, attempts: 40 };
 
 class TooLarge extends Error {}
 
-const listed = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 const numberIn = (value: Json | undefined, otherwise: number): number =>
   typeof value === "number" ? value : otherwise;
 const propertiesOf = ({ properties }: JsonObject): JsonObject =>

@@ -2,12 +2,13 @@
 
 import { sameJson, toJson } from "../../base/json.js";
 import { LIMITS } from "../../base/limits.js";
+import { pathTo } from "../../base/paths.js";
 import type { WrittenScenario } from "../../generated/scenarios.js";
 import { parseSource } from "../../load/source.js";
 import type { RunRecord } from "../../protocol/run-record.js";
 import { callsIn, pinCalls } from "../pins.js";
 import { expectationOf, runScenario } from "../run-scenario.js";
-import { pathTo, type Scenario, suiteOf } from "../scenario-file.js";
+import { type Scenario, suiteOf } from "../scenario-file.js";
 import { documentText } from "../yaml-writer.js";
 import { cannotRecord, frozenWorkflow, type Redact, replayRun } from "./replay.js";
 

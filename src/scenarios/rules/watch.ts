@@ -1,11 +1,10 @@
 // Holds one run to the rules.
 import { formatPosition } from "../../base/diagnostic.js";
 import { Failure } from "../../base/errors.js";
-import { getOwn } from "../../base/json.js";
 import { listOf, quote } from "../../base/wording.js";
 import { compileCondition } from "../../language/condition.js";
 import { keysReadBy } from "../../language/reads.js";
-import type { StateView } from "../../language/state-paths.js";
+import { type StateView, viewOf } from "../../language/state-paths.js";
 import type { RunResult } from "../../protocol/outcome.js";
 import type { Responder } from "../../runtime/responder.js";
 import type { Rule } from "./read.js";
@@ -83,7 +82,7 @@ export function compileRules(rules: Rule[]): () => RuleWatch {
         }
       },
       atEnd({ status, state }) {
-        const view = { get: (key: string) => getOwn(state, key), toObject: () => state };
+        const view = viewOf(state);
         for (const { rule, whyNot } of compiled) {
           if (rule.kind === "atEnd" && rule.status === status) note(rule, "", whyNot?.(view));
         }
