@@ -54,7 +54,7 @@ function describe(config: Config): KnownHost {
   };
 }
 
-export interface ConfigSearch {
+interface ConfigSearch {
   /** The config to use, instead of looking for one. */
   config?: string;
   /** Where to look, in order. Default: the current folder, then the workflow's. */

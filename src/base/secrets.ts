@@ -89,7 +89,7 @@ export function redact<T>(value: T, secrets: Hidden): T {
   });
 }
 
-export interface StreamRedactor {
+interface StreamRedactor {
   /** The text that is now safe to show. What may be the start of a key is held back. */
   push(chunk: string): string;
   /** What was held back. Do not ask for it if the stream broke off: it may be half of a key. */

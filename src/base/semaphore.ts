@@ -1,4 +1,4 @@
-export type InSlot = <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T>;
+type InSlot = <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T>;
 
 /** Runs at most `count` pieces of work at once, in the order of their arrival. */
 export function createSlots(count: number): InSlot {

@@ -24,13 +24,13 @@ import {
 import { overBudget, planOf } from "./bounds/plan.js";
 import { checkDocument } from "./document.js";
 import { readExamples } from "./examples.js";
-import type { Need } from "./flow/reads.js";
+import type { Need } from "./flow/flow.js";
 import { checkHostNames } from "./host-names.js";
 import { type KnownHost, toolsToCheck } from "./known-host.js";
 import { at, createReporter } from "./reporter.js";
 import { type StateTypes, stateAt } from "./state-at.js";
 
-export interface AnalyseOptions {
+interface AnalyseOptions {
   /** What diagnostics call the document. The files that it names are looked for beside it. */
   file?: string;
   /** Reads a file that the document names, or throws a `DocketError`. Without it, none may be named. */

@@ -4,8 +4,8 @@ import { type Questions, readQuestions } from "../language/questions.js";
 import type { SchemaReference } from "../schema/references.js";
 import { selfContained } from "../schema/references.js";
 import { checkBlock } from "./flow/block.js";
+import type { Flow, Need, Observer } from "./flow/flow.js";
 import { checkOutput } from "./flow/output.js";
-import type { Flow, Need, Observer } from "./flow/reads.js";
 import { Scope } from "./flow/scope.js";
 import { reportUnsetKeys } from "./flow/unset-keys.js";
 import type { KnownTools } from "./known-host.js";
@@ -27,7 +27,7 @@ import {
   union,
 } from "./shape.js";
 
-export interface DocumentFlow {
+interface DocumentFlow {
   /** What a parent may pass. Absent without an `input` schema. */
   input?: Shape;
   output: Shape;

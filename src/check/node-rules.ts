@@ -38,7 +38,7 @@ interface Rules {
 }
 
 /** The near miss among `names`, or else all of them. */
-export function choices(name: string, names: string[]): string {
+function choices(name: string, names: string[]): string {
   if (names.length === 0) return "";
   return didYouMean(name, names) || ` It could be ${listOf(names.map(quote))}.`;
 }

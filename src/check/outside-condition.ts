@@ -8,7 +8,7 @@ import { keysReadBy, readingFields } from "../language/reads.js";
 import type { Locate, Part } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
 import { checkCondition, parseOrReport } from "./flow/conditions.js";
-import type { Flow } from "./flow/reads.js";
+import type { Flow } from "./flow/flow.js";
 import { Scope } from "./flow/scope.js";
 import { at, character, createReporter, SILENT, type Site } from "./reporter.js";
 import { isNothing, MISSING, NULL, UNKNOWN, union } from "./shape.js";

@@ -25,7 +25,7 @@ export interface Nothing {
   firstRoundDepth?: number;
 }
 
-export interface Scalar {
+interface Scalar {
   kind: "string" | "number" | "boolean";
   values?: Json[];
   /** The values are constants that happen to be written there, and no schema's promise. */

@@ -2,7 +2,7 @@
 import type { Definition, Node } from "../language/definition.js";
 import type { Part } from "../language/workflow.js";
 import { checkDocument } from "./document.js";
-import type { Flow } from "./flow/reads.js";
+import type { Flow } from "./flow/flow.js";
 import type { KnownTools } from "./known-host.js";
 import { SILENT, type Site } from "./reporter.js";
 import { isAbsent, keysOf, type Shape, shapeAt, UNKNOWN, union } from "./shape.js";

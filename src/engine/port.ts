@@ -18,7 +18,7 @@ import type { Slots } from "./slots.js";
 import type { State } from "./state.js";
 
 /** A loop's pause after a round. `ms` is 0 without `every`: a chance to let other work run. */
-export interface Wait {
+interface Wait {
   address: string;
   round: number;
   ms: number;
@@ -51,7 +51,7 @@ export interface Slice {
 }
 
 /** Where a node runs, and whether something further out takes its failure. */
-export type Site = Pick<Call, "address" | "caught">;
+type Site = Pick<Call, "address" | "caught">;
 
 /** A sandbox for one session's scripts, which is told the address of the `eval` call behind each. */
 export interface Scripts extends Omit<ScriptSession, "start"> {

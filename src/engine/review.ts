@@ -53,7 +53,7 @@ function compileCheck(check: Check, compiler: Compiler): RunCheck {
   return async (state, context) => void (await gatherEvidence(state, context));
 }
 
-export interface Round {
+interface Round {
   /** From 0. */
   number: number;
   state: State;

@@ -37,7 +37,7 @@ export interface Edge {
   facts: string[];
 }
 
-export interface Frame {
+interface Frame {
   id: string;
   parent?: string;
 }

@@ -21,7 +21,7 @@ const BINARY = [
   "!==",
 ] as const;
 
-export type UnaryOperator = (typeof UNARY)[number];
+type UnaryOperator = (typeof UNARY)[number];
 export type BinaryOperator = (typeof BINARY)[number];
 
 /** `start` and `end` are offsets in the condition's text. */

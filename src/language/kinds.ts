@@ -5,7 +5,7 @@ import type * as Written from "../generated/workflow.js";
 import { agentOf, isHostTool } from "./agents.js";
 import type { AgentNode, Branch, Definition, Node, Review } from "./definition.js";
 
-export interface Block {
+interface Block {
   /** Where it is written in its node, such as `["branches", "refund", "body"]`. */
   path: Path;
   nodes: Node[];
@@ -17,13 +17,13 @@ export interface Block {
 export type Syntax = "template" | "item-template" | "projection" | "condition" | "code" | "path";
 
 /** A call that a node may make. With no `model`, it goes to the host's default. */
-export type PossibleCall =
+type PossibleCall =
   | { kind: "agent" | "judge"; model: string | undefined }
   | { kind: "tool"; tool: string }
   | { kind: "script"; interpreter: string }
   | { kind: "ask" };
 
-export interface Kind<N> {
+interface Kind<N> {
   /** The blocks of its own workflow that it holds. */
   blocks(node: N): Block[];
   /** The checks that it runs, in rounds. */

@@ -11,7 +11,7 @@ export type Question =
 
 export type Questions = Record<string, Question>;
 
-export interface QuestionProblem {
+interface QuestionProblem {
   /** Within the schema. */
   path: Path;
   message: string;

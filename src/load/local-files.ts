@@ -21,7 +21,7 @@ export function referenceOf(bytes: Uint8Array, name: string): FileReference {
   return { $file, name, mediaType: mediaTypeOf(bytes, name), size: bytes.length };
 }
 
-export interface Origin {
+interface Origin {
   /** What paths are relative to. */
   folder: string;
   /** Where they are written, if messages should say so. */

@@ -27,7 +27,7 @@ import { importSchemas } from "./shared-schemas.js";
 import { type ParsedSource, parseSource, type Source } from "./source.js";
 import { checkStructure } from "./structure.js";
 
-export interface ResolveOptions {
+interface ResolveOptions {
   /** Reads a file that the document names, or throws a `DocketError`. Without it, none may be named. */
   readFile?(file: string): string;
   /** Turns a document in another format into ours. It sees the root and every child file. */

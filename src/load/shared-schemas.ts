@@ -12,7 +12,7 @@ import { mapSchema, referencePath, referenceTo } from "../schema/references.js";
 import type { Places } from "./places.js";
 import type { Source } from "./source.js";
 
-export interface SchemaFiles {
+interface SchemaFiles {
   places: Places;
   /** Reads the file that is named at `place`, or reports why it cannot. */
   read(name: string, place: Place): Source | undefined;

@@ -51,7 +51,7 @@ function checkScenarios(source: Source, project: Project): Diagnostic[] {
   return [...unknownLabels, ...checkRules(rules, workflow.definition)];
 }
 
-export function checkFile(project: Project, file: string, format: Format): Diagnostic[] {
+function checkFile(project: Project, file: string, format: Format): Diagnostic[] {
   if (format === "workflow") return project.analyse(file).diagnostics;
   const { source, diagnostics } = project.parse(file);
   try {

@@ -10,7 +10,7 @@ interface Checked {
   filesRead: Set<string>;
 }
 
-export interface Editor {
+interface Editor {
   open(): TextDocument[];
   project(): Project;
   publish(params: PublishDiagnosticsParams): void;

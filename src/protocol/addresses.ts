@@ -1,7 +1,7 @@
 // Building and reading addresses, which spec/runs.md defines. They are stored, so no form may change.
 
 /** The numbered parts of a node that are not nodes themselves. */
-export type Part = "turn" | "tool" | "task" | "review" | "batch";
+type Part = "turn" | "tool" | "task" | "review" | "batch";
 
 /** A map's item, or a round of a loop or a verify: `research[2]`. */
 export const indexAddress = (owner: string, index: number): string => `${owner}[${index}]`;
@@ -24,7 +24,7 @@ export const approvalAddress = (toolCall: string): string => toolCall + APPROVAL
 export const isApprovalAddress = (address: string): boolean => address.endsWith(APPROVAL);
 
 /** The last step of an address, and the address that it was added to. */
-export type LastStep = { owner: string } & (
+type LastStep = { owner: string } & (
   | { kind: Part | "index"; index: number }
   | { kind: "name"; name: string }
   | { kind: "approval" }

@@ -18,7 +18,7 @@ type TurnStart = EventOf<"call.start"> & {
 };
 
 /** Gives each event of one stream in its other form. Anything but an agent's turn stays as it is. */
-export type Recode = <Event extends { type: string }>(event: Event) => Event;
+type Recode = <Event extends { type: string }>(event: Event) => Event;
 
 const isTurnStart = (event: { type: string }): event is TurnStart =>
   event.type === "call.start" && (event as EventOf<"call.start">).call.kind === "agent";

@@ -11,7 +11,7 @@ const SPARE_MS = 10_000;
 /** More would not get one run's code done sooner, and would leave none for other runs. */
 const THREADS_PER_RUN = Math.min(availableParallelism(), SANDBOX_LIMITS.threads / 4);
 
-export interface Borrower {
+interface Borrower {
   runId?: string;
   cancellation?: CancelSignal;
   /** The thread to wait for, unless it is slow or has ended. */

@@ -9,7 +9,7 @@ const WORKER_FILE = new URL("../../dist/sandbox/worker/main.js", import.meta.url
 const GRACE_MS = 100;
 const TICK_MS = 20;
 
-export interface Answer<Result> {
+interface Answer<Result> {
   /** Missing if the job ran out of time and its thread had to be ended. */
   result?: Result;
   spentMs: number;

@@ -49,7 +49,7 @@ function countUnused(given: ScriptedReply[], taken: number, inherited: ScriptedR
   return given.filter((reply, index) => isOwn(reply) && index >= taken).length;
 }
 
-export interface Script extends Responder {
+interface Script extends Responder {
   /** A sentence for each of the scenario's own replies that no call has taken. */
   unused(): string[];
 }

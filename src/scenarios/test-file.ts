@@ -10,7 +10,7 @@ import { runScenario } from "./run-scenario.js";
 import { readSuite } from "./scenario-file.js";
 import { updatePins } from "./update-pins.js";
 
-export interface TestOptions {
+interface TestOptions {
   /** Only scenarios whose name holds this, in any letter case, are run. */
   filter?: string;
   /** `filter` must be the whole name. */

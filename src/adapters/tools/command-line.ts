@@ -6,7 +6,7 @@ const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'/gs;
 const SHELL_SYNTAX = /&&|\|\||\$\(|^[|&]$|^\d?[<>]|;$/;
 
 /** Splits a command at spaces outside quotes. What only a shell could do is refused, not passed on. */
-export function wordsOf(line: string, owner: string): string[] {
+function wordsOf(line: string, owner: string): string[] {
   function refuse(problem: string): never {
     throw new DocketError("invalid_config", `${owner} ${problem}.`);
   }

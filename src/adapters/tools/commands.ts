@@ -9,7 +9,7 @@ import { cappedStream } from "./capped.js";
 import { programOf } from "./command-line.js";
 import { execute, type ProgramOptions, programEnvironment } from "./execute.js";
 
-export interface Command {
+interface Command {
   run: string | string[];
   description?: string;
   /** A duration, such as `5m`. */

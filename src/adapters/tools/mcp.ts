@@ -20,7 +20,7 @@ import { contentText, modelView, resultValue } from "./mcp-results.js";
 
 export type { McpServer };
 
-export interface McpOptions {
+interface McpOptions {
   /** Where `${VAR}` is looked up. Default: `process.env`. */
   env?: Environment;
   /** Where servers start, and what their own `cwd` is relative to. */

@@ -10,7 +10,7 @@ export interface WorkspacePath {
   shown: string;
 }
 
-export interface Entry extends WorkspacePath {
+interface Entry extends WorkspacePath {
   kind: "file" | "folder" | "other";
 }
 

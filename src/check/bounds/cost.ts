@@ -30,7 +30,7 @@ export function add(a: Calls, b: Calls): Calls {
 }
 
 /** No calls, however often they are repeated, are none. */
-export const product = (a: Range, b: Range): Range => ({
+const product = (a: Range, b: Range): Range => ({
   min: a.min * b.min,
   max: a.max && b.max && a.max * b.max,
 });

@@ -120,7 +120,7 @@ export interface CaseOptions extends Pick<Labelling, "labels" | "hasFlags"> {
   expected?: string;
 }
 
-export interface CaseReader {
+interface CaseReader {
   /** What tells a table's header. */
   columns: KnownColumns;
   /** Names every bad row at once. `withFiles` resolves the paths in a state. */

@@ -3,7 +3,8 @@ import { fixedName, parseCode, returnedExpressions, returnsObjects } from "../..
 import type { CodeNode } from "../../language/definition.js";
 import { parseOrReport } from "../flow/conditions.js";
 import { checkFit } from "../flow/fit.js";
-import { assumeAnything, type Flow, writeKey } from "../flow/reads.js";
+import type { Flow } from "../flow/flow.js";
+import { assumeAnything, writeKey } from "../flow/reads.js";
 import { at, character, type Site } from "../reporter.js";
 import {
   type Fields,
@@ -16,7 +17,8 @@ import {
   UNKNOWN,
   union,
 } from "../shape.js";
-import { type Code, checkNames, readCode } from "./names.js";
+import { type Code, readCode } from "./declarations.js";
+import { checkNames } from "./names.js";
 import { checkReads } from "./reads.js";
 import { overlay, returnedShape } from "./shape.js";
 

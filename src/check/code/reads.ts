@@ -2,10 +2,11 @@
 import type { AnyNode, Literal } from "acorn";
 import { didYouMean, listOf, quote } from "../../base/wording.js";
 import { fixedName, isFunction } from "../../language/code.js";
-import { type Flow, readEverything, readPath } from "../flow/reads.js";
+import type { Flow } from "../flow/flow.js";
+import { readEverything, readPath } from "../flow/reads.js";
 import { character, type Site } from "../reporter.js";
 import { isIncidental, type Shape, shapeAt, UNKNOWN, valuesOf } from "../shape.js";
-import type { Code } from "./names.js";
+import type { Code } from "./declarations.js";
 
 /** A path, with the offset in the code of each step. */
 type Steps = { name: string; offset: number }[];

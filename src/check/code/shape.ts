@@ -18,7 +18,7 @@ import {
   UNKNOWN,
   union,
 } from "../shape.js";
-import type { Code } from "./names.js";
+import type { Code } from "./declarations.js";
 import { type CodeReads, methodOf } from "./reads.js";
 
 const TEXT_OR_NUMBER = union(TEXT, NUMBER);

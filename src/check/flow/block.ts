@@ -13,8 +13,9 @@ import { ERROR_FIELDS, map, parallel, router } from "./branching-nodes.js";
 import { ask, escalate, judge, pick, script, sift, tool, wait, workflow } from "./call-nodes.js";
 import { checkCondition } from "./conditions.js";
 import { presence, truthOf } from "./facts.js";
+import type { Flow } from "./flow.js";
 import { end } from "./output.js";
-import { assumeAnything, type Flow, pathOffsets, readPath, writeKey } from "./reads.js";
+import { assumeAnything, pathOffsets, readPath, writeKey } from "./reads.js";
 import { agent, loop, verify } from "./repeating-nodes.js";
 
 const KINDS: ByKind<Shape | undefined, [Flow]> = {

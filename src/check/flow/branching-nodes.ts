@@ -23,8 +23,9 @@ import {
   valuesOf,
 } from "../shape.js";
 import { enterItems, keep } from "./call-nodes.js";
+import type { Flow } from "./flow.js";
 import { choiceQuestion, summaryShape } from "./judged-shapes.js";
-import { type Flow, writeKey } from "./reads.js";
+import { writeKey } from "./reads.js";
 import type { Binding, Scope } from "./scope.js";
 import { checkPrompt, checkTemplate } from "./templates.js";
 

@@ -42,8 +42,9 @@ import {
 } from "../shape.js";
 import { truthOf } from "./facts.js";
 import { checkFit } from "./fit.js";
+import type { Flow } from "./flow.js";
 import { choiceQuestion, summaryShape, valuesShape } from "./judged-shapes.js";
-import { type Flow, readEverything, writeKey } from "./reads.js";
+import { readEverything, writeKey } from "./reads.js";
 import { checkProjection, checkPrompt, checkTemplate } from "./templates.js";
 
 /** Writes a node's value, and a judge's answers beside it, if the node has a key for them. */

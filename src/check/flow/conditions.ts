@@ -25,9 +25,10 @@ import {
   valuesOf,
 } from "../shape.js";
 import { factsOf, pathOf, typeOf } from "./facts.js";
-import { type Flow, readPath } from "./reads.js";
+import type { Flow } from "./flow.js";
+import { readPath } from "./reads.js";
 
-export interface Outcomes {
+interface Outcomes {
   whenTrue: Fact[];
   whenFalse: Fact[];
 }

@@ -5,7 +5,7 @@ import type { Expression } from "../../language/condition-syntax.js";
 import { type Fact, shapeAt, valuesOf } from "../shape.js";
 import type { Scope } from "./scope.js";
 
-export interface WrittenPath {
+interface WrittenPath {
   path: string[];
   offsets: number[];
   /** How many steps come before the first `?.`, or all of them. */

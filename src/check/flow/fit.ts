@@ -11,7 +11,7 @@ import {
   type List,
   type Shape,
 } from "../shape.js";
-import type { Flow } from "./reads.js";
+import type { Flow } from "./flow.js";
 
 interface Misfit {
   path: Path;

@@ -6,7 +6,7 @@ import { traitsOf } from "../../language/kinds.js";
 import { at } from "../reporter.js";
 import { isOpen, keysOf, MISSING, objectShape, type Shape, UNKNOWN } from "../shape.js";
 import { checkFit } from "./fit.js";
-import type { Ancestry, Flow } from "./reads.js";
+import type { Ancestry, Flow } from "./flow.js";
 import type { Scope } from "./scope.js";
 import { checkTemplate } from "./templates.js";
 

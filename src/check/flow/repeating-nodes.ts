@@ -26,7 +26,8 @@ import {
 } from "../shape.js";
 import { keep } from "./call-nodes.js";
 import { checkCondition } from "./conditions.js";
-import { type Flow, writeKey } from "./reads.js";
+import type { Flow } from "./flow.js";
+import { writeKey } from "./reads.js";
 import type { Scope } from "./scope.js";
 import { checkPrompt, checkTemplate } from "./templates.js";
 

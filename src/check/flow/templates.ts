@@ -18,7 +18,8 @@ import {
   UNKNOWN,
   union,
 } from "../shape.js";
-import { type Flow, pathOffsets, readEverything, readPath } from "./reads.js";
+import type { Flow } from "./flow.js";
+import { pathOffsets, readEverything, readPath } from "./reads.js";
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_$.-]*\??`;
 

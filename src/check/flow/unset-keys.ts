@@ -3,7 +3,8 @@
 import { nearMiss, quote } from "../../base/wording.js";
 import type { Node } from "../../language/definition.js";
 import { ownNodes, valueKey } from "../../language/nodes.js";
-import { type Ancestry, type Flow, type Read, siteOfStep } from "./reads.js";
+import type { Ancestry, Flow, Read } from "./flow.js";
+import { siteOfStep } from "./reads.js";
 
 /** Looking for a near miss costs as much as there are keys, and nobody reads more than these. */
 const MOST_HINTS = 100;

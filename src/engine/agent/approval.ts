@@ -25,7 +25,7 @@ const ANSWER: JsonSchema = {
 
 export type Verdict = { approved: boolean; args?: JsonObject; reason?: string };
 
-export interface ProposedCall {
+interface ProposedCall {
   tool: ToolDefinition;
   args: Json;
   address: string;

@@ -22,7 +22,7 @@ const isSpace = (character: string | undefined) =>
 export type Extent = [start: number, end: number];
 
 /** For each code unit of a string, where it is in the text, through quoting, folding and indents. */
-export function characterExtents(node: Scalar<string>, text: string): Extent[] {
+function characterExtents(node: Scalar<string>, text: string): Extent[] {
   const end = node.range?.[1] ?? text.length;
   const escapes = node.type === "QUOTE_DOUBLE";
   let at = start(node);

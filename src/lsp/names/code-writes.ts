@@ -1,6 +1,6 @@
 // The keys that a code node with no `as` writes: those of an object that it returns, or else its label.
 import type { AnyNode } from "acorn";
-import { readCode } from "../../check/code/names.js";
+import { readCode } from "../../check/code/declarations.js";
 import { collectReads } from "../../check/code/reads.js";
 import { returnedShape } from "../../check/code/shape.js";
 import { at } from "../../check/reporter.js";

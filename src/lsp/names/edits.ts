@@ -9,7 +9,7 @@ import { isIdentifier } from "../text/types.js";
 import type { Occurrence } from "./occurrence.js";
 
 /** An occurrence in its file. A file of code has no tree. */
-export interface Written {
+interface Written {
   occurrence: Occurrence;
   start: number;
 }

@@ -39,7 +39,7 @@ export interface Occurrence {
 }
 
 /** A use that a rename could not follow. */
-export interface Obstacle {
+interface Obstacle {
   place: Place;
   /** A sentence. */
   reason: string;
@@ -47,7 +47,7 @@ export interface Obstacle {
 }
 
 /** One step of a path that is read from the state. */
-export interface ReadStep {
+interface ReadStep {
   place: Place;
   path: string[];
   shape(): Shape;

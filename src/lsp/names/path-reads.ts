@@ -1,7 +1,7 @@
 // The state paths that a field reads, with where each step is written in it.
 import type { AnyNode } from "acorn";
 import { isObject, type Json, type Path } from "../../base/json.js";
-import { readCode } from "../../check/code/names.js";
+import { readCode } from "../../check/code/declarations.js";
 import { collectReads } from "../../check/code/reads.js";
 import { pathOf } from "../../check/flow/facts.js";
 import { pathOffsets } from "../../check/flow/reads.js";
@@ -12,13 +12,13 @@ import { splitPath } from "../../language/state-paths.js";
 import { isKeyList, parseTemplate } from "../../language/template.js";
 import type { Spelling } from "./occurrence.js";
 
-export interface Step {
+interface Step {
   name: string;
   offset: number;
   spelling?: Spelling;
 }
 
-export interface PathRead {
+interface PathRead {
   /** The string that holds the path, within its node. */
   at: Path;
   /** None for the whole state. */

@@ -91,7 +91,7 @@ export function isAddress({
   );
 }
 
-export interface FollowedAddress {
+interface FollowedAddress {
   /** The nodes that it names, outermost first, with the offset of each label. */
   nodes: { node: Node; offset: number }[];
   /** It goes on to something that an agent calls, which is not that node's own call. */

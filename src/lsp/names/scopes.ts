@@ -9,7 +9,7 @@ import { pointer } from "../../schema/references.js";
 import type { Name } from "./occurrence.js";
 
 /** A key that exists only inside its node. */
-export interface LocalKey {
+interface LocalKey {
   key: string;
   node: Node;
   /** The field that names it, or would if it did not have its default name. */

@@ -3,7 +3,7 @@ import type { AnyNode } from "acorn";
 import { fixedName, namesIn } from "../../language/code.js";
 import { type Evaluation, handOver } from "./values.js";
 
-export type Assign = (run: Evaluation, value: unknown) => void;
+type Assign = (run: Evaluation, value: unknown) => void;
 
 export class Scope {
   /** A name has no slot until its declaration is reached. Reading it before is an error. */

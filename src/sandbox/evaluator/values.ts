@@ -89,7 +89,7 @@ export class Evaluation {
   }
 }
 
-export function isPrimitive(value: unknown): boolean {
+function isPrimitive(value: unknown): boolean {
   return typeof value !== "object" || value === null;
 }
 

@@ -12,7 +12,7 @@ import { pathsIn, type ReadingField, readingFields } from "../../language/reads.
 import type { Rule } from "../rules/read.js";
 
 /** What is done with the keys and properties of one name, wherever they are. */
-export interface Use {
+interface Use {
   /** The texts and numbers that it is compared with. */
   constants: (string | number)[];
   /** The properties that are read from it or, if it is a list, from its items. */

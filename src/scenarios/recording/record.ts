@@ -12,7 +12,7 @@ import { type Scenario, suiteOf } from "../scenario-file.js";
 import { documentText } from "../yaml-writer.js";
 import { cannotRecord, frozenWorkflow, type Redact, replayRun } from "./replay.js";
 
-export interface RecordingOptions {
+interface RecordingOptions {
   /** Where the text is to be written. A name that ends in `.json` gives JSON. */
   file: string;
   /** Default: the file that the run was started from. */

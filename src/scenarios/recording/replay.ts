@@ -20,7 +20,7 @@ import { recordedReplies, recordedTools, refusalsIn, unfinishedWaits } from "./r
 
 type Limits = NonNullable<WrittenScenario["budget"]>;
 
-export interface Replay {
+interface Replay {
   /** Those that were used, in the order of their use. */
   replies: Replies;
   tools: Scenario["tools"];
