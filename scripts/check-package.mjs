@@ -21,7 +21,7 @@ steps: { node: code, label: doubled, code: "s => s.n * 2" }
 result: "{doubled}"
 `;
 const PROGRAM = `import { load, run } from "docket";
-await Promise.all(["adapters", "testing", "otel"].map((entry) => import("docket/" + entry)));
+await Promise.all(["adapters", "runs", "testing", "otel"].map((entry) => import("docket/" + entry)));
 console.log((await run(await load("double.yaml"), { n: 4 })).output);
 `;
 
