@@ -22,6 +22,9 @@ interface SchemaFiles {
 /** A path, and no URL, to a YAML or JSON file, and then perhaps a fragment. */
 const FILE_REFERENCE = /^(?![a-z][a-z\d+.-]+:|\/\/)([^#]+\.(?:ya?ml|json))(#.*)?$/i;
 
+/** The file that a `$ref` names, if it names one. */
+export const fileOfReference = ($ref: string): string | undefined => FILE_REFERENCE.exec($ref)?.[1];
+
 /** The file names that the schema's own `$id`s give a meaning to. */
 function idsIn(schema: Json): Set<string> {
   const ids = new Set<string>();
@@ -83,7 +86,7 @@ export function importSchemas(definition: Definition, { places, read, report }: 
     const changed = mapSchema(schema, (part, path) => {
       const { $ref, ...beside } = part;
       if (typeof $ref !== "string") return part;
-      const file = FILE_REFERENCE.exec($ref)?.[1];
+      const file = fileOfReference($ref);
       if (file !== undefined) ids ??= idsIn(schema);
       if (file === undefined ? !home || !referencePath($ref) : ids?.has(basename(file)))
         return part;

@@ -7,6 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Json } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
 import { pathFrom } from "../base/paths.js";
+import { fileOfReference } from "../load/shared-schemas.js";
 import { readSource } from "../load/source.js";
 import { findScenarioFiles } from "./find.js";
 
@@ -14,14 +15,26 @@ const POLL_MS = 300;
 /** The keys at which a scenario file or a workflow names other files. */
 const FILE_KEYS = ["workflow", "file", "agents"];
 
-function namedFiles(value: Json | undefined, key = ""): { key: string; path: string }[] {
-  if (typeof value === "string") return FILE_KEYS.includes(key) ? [{ key, path: value }] : [];
-  if (Array.isArray(value)) return value.flatMap((item) => namedFiles(item, key));
+interface NamedFile {
+  path: string;
+  /** It is a workflow or a schema, and may name further files. */
+  isDocument: boolean;
+}
+
+/** `keys` lead to the value, innermost first. */
+function namedFiles(value: Json | undefined, keys: string[] = []): NamedFile[] {
+  const [key = "", , section] = keys;
+  if (typeof value === "string") {
+    const path = key === "$ref" ? fileOfReference(value) : FILE_KEYS.includes(key) && value;
+    const isDocument = key === "workflow" || key === "$ref" || section === "schemas";
+    return path ? [{ path, isDocument }] : [];
+  }
+  if (Array.isArray(value)) return value.flatMap((item) => namedFiles(item, keys));
   // A scenario's input and replies are data, whatever their keys are.
   const entries = Object.entries(value ?? {}).filter(
-    ([name]) => key !== "" || name !== "scenarios",
+    ([name]) => keys.length > 0 || name !== "scenarios",
   );
-  return entries.flatMap(([name, member]) => namedFiles(member, name));
+  return entries.flatMap(([name, member]) => namedFiles(member, [name, ...keys]));
 }
 
 /** Read from the text and not from a loaded workflow, as a broken one must be watched too. */
@@ -29,8 +42,9 @@ function sourcesOf(scenarioFiles: string[]): string[] {
   const documents = new Set(scenarioFiles);
   const others = new Set<string>();
   for (const file of documents) {
-    for (const { key, path } of namedFiles(readSource(file, LIMITS.scenarioBytes).source?.value)) {
-      (key === "workflow" ? documents : others).add(pathFrom(file, path));
+    const { source } = readSource(file, LIMITS.scenarioBytes);
+    for (const { path, isDocument } of namedFiles(source?.value)) {
+      (isDocument ? documents : others).add(pathFrom(file, path));
     }
   }
   return [...documents, ...others];
@@ -43,7 +57,7 @@ function stampOf(path: string): string {
   return readdirSync(path, { withFileTypes: true })
     .filter(
       (entry) =>
-        /\.md$/i.test(entry.name) ||
+        /\.(md|markdown)$/i.test(entry.name) ||
         (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)),
     )
     .map(({ name }) => stampOf(join(path, name)))
