@@ -29,9 +29,8 @@ export function showProgress(batch: Batch, { quiet }: { quiet?: boolean }): Batc
     meanCostUsd: finished.rows > 0 ? finished.costUsd / finished.rows : null,
   });
 
-  function add({ index, status, usage, isFresh, questions, wakeAt = Infinity }: BatchRow): void {
-    const isParked = status === "waiting" && !questions?.length && wakeAt <= Date.now();
-    if (!chosen.has(index) || isParked || status === "running") return;
+  function add({ index, status, usage, isFresh }: BatchRow): void {
+    if (!chosen.has(index) || status === "interrupted" || status === "running") return;
     if (isFresh) {
       counts.done++;
       counts.fresh++;

@@ -47,13 +47,15 @@ const PATIENCE_MS = 10_000;
 async function runRows(batch: Batch, rows: Inputs, results: Results, flags: Flags): Promise<Tally> {
   const tally = new Tally();
   const display = showProgress(batch, flags);
+  // After a sample, the rows that were not run would push the others off the screen.
+  const isOnScreen = flags.output === undefined && process.stdout.isTTY;
   const hint = () =>
     inform("No run has stopped yet. Is `docket worker` running on this task queue?");
   const patience = flags.temporal ? setTimeout(hint, PATIENCE_MS) : undefined;
   try {
     for await (const row of batch.run()) {
       if (row.isFresh) clearTimeout(patience);
-      results.add(rows.isFolder ? (rows.places[row.index] as string) : row.index + 1, row);
+      if (row.status !== "pending" || !isOnScreen) results.add(rows.isFolder ? (rows.places[row.index] as string) : row.index + 1, row);
       tally.add(row);
       display.add(row);
     }

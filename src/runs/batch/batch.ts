@@ -68,6 +68,11 @@ const ROW_REFUSALS = ["unsupported_file", "invalid_input", "unknown_file", "temp
 
 const codeOf = (error: unknown): string => (error instanceof DocketError ? error.code : "");
 
+/** The service leaves a run that it stops as waiting, though it waits for no answer and no time. */
+function isParked({ status, questions, wakeAt = Infinity }: BatchRun): boolean {
+  return status === "waiting" && !questions?.length && wakeAt <= Date.now();
+}
+
 function batchRunOf(run: Omit<BatchRun, "isFresh">, isFresh: boolean): BatchRun {
   const { runId, status, usage, output, escalation, error, questions, wakeAt } = run;
   return { runId, status, usage, output, escalation, error, questions, wakeAt, isFresh };
@@ -145,6 +150,7 @@ export class Batch {
       const job = { runId, workflow, input: inputs[index] as Json, models };
       const isDue = unfinished.has(index);
       const row = { index, ...(await (isDue ? this.#finish(job) : this.#standing(runId))) };
+      if (signal?.aborted && isParked(row)) row.status = "interrupted";
       await after?.(row);
       if (isDue) this.#rowsLeft--;
       return row;

@@ -68,9 +68,10 @@ export class Results {
     this.#size += line.length;
   }
 
+  /** Of the rows that were added. */
   *lines(): Generator<string> {
     if (this.#isCsv) yield BYTE_ORDER_MARK + csvLine(COLUMNS);
-    for (const [offset, length] of this.#extents) {
+    for (const [offset, length] of this.#extents.filter(Boolean)) {
       const line = Buffer.alloc(length);
       readSync(this.#spool, line, 0, length, offset);
       yield line.toString();

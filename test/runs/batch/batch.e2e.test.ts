@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { openStore, parse } from "../../../src/index.js";
 import { Batch } from "../../../src/runs/batch/batch.js";
 import { openRuns } from "../../../src/runs/index.js";
@@ -53,6 +53,16 @@ describe("a batch", () => {
     const { rows } = await run([{ parts: ["c"] }, { id: 1, parts: ["a"] }]);
     expect(calls).toEqual(["a", "b", "c"]);
     expect(rows[1]).toMatchObject({ runId: first.rows[0].runId, isFresh: false });
+  });
+
+  it("calls a row that it stopped interrupted, and not waiting", async () => {
+    const { runs, run, calls } = await setUp();
+    const stopping = new AbortController();
+    const options = { concurrency: 1, signal: stopping.signal, park: () => runs.close() };
+    const stopped = run(rowsOf(200, 1), options);
+    await vi.waitFor(() => expect(calls).not.toEqual([]), { interval: 5, timeout: 30_000 });
+    stopping.abort();
+    expect((await stopped).statuses).toEqual(["interrupted", "pending"]);
   });
 
   it("keeps a stored batch's ids", async () => {
