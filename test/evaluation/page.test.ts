@@ -91,6 +91,11 @@ test("the page says what was evaluated, with which model and when", async () => 
   expect(words).toContain("Every answer is right.");
 });
 
+test("the page warns of model-labelled cases", async () => {
+  const cases = [{ text: "a", expected: "refund", $labels: "model-labelled" }];
+  expect((await report(TOPIC, cases)).words).toContain("Model-labelled cases: 1 of 1.");
+});
+
 const failsOnce = (request) => {
   if (request.state.text === "ticket 0") throw new Error("Down.");
   return firstOptions(request);

@@ -24,6 +24,7 @@ import {
   caseName,
   confusionTable,
   figures,
+  labelsWarning,
   labelTable,
   percent,
   span,
@@ -90,10 +91,12 @@ function header({ evaluation, sheet }: Scored, origin: Origin): string[] {
     ? ["good", "passed"]
     : ["bad", status === "complete" ? "failed" : "stopped"];
   const reasons = reasonsFor(evaluation, sheet.plan).map((text) => `<p>${htmlText(text)}</p>`);
+  const warning = labelsWarning(evaluation);
   return [
     `<header><h1>${escapeMarkup(node)} <span class="badge ${tone}">${verdict}</span></h1>
 <dl class="fields">${rows.join("")}</dl></header>`,
     `<div class="card verdict ${tone}">${reasons.join("")}</div>`,
+    ...(warning ? [note(warning)] : []),
   ];
 }
 
