@@ -55,7 +55,8 @@ async function runRows(batch: Batch, rows: Inputs, results: Results, flags: Flag
   try {
     for await (const row of batch.run()) {
       if (row.isFresh) clearTimeout(patience);
-      if (row.status !== "pending" || !isOnScreen) results.add(rows.isFolder ? (rows.places[row.index] as string) : row.index + 1, row);
+      if (row.status !== "pending" || !isOnScreen)
+        results.add(rows.isFolder ? (rows.places[row.index] as string) : row.index + 1, row);
       tally.add(row);
       display.add(row);
     }
