@@ -40,13 +40,16 @@ const CAPABILITIES: ServerCapabilities = {
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
 };
 
+/** Children, schemas, agents, instructions, code and a judge's examples. */
+const NAMED_FILES = "**/*.{yaml,yml,json,md,markdown,txt,js,mjs,csv,tsv,jsonl,ndjson}";
+
 /** Asks to hear of the other files that workflows name, where the editor allows it. */
 async function watchOtherFiles(
   { client }: Connection,
   { capabilities }: InitializeParams,
 ): Promise<void> {
   if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
-    const watchers = [{ globPattern: "**/*.{yaml,yml,json,md,markdown,txt,js,mjs}" }];
+    const watchers = [{ globPattern: NAMED_FILES }];
     await client.register(DidChangeWatchedFilesNotification.type, { watchers });
   }
   if (capabilities.textDocument?.synchronization?.dynamicRegistration) {

@@ -136,3 +136,15 @@ test("tools are checked against the nearest config, as it is typed", async () =>
   await editor.type("docket.config.yaml", "commands: { lnit: npm run lint }\n");
   expect(Object.values(await codesOf(editor)).flat()).toEqual(["unknown-tool"]);
 });
+
+test("the editor is asked to watch a judge's examples, in each of their formats", async () => {
+  const capabilities = { workspace: { didChangeWatchedFiles: { dynamicRegistration: true } } };
+  const editor = await startEditor({}, {}, capabilities);
+  await editor.notify("initialized", {});
+  const [{ registerOptions }] = await editor.registered;
+  // The server must have its reply before the connection closes.
+  await editor.diagnostics();
+  expect(registerOptions.watchers[0].globPattern.match(/\w+/g)).toEqual(
+    expect.arrayContaining(["csv", "tsv", "txt", "jsonl", "ndjson", "json", "yaml", "yml"]),
+  );
+});

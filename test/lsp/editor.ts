@@ -24,7 +24,7 @@ export function copyOf(example) {
 }
 
 /** `files` are put on disk, unless it is the path of a folder that has them already. */
-export async function startEditor(files = {}, initializationOptions = {}) {
+export async function startEditor(files = {}, initializationOptions = {}, capabilities = {}) {
   const root = typeof files === "string" ? files : folder(files);
   const [toServer, toClient] = [new PassThrough(), new PassThrough()];
   const server = createConnection(
@@ -44,6 +44,9 @@ export async function startEditor(files = {}, initializationOptions = {}) {
     ({ uri, diagnostics }) => void published.set(nameOf(uri), diagnostics),
   );
   client.onNotification("window/logMessage", ({ message }) => void errors.push(message));
+  const registered = new Promise((resolve) =>
+    client.onRequest("client/registerCapability", ({ registrations }) => resolve(registrations)),
+  );
   client.listen();
   onTestFinished(() => {
     for (const side of [client, server]) side.dispose();
@@ -51,7 +54,7 @@ export async function startEditor(files = {}, initializationOptions = {}) {
   });
   const workspaceFolders = [{ uri: pathToFileURL(root).href, name: "test" }];
   await client.sendRequest("initialize", {
-    capabilities: {},
+    capabilities,
     workspaceFolders,
     initializationOptions,
   });
@@ -62,6 +65,8 @@ export async function startEditor(files = {}, initializationOptions = {}) {
 
   const editor = {
     root,
+    /** What the server first asks to be told of. */
+    registered,
     textOf,
     /** Opens the file or replaces its text, without saving. Gives the place of the cursor. */
     async type(name, marked = textOf(name)) {
