@@ -1,6 +1,7 @@
 // What is under the pointer: a key's type and writers, a node's bounds on calls, or a field's meaning.
 import { type Hover, MarkupKind, type Position, type Range } from "vscode-languageserver";
 import { hasErrors } from "../base/diagnostic.js";
+import { sum } from "../base/statistics.js";
 import { listOf } from "../base/wording.js";
 import type { AnalysedWorkflow } from "../check/analyse.js";
 import { plan } from "../check/bounds/plan.js";
@@ -46,8 +47,8 @@ function describeBounds({ definition }: AnalysedWorkflow, node: Node): string {
     ({ label }) => names.has(label),
   );
   const lines = COUNTS.flatMap((count) => {
-    const min = rows.reduce((sum, row) => sum + row[count].min, 0);
-    const max = rows.reduce((sum, row) => sum + (row[count].max ?? Number.POSITIVE_INFINITY), 0);
+    const min = sum(rows.map((row) => row[count].min));
+    const max = sum(rows.map((row) => row[count].max ?? Number.POSITIVE_INFINITY));
     const range = min === max ? min : Number.isFinite(max) ? `${min} to ${max}` : `${min} or more`;
     return max === 0
       ? []

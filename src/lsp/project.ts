@@ -156,7 +156,7 @@ export class Project {
 }
 
 /** Nearest first. An editor cannot know the folder that a workflow is run from, but it is likely one of these. */
-function foldersAround(path: string): string[] {
+export function foldersAround(path: string): string[] {
   const folder = dirname(path);
   return folder === path ? [] : [folder, ...foldersAround(folder)];
 }

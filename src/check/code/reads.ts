@@ -3,7 +3,7 @@ import type { AnyNode, Literal } from "acorn";
 import { didYouMean, listOf, quote } from "../../base/wording.js";
 import { fixedName, isFunction } from "../../language/code.js";
 import type { Flow } from "../flow/flow.js";
-import { readEverything, readPath } from "../flow/reads.js";
+import { GUARD_ADVICE, readEverything, readPath } from "../flow/reads.js";
 import { character, type Site } from "../reporter.js";
 import { isIncidental, type Shape, shapeAt, UNKNOWN, valuesOf } from "../shape.js";
 import type { Code } from "./declarations.js";
@@ -38,7 +38,6 @@ const ITEM_PARAMETERS: [RegExp, number[]][] = [
 ];
 const CHANGING_METHODS = /^(push|unshift|splice|pop|shift|fill|assign|defineProperty)$/;
 const BRANCHING = /^(If|Switch|Try|While|For\w*)Statement$/;
-const ADVICE = 'Test it first, or use "?." or "??".';
 
 const nameOf = (steps: Steps) => JSON.stringify(steps.map(({ name }) => name));
 
@@ -222,7 +221,7 @@ export function checkReads(code: Code, site: Site, flow: Flow): CodeReads {
     const path = steps.map(({ name }) => name);
     const offsets = steps.map(({ offset }) => offset);
     const shape = readPath(
-      { path, offsets, site, needed, expected, refusesNull: true, advice: ADVICE },
+      { path, offsets, site, needed, expected, refusesNull: true, advice: GUARD_ADVICE },
       flow,
     );
     const [key = "", ...rest] = path;

@@ -26,7 +26,7 @@ import {
 } from "../shape.js";
 import { factsOf, pathOf, typeOf } from "./facts.js";
 import type { Flow } from "./flow.js";
-import { readPath } from "./reads.js";
+import { GUARD_ADVICE, readPath } from "./reads.js";
 
 interface Outcomes {
   whenTrue: Fact[];
@@ -36,8 +36,6 @@ interface Outcomes {
 /** `needed`: evaluation fails without it. `tested`: nothing is an answer. `guarded`: expects nothing. */
 type Use = "needed" | "tested" | "guarded";
 type Binary = Expression & { kind: "binary" };
-
-const ADVICE = 'Test it first, or use "?." or "??".';
 
 /** The parsed text, or undefined once its error is reported. */
 export function parseOrReport<T>(
@@ -196,7 +194,7 @@ export function checkCondition(text: string, site: Site, start: Flow): Outcomes 
         needed,
         expected,
         refusesNull: true,
-        advice: ADVICE,
+        advice: GUARD_ADVICE,
         inCondition: true,
       },
       flow,

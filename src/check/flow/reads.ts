@@ -16,6 +16,9 @@ import {
 } from "../shape.js";
 import type { Flow, Read } from "./flow.js";
 
+/** How code or a condition allows for a missing value. */
+export const GUARD_ADVICE = 'Test it first, or use "?." or "??".';
+
 export const siteOfStep = ({ site, offsets, path }: Read, step: number): Site =>
   character(site, offsets[step] ?? 0, path[step]);
 

@@ -1,23 +1,21 @@
 // The tools and models that a workflow could name. Nothing that the config names is started.
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { CompletionItemKind } from "vscode-languageserver";
 import { CONFIG_NAMES } from "../../adapters/config-names.js";
 import { BUILT_IN } from "../../adapters/models/built-in.js";
 import { workspaceTools } from "../../adapters/tools/workspace.js";
 import { isObject, type Json, member } from "../../base/json.js";
 import { toolNames as builtInNames, toolOf } from "../../runtime/host-tools.js";
-import type { Project } from "../project.js";
+import { foldersAround, type Project } from "../project.js";
 import { parseTree } from "../text/tree.js";
 import type { Suggestion } from "./suggestion.js";
 
 /** The nearest config, beside the file or above it. It may be half-typed too. */
 export function configNear(project: Project, file: string): Json {
-  const folder = dirname(file);
-  const text = CONFIG_NAMES.map((name) => project.text(join(folder, name))).find(
-    (found) => found !== undefined,
-  );
-  if (text !== undefined) return parseTree(text).value;
-  return folder === file ? null : configNear(project, folder);
+  const text = foldersAround(file)
+    .flatMap((folder) => CONFIG_NAMES.map((name) => project.text(join(folder, name))))
+    .find((found) => found !== undefined);
+  return text === undefined ? null : parseTree(text).value;
 }
 
 function section(config: Json, name: string): [string, Json][] {

@@ -82,9 +82,10 @@ export class Vocabulary {
   #readNode(node: Node): void {
     const fields = readingFields(node);
     for (const field of fields) this.#readField(field);
-    const nameIn = (key: string): string | undefined =>
-      fields.find(({ path }) => path[0] === key && path.length === 1) &&
-      pathsIn(fields.find(({ path }) => path[0] === key) as ReadingField)[0]?.at(-1);
+    const nameIn = (key: string): string | undefined => {
+      const field = fields.find(({ path }) => path[0] === key);
+      return field && pathsIn(field)[0]?.at(-1);
+    };
     const list = nameIn("items");
     if (list !== undefined && "items" in node) {
       this.useOf(list).types.add("array");
