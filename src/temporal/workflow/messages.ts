@@ -39,6 +39,8 @@ export interface Orders {
   reported?: ErrorInfo;
   /** The workers' host as it is now, if that was looked up again. */
   catalogue?: Catalogue;
+  /** For a shard: when `answers` were gathered. A question due after that may have one on its way. */
+  gatheredAt?: number;
   /** The slice is given up, so a shard only carries out the answers and retries. */
   abandoned?: true;
 }

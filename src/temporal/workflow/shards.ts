@@ -45,7 +45,7 @@ const PARTIAL = "$partial";
 
 type Decided = Pick<Orders, "answers" | "retry">;
 
-interface Shard extends Decided {
+interface Shard extends Decided, Pick<Orders, "gatheredAt"> {
   workflowId: string;
   slice: Slice;
   /** What has arrived of its next report. */
@@ -178,7 +178,8 @@ export class Shards {
       if (answer) shard.answers.push(answer);
       this.answers.take(address);
     }
-    const waits = "questions" in ending && !goesOnNow(ending, Date.now());
+    shard.gatheredAt = Date.now();
+    const waits = "questions" in ending && !goesOnNow(ending, shard.gatheredAt);
     return resumable && (!waits || shard.answers.length + shard.retry.length > 0);
   }
 
@@ -295,8 +296,8 @@ export class Shards {
   }
 
   async #resume(shard: Shard, rest: Omit<Orders, keyof Decided>): Promise<void> {
-    const { workflowId, answers, retry } = shard;
-    const orders = { ...rest, answers, retry };
+    const { workflowId, answers, retry, gatheredAt } = shard;
+    const orders = { ...rest, answers, retry, gatheredAt };
     await this.pace.send("The answers", orders);
     Object.assign(shard, { report: undefined, answers: [], retry: [] });
     log({ type: "shard", workflowId });

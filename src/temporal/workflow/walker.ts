@@ -11,9 +11,10 @@ import type { LifeEvent, RunEvent } from "../../protocol/events.js";
 import type { RunResult } from "../../protocol/outcome.js";
 import { sandboxVersionOf } from "../../protocol/sandbox.js";
 import type { Usage } from "../../protocol/usage.js";
+import { dueAtOf } from "../../runtime/deadlines.js";
 import { Holding } from "../../runtime/holding.js";
 import { Meter } from "../../runtime/meter.js";
-import { Past, standingOf } from "../../runtime/past.js";
+import { Past, type PastCall, standingOf } from "../../runtime/past.js";
 import type { Platform } from "../../runtime/platform.js";
 import { createPort } from "../../runtime/port.js";
 import { withRecordedCode } from "../../runtime/recorded-code.js";
@@ -136,10 +137,14 @@ export class Walker {
     const responder = script ? createScript(script, this.#taken) : catalogueResponder(catalogue);
     const options = { platform: this.#platform, runId, responder, meter, models, trace, outside };
     const current = followsCurrentRules();
+    const isPosted = (address: string): boolean => {
+      const dueAt = dueAtOf((past.calls.get(address) as PastCall).start) ?? 0;
+      return this.answers.pending.has(address) || dueAt > (orders.gatheredAt ?? Infinity);
+    };
     const memory = this.#walked
       ? {
           past,
-          isPosted: (address: string) => this.answers.pending.has(address),
+          isPosted,
           answers: new Map(answers.map((answer) => [answer.address, answer])),
           retry: new Set([
             ...retry,
