@@ -35,6 +35,7 @@ import {
   RUN_WORKFLOW,
   type RunStart,
 } from "./protocol.js";
+import { searchAttributes } from "./search-keys.js";
 import { checkFolder, holdNamedFiles, sharedFiles, shareFiles } from "./shared-files.js";
 
 interface ClientOptions extends Omit<FollowOptions, "watch" | "leave"> {
@@ -100,6 +101,7 @@ export async function startRun(
         taskQueue,
         args: [start],
         memo: { workflow: name, ...(tags && { tags }) } satisfies Memo,
+        typedSearchAttributes: await searchAttributes(client, { workflow: name, tags }),
       });
       return { runId, executionId: handle.firstExecutionRunId };
     } catch (error) {

@@ -13,6 +13,7 @@ import { limitOf, refuseQuery } from "../journal/paging.js";
 import { checkTags } from "../journal/tags.js";
 import { noUsage } from "../protocol/usage.js";
 import { type Memo, RUN_WORKFLOW } from "./protocol.js";
+import { keyConditions } from "./search-keys.js";
 
 const PAGE_SIZE = 200;
 const OPEN = "ExecutionStatus = 'Running'";
@@ -55,8 +56,8 @@ export function summaryOf(run: Omit<WorkflowExecutionInfo, "raw">): RunSummary {
     : summary;
 }
 
-/** The conditions that Temporal can test with no search attribute of ours, and the whole filter. */
-function readFilter(filter: RunFilter) {
+/** The conditions that Temporal can test, and the whole filter. */
+async function readFilter(client: Client, filter: RunFilter) {
   const { workflow, tags = [], since, until } = filter;
   const statuses = [filter.status ?? RUN_STATUSES].flat();
   const unknown = statuses.find((status) => !RUN_STATUSES.includes(status));
@@ -71,6 +72,7 @@ function readFilter(filter: RunFilter) {
     if (!new Date(time).toJSON()) refuseQuery(name, "a time in milliseconds since 1970", time);
     conditions.push(started(operator, time));
   }
+  conditions.push(...(await keyConditions(client, filter)));
   const executions = new Set(statuses.flatMap((status) => EXECUTION_STATUSES[status]));
   const fits = (run: RunSummary): boolean =>
     statuses.includes(run.status) &&
@@ -111,7 +113,10 @@ export async function answerableRuns(
   workflow?: string,
   from?: string,
 ): Promise<RunSummary[]> {
-  const { conditions, fits } = readFilter({ workflow, since: from ? timeOf(from) : undefined });
+  const { conditions, fits } = await readFilter(client, {
+    workflow,
+    since: from ? timeOf(from) : undefined,
+  });
   const runs = await newest(client, [...conditions, OPEN], fits, Infinity);
   return runs.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
 }
@@ -132,7 +137,7 @@ export function checkPaging({ limit, after }: RunQuery): void {
 export async function listPage(client: Client, query: RunQuery): Promise<RunPage> {
   checkPaging(query);
   const { after, limit = Infinity } = query;
-  const { conditions, executions, fits } = readFilter(query);
+  const { conditions, executions, fits } = await readFilter(client, query);
   if (after !== undefined) conditions.push(started("<=", timeOf(after) + 1));
   const isWanted = (run: RunSummary): boolean =>
     fits(run) && (after === undefined || placeOf(run) < after);

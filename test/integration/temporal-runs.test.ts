@@ -7,6 +7,7 @@ import {
   ask,
   asked,
   beside,
+  collect,
   describeService,
   gate,
   tool,
@@ -14,7 +15,7 @@ import {
   walksOf,
   workflowOf,
 } from "../runs/service.js";
-import { startTemporal } from "./temporal-server.js";
+import { launch, startTemporal } from "./temporal-server.js";
 
 const stopWorker = new AbortController();
 /** One worker serves all the tests, each of which puts its tools here. */
@@ -78,6 +79,29 @@ it("takes up answers in a large map's shards, whether they wait or work, and let
   expect([shipped, await walksOf(runs, runId)]).toEqual([[0, 1], 1]);
   const { events } = await client.workflow.getHandle(runId).fetchHistory();
   expect(events.filter((it) => it.childWorkflowExecutionStartedEventAttributes)).toHaveLength(2);
+});
+
+it("has Temporal select by tag and workflow once it has the attribute, and still finds earlier runs", async () => {
+  const tags = ["it's \\ a tag"];
+  const start = async (runs, name, tags) =>
+    (await runs.start(await workflowOf([ask("ok")], { name }), {}, { tags })).runId;
+  const earlier = await start(await open({}), "wanted", tags);
+  const create = "operator search-attribute create --name DocketKeys --type KeywordList";
+  expect((await launch("temporal", create.split(" ")).ended).code).toBe(0);
+  await until(() => client.workflow.count("DocketKeys = 'none'"));
+  const own = await connect();
+  onTestFinished(() => own.connection.close());
+  const runs = await openRuns({ client: own });
+  const many = Array.from({ length: 49 }, (_, index) => `tag ${index}`);
+  const later = await start(runs, "wanted", [...tags, ...many]);
+  const others = [await start(runs, "other", tags), await start(runs, "wanted", many)];
+  await until(async () => expect((await runs.list({ limit: 1 })).runs[0].runId).toBe(others[1]));
+
+  const list = vi.spyOn(own.workflow, "list");
+  const page = await runs.list({ workflow: "wanted", tags });
+  expect(page.runs.map(({ runId }) => runId)).toEqual([later, earlier]);
+  const read = await collect(client.workflow.list(list.mock.calls[0][0]));
+  expect(read.filter(({ workflowId }) => others.includes(workflowId))).toEqual([]);
 });
 
 it("keeps no content in the history, and explains a wrong or missing key", async () => {
