@@ -23,9 +23,6 @@ interface Listening extends Omit<ServerOptions, "runs"> {
   announce(place: string): string;
 }
 
-/** What holds an upload in the shared folder. No run can have this id. */
-const UPLOADS = "";
-
 export function readPort(written = "0"): number {
   if (/^\d+$/.test(written) && Number(written) <= 65_535) return Number(written);
   return refuseFlag("--port", "a number from 0 to 65535", written);
@@ -62,21 +59,24 @@ export async function listen(
 ): Promise<void> {
   const { signal } = cancelOnSignals();
   const options = { ...given, resumeCommand: (runId: string) => resumeCommand(runId, flags) };
+  const maxLiveRuns = given.limits?.liveRuns;
   if (flags.temporal) {
     prepareTemporal();
     const { withClient } = await import("../temporal/connection.js");
     const { openRuns } = await import("../temporal/runs.js");
-    const { sharedFiles } = await import("../temporal/shared-files.js");
+    const { sharedFiles, UPLOADS } = await import("../temporal/shared-files.js");
+    const { readHeartbeats } = await import("../temporal/live-text.js");
     const files = sharedFiles(flags.files, UPLOADS);
     return withClient(undefined, async (client) => {
-      const runs = await openRuns({ client, taskQueue: flags.taskQueue, files: flags.files });
+      const { taskQueue } = flags;
+      const runs = await openRuns({ client, taskQueue, files: flags.files, maxLiveRuns });
+      const liveText = (runId: string) => readHeartbeats(client, runId);
       const place = `Temporal's namespace ${client.options.namespace}`;
-      await serveUntil(signal, { ...options, runs, files }, announce(place));
+      await serveUntil(signal, { ...options, runs, files, liveText }, announce(place));
     });
   }
   const { openCliRuns } = await import("./runs.js");
   return withJournal(async (journal) => {
-    const maxLiveRuns = given.limits?.liveRuns;
     const own = new LiveTexts();
     const runs = openCliRuns(journal, flags, {
       recover,

@@ -67,12 +67,19 @@ export async function withClient<T>(
   }
 }
 
-export async function checkNamespace({ workflowService, options }: Client): Promise<void> {
+/** `id` tells the namespace from one of the same name on another server. */
+export async function describeNamespace({
+  workflowService,
+  options,
+}: Client): Promise<{ name: string; id: string }> {
   const { namespace } = options;
-  await workflowService.describeNamespace({ namespace }).catch((error) => {
-    throw new DocketError(
-      "temporal_error",
-      `Cannot use the namespace ${quote(namespace)}: ${causeOf(error)}`,
-    );
-  });
+  const { namespaceInfo } = await workflowService
+    .describeNamespace({ namespace })
+    .catch((error) => {
+      throw new DocketError(
+        "temporal_error",
+        `Cannot use the namespace ${quote(namespace)}: ${causeOf(error)}`,
+      );
+    });
+  return { name: namespace, id: namespaceInfo?.id || namespace };
 }

@@ -37,7 +37,7 @@ async function writingsIn(client: Client, run: WorkflowExecutionDescription): Pr
   return (await Promise.all(details)).flatMap((writing) => writing ?? []);
 }
 
-export async function readLiveText(client: Client, runId: string): Promise<LiveText> {
+export async function readHeartbeats(client: Client, runId: string): Promise<LiveText> {
   const writings = await writingsIn(client, await client.workflow.getHandle(runId).describe());
   return Object.fromEntries(writings.map((writing) => [writing.address, textFrom(writing, 0)]));
 }

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { DocketError, messageOf } from "../base/errors.js";
 import { filesIn } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
@@ -14,7 +14,24 @@ import { handedHashes, storeHandedFiles } from "../runtime/handed-files.js";
 import type { RunFiles } from "../runtime/responder.js";
 import { mentionsFileSchema } from "../schema/file.js";
 
-/** One run's view of the folder. An empty file under `runs/<run>/` says that the run holds a file. */
+/** What holds an upload. No run can have this id. */
+export const UPLOADS = "";
+
+/** A run's id as the name of a file. */
+export const nameOfRun = (runId: string): string =>
+  createHash("sha256").update(runId).digest("hex");
+
+export function writing<T>(directory: string, write: () => Promise<T>): Promise<T> {
+  return write().catch((error) => {
+    const message = `Cannot write to ${directory}: ${messageOf(error)}.`;
+    throw new DocketError("unwritable_file", message);
+  });
+}
+
+/**
+ * One run's view of the folder. An empty `runs/<run>/<file>` lets the run read a file, and
+ * `holders/<file>/<run>`, which has the run's id, keeps the file from being pruned.
+ */
 export class SharedFiles implements RunFiles {
   readonly directory: string;
   readonly #cipher: Cipher;
@@ -29,8 +46,7 @@ export class SharedFiles implements RunFiles {
     const key = readKey(undefined);
     this.#cipher = key ? createCipher(key, "docket shared files") : NO_CIPHER;
     this.#folder = new FileFolder(this.directory, this.#cipher);
-    const run = createHash("sha256").update(runId).digest("hex");
-    this.#holds = join(this.#folder.directory, "runs", run);
+    this.#holds = join(this.directory, "runs", nameOfRun(runId));
   }
 
   /** Whether the folder has it, for any run. */
@@ -44,17 +60,19 @@ export class SharedFiles implements RunFiles {
 
   async putFile(bytes: Uint8Array): Promise<string> {
     const hash = await hashFile(bytes);
-    await this.#writing(() => this.#folder.write(this.#cipher.blind(hash), bytes));
     await this.hold(hash);
+    await writing(this.directory, () => this.#folder.write(this.#cipher.blind(hash), bytes));
     return hash;
   }
 
+  /** Only a file that is found stored after this is safe from a prune. */
   hold(hash: string): Promise<void> {
-    return this.#writing(async () => {
+    return writing(this.directory, async () => {
+      const holders = this.#holdersOf(hash);
+      await mkdir(holders, { recursive: true, mode: 0o700 });
+      await writeFile(join(holders, nameOfRun(this.runId)), this.runId, { flush: true });
       await mkdir(this.#holds, { recursive: true, mode: 0o700 });
       await writeFile(join(this.#holds, this.#cipher.blind(hash)), "", { flush: true });
-      await mkdir(this.#holdersOf(hash), { recursive: true, mode: 0o700 });
-      await writeFile(join(this.#holdersOf(hash), basename(this.#holds)), this.runId);
     });
   }
 
@@ -74,13 +92,6 @@ export class SharedFiles implements RunFiles {
 
   #holdersOf(hash: string): string {
     return join(this.directory, "holders", this.#cipher.blind(hash));
-  }
-
-  #writing(write: () => Promise<void>): Promise<void> {
-    return write().catch((error) => {
-      const message = `Cannot write to ${this.#folder.directory}: ${messageOf(error)}.`;
-      throw new DocketError("unwritable_file", message);
-    });
   }
 }
 
@@ -110,7 +121,10 @@ export async function holdNamedFiles(
 ): Promise<void> {
   if (filesIn(value).length === 0) return;
   if (!files) throw needsFolder("What the run is given");
-  for (const hash of handedHashes(value, (hash) => files.isStored(hash))) await files.hold(hash);
+  const storedHashes = () => handedHashes(value, (hash) => files.isStored(hash));
+  for (const hash of storedHashes()) await files.hold(hash);
+  // A prune may have come first.
+  storedHashes();
 }
 
 /** Refuses a run whose files this client or worker could not reach. */

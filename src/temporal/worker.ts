@@ -2,8 +2,9 @@ import { NativeConnection, Worker } from "@temporalio/worker";
 import type { Host } from "../protocol/host.js";
 import { createActivities } from "./activities.js";
 import { dataConverter } from "./codec.js";
-import { checkNamespace, reach, withClient } from "./connection.js";
+import { describeNamespace, reach, withClient } from "./connection.js";
 import { DEFAULT_TASK_QUEUE } from "./protocol.js";
+import { noteNamespace } from "./prune-files.js";
 import { installRuntime, workflowBundle } from "./sdk.js";
 
 export interface WorkerOptions {
@@ -24,7 +25,8 @@ export interface WorkerOptions {
 export async function runWorker(options: WorkerOptions = {}): Promise<void> {
   const { host = {}, taskQueue = DEFAULT_TASK_QUEUE, concurrency = 100, signal } = options;
   // The client explains a wrong address or namespace far better than the worker does.
-  await withClient(undefined, checkNamespace);
+  const served = await withClient(undefined, describeNamespace);
+  if (options.files !== undefined) await noteNamespace(options.files, served);
   installRuntime();
   const { connection, namespace } = await reach(async ({ connectionOptions, namespace }) => ({
     connection: await NativeConnection.connect(connectionOptions),

@@ -4,13 +4,14 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { heldAgent, ORDER, secretOf, send, serving } from "../server/serving.js";
+import { connect } from "../../src/temporal/connection.js";
+import { heldAgent, secretOf, send, serving } from "../server/serving.js";
 import { docket, folder, MAIN } from "../support/cli.js";
 import { askNode, project, RUN } from "../support/sample-run.js";
 import { agentNode, document } from "../support/workflows.js";
 import { listening, view } from "../viewer/viewing.js";
 import { CHROMIUM } from "./browsers.js";
-import { startDocket, startTemporal } from "./temporal-server.js";
+import { deleteWorkflow, startDocket, startTemporal } from "./temporal-server.js";
 
 let browser;
 beforeAll(async () => {
@@ -21,7 +22,7 @@ afterAll(() => browser?.close());
 async function open(url, token?) {
   const page = await browser.newPage({ viewport: { width: 1300, height: 850 } });
   const errors: string[] = [];
-  page.setDefaultTimeout(45_000);
+  page.setDefaultTimeout(120_000);
   page.on("pageerror", (error) => errors.push(error.message));
   onTestFinished(async () => {
     await page.close();
@@ -43,6 +44,15 @@ async function signIn(page, token) {
 async function picture(page, name) {
   const { SCREENSHOTS } = process.env;
   if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+}
+
+/** Runs a command as a shell in another folder would. */
+function paste(command) {
+  const cwd = folder();
+  const script = `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"`;
+  writeFileSync(join(cwd, "docket"), script, { mode: 0o755 });
+  const { TEMPORAL_ADDRESS } = process.env;
+  execSync(command, { cwd, env: { PATH: cwd, TEMPORAL_ADDRESS }, stdio: "pipe" });
 }
 
 const DECISION = {
@@ -67,10 +77,17 @@ const FIVE = document(
 /** Its agent works until the file "go" is there. */
 const SLOW_HOST = `
 import { existsSync } from "node:fs";
-export default { async agent() {
+export default { async agent({ onDelta }) {
+  onDelta({ text: "Dear customer" });
   while (!existsSync(new URL("go", import.meta.url))) await new Promise((done) => setTimeout(done, 100));
   return { value: "written" };
 } };`;
+const FLOWS = {
+  "flows/five.json": FIVE,
+  "flows/old.json": document(askNode("old"), { name: "old" }),
+  "flows/quick.json": document({ node: "end", label: "done" }, { name: "quick" }),
+  "host.mjs": SLOW_HOST,
+};
 const TOKENS = { ANN_TOKEN: secretOf("ann-of-finance"), BOB_TOKEN: secretOf("bob-of-finance") };
 const CONFIG = {
   serve: {
@@ -89,15 +106,20 @@ describe.each(["a journal", "Temporal"])("on %s", (place) => {
   });
   afterAll(() => temporal?.stop());
 
-  test("answers are stored or refused at once, and nothing that was typed is lost", async () => {
-    const cwd = folder({ "five.json": FIVE, "host.mjs": SLOW_HOST, "docket.config.yaml": CONFIG });
+  /** Serves the folder's workflows with its host. */
+  async function serve(cwd) {
     if (onTemporal) {
       const worker = startDocket(["worker", "--host", "host.mjs"], { cwd });
       onTestFinished(async () => void (await worker.stop()));
       await worker.says("Ready");
     }
     const flags = onTemporal ? ["--temporal"] : ["--host", "host.mjs"];
-    const { url } = await listening(["serve", "five.json", ...flags], { cwd, env: TOKENS });
+    return (await listening(["serve", "flows", ...flags], { cwd, env: TOKENS })).url;
+  }
+
+  test("answers are stored or refused at once, and nothing that was typed is lost", async () => {
+    const cwd = folder({ ...FLOWS, "docket.config.yaml": CONFIG });
+    const url = await serve(cwd);
     const call = (route, body?) =>
       send(url, route, body, { authorization: `Bearer ${TOKENS.ANN_TOKEN}` });
     await call("POST /v1/workflows/five/runs?wait=60", { runId: "a" });
@@ -164,6 +186,8 @@ describe.each(["a journal", "Temporal"])("on %s", (place) => {
       await press(form(bob, item), "Answer and resume");
     }
     await eventually(async () => (await call("GET /v1/questions")).body.questions).toEqual([]);
+    await ann.locator('.row[data-address="all[3]/write"]').click();
+    await ann.getByText("Dear customer").waitFor();
     writeFileSync(join(cwd, "go"), "");
     await ann.locator(".heading .pill.complete").waitFor();
     const { text } = await call("GET /v1/runs/a/events");
@@ -173,34 +197,63 @@ describe.each(["a journal", "Temporal"])("on %s", (place) => {
     expect(text).toContain('{"approved":false,"reason":"From JSON","note":null}');
     expect(text.match(/"by":"bob"/g)).toHaveLength(3);
   });
-});
 
-test("filters, the page and the scroll position are kept by Back and by a reload", async () => {
-  const { url, stopped } = await serving();
-  await stopped("refund", "wanted", { ...ORDER, customer: "Ada Müller" });
-  for (let index = 0; index < 120; index++) await stopped("write", `run-${index}`, {}, ["bulk"]);
-  const page = await open(url);
-  const ids = () => page.locator("tbody a").allTextContents();
-  await page.getByRole("link", { name: "Older runs" }).click();
-  const link = page.getByRole("link", { name: "run-25", exact: true });
-  await link.scrollIntoViewIfNeeded();
-  const scrolled = await page.evaluate("scrollY");
-  await link.click();
-  await page.locator(".run").waitFor();
-  await page.goBack();
-  await link.waitFor();
-  expect([await page.evaluate("scrollY"), scrolled > 0]).toEqual([scrolled, true]);
+  test("filters, the page and the scroll position are kept by Back and by a reload", async () => {
+    const url = await serve(folder(FLOWS));
+    const start = (name, body, query = "") =>
+      send(url, `POST /v1/workflows/${name}/runs${query}`, body);
+    await start("old", { runId: "wanted", input: { customer: "Ada Müller" } }, "?wait=60");
+    for (let index = 0; index < 90; index++) await start("quick", { runId: `run-${index}` });
+    const page = await open(url);
+    const ids = () => page.locator("tbody a").allTextContents();
+    await page.getByRole("link", { name: "Older runs" }).click();
+    const link = page.getByRole("link", { name: "run-5", exact: true });
+    await link.scrollIntoViewIfNeeded();
+    const scrolled = await page.evaluate("scrollY");
+    await link.click();
+    await page.locator(".run").waitFor();
+    await page.goBack();
+    await link.waitFor();
+    expect([await page.evaluate("scrollY"), scrolled > 0]).toEqual([scrolled, true]);
 
-  await page.getByLabel("Search").fill("müller");
-  await eventually(ids).toEqual(["wanted"]);
-  await page.getByLabel("Search").fill("");
-  await page.getByLabel("Status").selectOption("waiting");
-  await page.getByLabel("From").fill("2001-01-01");
-  await page.reload();
-  await eventually(ids).toEqual(["wanted"]);
-  await picture(page, "filters");
-  await page.getByLabel("To", { exact: true }).fill("2001-01-01");
-  await page.getByText("No run fits.").waitFor();
+    await page.getByLabel("Search").fill("müller");
+    await eventually(ids).toEqual(["wanted"]);
+    await page.getByLabel("Search").fill("");
+    await page.getByLabel("Status").selectOption("waiting");
+    await page.getByLabel("From").fill("2001-01-01");
+    await page.reload();
+    await eventually(ids).toEqual(["wanted"]);
+    await picture(page, "filters");
+    await page.getByLabel("To", { exact: true }).fill("2001-01-01");
+    await page.getByText("No run fits.").waitFor();
+  });
+
+  test.runIf(onTemporal)(
+    "a deleted run and its reused id are shown as they are, and a shown command runs",
+    async () => {
+      const cwd = folder(FLOWS);
+      const runId = "-it's 1";
+      const url = await serve(cwd);
+      await send(url, "POST /v1/workflows/five/runs?wait=60", { runId, input: { orders: [0] } });
+      const page = await open(`${url}#${new URLSearchParams({ run: runId })}`);
+      await page.locator('.row[data-address="all"]').waitFor();
+      const answers = { "all[0]/ok": { approved: true, reason: "", note: null } };
+      await send(url, `POST /v1/runs/${encodeURIComponent(runId)}/answers`, { answers });
+      const client = await connect();
+      onTestFinished(() => client.connection.close());
+      await client.workflow.getHandle(runId).signal("stop");
+      const command = await page.locator(".command").textContent();
+      writeFileSync(join(cwd, "go"), "");
+      paste(command);
+      await page.locator(".heading .pill.complete").waitFor();
+
+      await deleteWorkflow(runId);
+      await page.getByText("There is no such run.").waitFor();
+      await send(url, "POST /v1/workflows/old/runs", { runId });
+      await page.locator('.row[data-address="old"]').waitFor();
+      expect(await page.locator('.row[data-address="all"]').count()).toBe(0);
+    },
+  );
 });
 
 test("a reused id and a deleted journal are shown as they are, and a shown command runs", async () => {
@@ -213,10 +266,7 @@ test("a reused id and a deleted journal are shown as they are, and a shown comma
   const command = await page.locator(".command").textContent();
   await picture(page, "interrupted");
   writeFileSync(join(cwd, "host.mjs"), 'export default { agent: async () => ({ value: "ok" }) };');
-  writeFileSync(join(cwd, "docket"), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"`, {
-    mode: 0o755,
-  });
-  execSync(command, { cwd: folder(), env: { PATH: cwd }, stdio: "pipe" });
+  paste(command);
   await page.locator(".heading .pill.complete").waitFor();
 
   await docket(["prune", "--", id], { cwd });

@@ -1,13 +1,24 @@
 // The commands on a real server, with workers in processes of their own.
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import {
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
 import { openRuns } from "../../src/temporal/runs.js";
+import { completion, modelServer } from "../adapters/model-server.js";
+import { READ, TAKES_SCAN } from "../files/samples.js";
 import { TRIAGE, tickets } from "../learning/tickets.js";
 import { docket, folder, ROOT } from "../support/cli.js";
 import { document } from "../support/workflows.js";
-import { startDocket, startTemporal } from "./temporal-server.js";
+import { deleteWorkflow, startDocket, startTemporal } from "./temporal-server.js";
 
 const HOST = join(ROOT, "test/integration/temporal-host.mjs");
 const tool = (label, name, value) => ({ node: "tool", label, tool: name, args: { value } });
@@ -151,4 +162,59 @@ test("a worker asks its learned judge first, and its audits can be checked", asy
   // This real judge calls everything a refund.
   const checked = await cli("learn --check t.learned --temporal --workflow triage --json");
   expect([checked.code, checked.json().outcome]).toEqual([1, "broken"]);
+});
+
+// The last of them, as every later list would need its key.
+test("with a key and a folder, files are checked, stay unreadable, and go when their runs have", async () => {
+  const model = await modelServer(completion("Seen."));
+  const more = { node: "ask", label: "more", question: "Another?", out: "File" };
+  const steps = [
+    { ...READ, label: "first", state: {} },
+    more,
+    { ...READ, state: ["scan", "more"] },
+  ];
+  const cwd = folder({
+    "flow.json": document(steps, TAKES_SCAN),
+    ".env": `DOCKET_ENCRYPTION_KEY=${randomBytes(32).toString("base64")}\nVLLM_BASE_URL=${model.url}`,
+    "a.txt": "private one",
+    "b.txt": "private two",
+    "c.zip": "PK",
+  });
+  const shared = join(cwd, "shared");
+  const paths = () => readdirSync(shared, { recursive: true }).map((name) => join(shared, name));
+  const command = (line) => docket([...line.split(" "), "--temporal"], { cwd });
+  const run = (id, file) =>
+    command(`run flow.json --files shared --json --run-id ${id} --tag scans --file scan=${file}`);
+  await start("worker --files shared --model vllm/m".split(" "), cwd).says("Ready");
+
+  expect((await run("zip", "c.zip")).json().error.code).toBe("unsupported_file");
+  expect(model.requests).toEqual([]);
+  for (const id of ["done", "kept"])
+    expect((await run(id, "a.txt")).json()).toMatchObject({ status: "waiting" });
+  expect((await command("resume done --files shared --file more=b.txt")).code).toBe(0);
+  expect(JSON.stringify(model.requests.at(-1).body)).toMatch(/private one.*private two/);
+  const stored = paths().filter((path) => statSync(path).isFile());
+  expect(stored.map((path) => readFileSync(path)).join()).not.toContain("private");
+
+  const page = await command("runs --tag scans --limit 2");
+  expect(page.stdout).toMatch(/kept +test +waiting \(1 question\).*\ndone +test +complete/);
+  expect(page.stderr).toMatch(/On this page: 2 runs.*\n.*--after done/);
+  const rest = await command("runs --tag scans --after done --json");
+  expect(rest.json()).toMatchObject([{ runId: "zip", status: "failed" }]);
+
+  const prune = async (flag = "--json") => (await command(`prune --files shared ${flag}`)).stderr;
+  await deleteWorkflow("done");
+  expect(await prune()).toContain("Deleted 0 files, leaving 3.");
+  for (const path of paths()) utimesSync(path, 0, 0);
+  const foreign = join(shared, "namespaces/other");
+  writeFileSync(foreign, "default");
+  expect(await prune()).toContain(`delete ${foreign}`);
+  rmSync(foreign);
+  expect(await prune("--dry-run")).toContain("Would delete 1 file, leaving 2.");
+  const files = () => readdirSync(shared).filter((name) => statSync(join(shared, name)).isFile());
+  expect([await prune(), files().length]).toEqual(["Deleted 1 file, leaving 2.\n", 2]);
+  // As a prune leaves them if it is killed at the worst moment.
+  for (const name of files()) renameSync(join(shared, name), join(shared, "leaving", name));
+  await prune();
+  expect((await command("resume kept --files shared --file more=b.txt")).code).toBe(0);
 });

@@ -144,11 +144,16 @@ test("a caught timeout of code is not run again by a later walk", async () => {
   expect(results.filter((text) => text.includes("code_timeout"))).toHaveLength(1);
 });
 
+const large = { node: "code", label: "large", as: "large", code: '() => "x".repeat(100000)' };
+
 test.each([
   ["code", { node: "code", label: "c", code: "() => { for (;;); }" }],
   ["a script", agentNode("a", { tools: ["eval"], state: { code: "for (;;);" } })],
-])("a cancellation does not wait for %s to end", async (_, node) => {
-  const runId = `cancel-${node.node}`;
+  [
+    "code with a large input",
+    [large, { node: "code", label: "c", code: "s => { while (s.large); }" }],
+  ],
+])("a cancellation does not wait for %s to end", async (runId, node) => {
   const stop = new AbortController();
   const result = start(node, { runId, signal: stop.signal });
   const handle = client.workflow.getHandle(runId);
@@ -161,13 +166,14 @@ test.each([
   expect(events.some((event) => event.activityTaskCancelRequestedEventAttributes)).toBe(true);
 });
 
-test("slow code gives its value, and a slow script keeps its variables", async () => {
+test("slow code gets a large input, and a slow script keeps its variables", async () => {
   const count = "let n = 0; while (n < 2e7) n++;";
-  const { output } = await start([
-    { node: "code", label: "c", as: "c", code: `() => { ${count} return n }` },
+  const { output, error } = await start([
+    large,
+    { node: "code", label: "c", as: "c", code: `s => { ${count} return n + s.large.length }` },
     agentNode("a", { tools: ["eval"], state: { code: count } }),
   ]);
-  expect(output).toEqual({ c: 2e7, a: "20000000" });
+  expect(error ?? [output.c, output.a]).toEqual([2e7 + 1e5, "20000000"]);
 });
 
 test("after a deploy, finished turns replay and new ones see the new tools", async () => {

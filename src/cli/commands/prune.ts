@@ -6,8 +6,9 @@ import { deleteRuns, selectRuns } from "../../runs/prune.js";
 import { readAge, readCount } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
+import { prepareTemporal, type TemporalFlags } from "../temporal.js";
 
-interface Flags {
+interface Flags extends TemporalFlags {
   all?: boolean;
   olderThan?: string;
   keep?: string;
@@ -39,6 +40,26 @@ async function prune(journal: Journal, names: string[], flags: Flags): Promise<v
   );
 }
 
+async function pruneOnTemporal(names: string[], flags: Flags): Promise<void> {
+  const { files, dryRun, all, olderThan, keep } = flags;
+  if (files === undefined || names.length > 0 || all || olderThan || keep) {
+    const message =
+      "Temporal deletes runs itself, when their retention period ends. With --temporal, give just --files DIR, to delete the files that those runs left.";
+    throw new DocketError("invalid_usage", message);
+  }
+  prepareTemporal();
+  const { withClient } = await import("../../temporal/connection.js");
+  const { pruneFiles } = await import("../../temporal/prune-files.js");
+  const { deleted, left } = await withClient(undefined, (client) =>
+    pruneFiles(client, files, { dryRun }),
+  );
+  if (flags.json) printJson({ files: deleted });
+  else if (deleted.length > 0) print(deleted.join("\n"));
+  inform(
+    `${dryRun ? "Would delete" : "Deleted"} ${plural(deleted.length, "file")}, leaving ${left}.`,
+  );
+}
+
 export function register(program: Command): void {
   program
     .command("prune")
@@ -49,7 +70,12 @@ export function register(program: Command): void {
     .option("--keep <count>", "spare this many of the newest runs")
     .option("--dry-run", "list the runs and delete nothing")
     .option("--json", "print the ids as JSON")
-    .action((names: string[], flags: Flags) =>
-      withJournal((journal) => prune(journal, names, flags)),
-    );
+    .option("--temporal", "with --files: delete the files that no run on Temporal holds")
+    .option("--files <folder>", "the folder of files that is shared with the workers")
+    .action((names: string[], flags: Flags) => {
+      if (flags.temporal) return pruneOnTemporal(names, flags);
+      if (flags.files !== undefined)
+        throw new DocketError("invalid_usage", "--files needs --temporal.");
+      return withJournal((journal) => prune(journal, names, flags));
+    });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { plural } from "../../base/wording.js";
-import type { RunSummary, RunTotals } from "../../journal/listing.js";
+import type { RunPage, RunSummary, RunTotals } from "../../journal/listing.js";
 import type { Journal } from "../../journal/store.js";
 import { nothingSpent } from "../../protocol/usage.js";
 import { formatCost } from "../../runs/tree/describe.js";
@@ -10,8 +10,9 @@ import { inform, print, printJson } from "../output.js";
 import { formatUsage } from "../result.js";
 import { addFilterFlags, type FilterFlags, queryOf } from "../run-filters.js";
 import { formatTable } from "../table.js";
+import { prepareTemporal } from "../temporal.js";
 
-type Flags = FilterFlags & { json?: boolean };
+type Flags = FilterFlags & { temporal?: boolean; json?: boolean };
 
 /** The Swedish locale writes local time as `2030-01-31 18:05`. */
 const TIME = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
@@ -41,31 +42,58 @@ function formatRuns(runs: RunSummary[]): string {
 
 function describeTotals({ runs, costUsd, unpriced }: RunTotals): string {
   const cost = formatCost({ ...nothingSpent(), costUsd }) || "$0";
-  if (unpriced === 0) return `In all: ${plural(runs, "run")}, ${cost}.`;
-  if (unpriced === runs) return `In all: ${plural(runs, "run")}, of unknown cost.`;
-  return `In all: ${plural(runs, "run")}, ${cost} without the ${unpriced} of unknown cost.`;
+  if (unpriced === 0) return `${plural(runs, "run")}, ${cost}.`;
+  if (unpriced === runs) return `${plural(runs, "run")}, of unknown cost.`;
+  return `${plural(runs, "run")}, ${cost} without the ${unpriced} of unknown cost.`;
+}
+
+function totalsOf(runs: RunSummary[]): RunTotals {
+  const costs = runs.flatMap(({ usage }) => usage.costUsd ?? []);
+  const costUsd = costs.reduce((sum, cost) => sum + cost, 0);
+  return { runs: runs.length, costUsd, unpriced: runs.length - costs.length };
+}
+
+function printPage({ runs, next }: RunPage, totals: string): void {
+  print(formatRuns(runs));
+  inform(totals);
+  const last = shellWord((runs.at(-1) as RunSummary).runId);
+  if (next !== undefined) inform(`For the next page, add: --after ${last}`);
 }
 
 function list(journal: Journal, flags: Flags): void {
-  const filter = queryOf(flags);
-  const { runs, next } = journal.page({
-    ...filter,
-    after: flags.after === undefined ? undefined : journal.cursorAt(journal.find(flags.after)),
-  });
-  if (flags.json) printJson(runs);
-  else if (runs.length === 0) {
+  const query = queryOf(flags);
+  const after = flags.after === undefined ? undefined : journal.cursorAt(journal.find(flags.after));
+  const page = journal.page({ ...query, after });
+  if (flags.json) printJson(page.runs);
+  else if (page.runs.length === 0) {
     const which = journal.count() === 0 ? "runs" : "such runs";
     inform(`There are no ${which} in ${journal.directory}.`);
-  } else {
-    print(formatRuns(runs));
-    inform(describeTotals(journal.totals(filter)));
-    const last = shellWord((runs.at(-1) as RunSummary).runId);
-    if (next !== undefined) inform(`For the next page, add: --after ${last}`);
-  }
+  } else printPage(page, `In all: ${describeTotals(journal.totals(query))}`);
+}
+
+async function listOnTemporal(flags: Flags): Promise<void> {
+  const query = queryOf(flags);
+  prepareTemporal();
+  const { withClient } = await import("../../temporal/connection.js");
+  const { findRun } = await import("../../temporal/history.js");
+  const { listPage, placeOf, summaryOf } = await import("../../temporal/listing.js");
+  await withClient(undefined, async (client) => {
+    const after = flags.after && placeOf(summaryOf(await findRun(client, flags.after)));
+    const page = await listPage(client, { ...query, after });
+    if (flags.json) return printJson(page.runs);
+    if (page.runs.length === 0)
+      return inform(`There are no such runs in Temporal's namespace ${client.options.namespace}.`);
+    // Temporal cannot add up costs, and the other pages may be many.
+    const extent = after === undefined && page.next === undefined ? "In all" : "On this page";
+    printPage(page, `${extent}: ${describeTotals(totalsOf(page.runs))}`);
+  });
 }
 
 export function register(program: Command): void {
   addFilterFlags(program.command("runs").description("list the runs in the journal, newest first"))
+    .option("--temporal", "list the runs on Temporal")
     .option("--json", "print them as a list")
-    .action((flags: Flags) => withJournal((journal) => list(journal, flags)));
+    .action((flags: Flags) =>
+      flags.temporal ? listOnTemporal(flags) : withJournal((journal) => list(journal, flags)),
+    );
 }
