@@ -1,6 +1,7 @@
 // What `docket batch` says before and after its runs.
 import { sameJson } from "../base/json.js";
 import { listOf, plural, quote } from "../base/wording.js";
+import { versionOf } from "../evaluation/workflows/subject.js";
 import type { Definition } from "../language/definition.js";
 import type { Models } from "../protocol/host.js";
 import type { Batch } from "../runs/batch/batch.js";
@@ -47,13 +48,6 @@ export function describeChanges(batch: Batch, places: string[]): string[] {
   return lines;
 }
 
-/** Moving a file, or adding a comment to it, changes only these. */
-function withoutPositions(definition: Definition): string {
-  return JSON.stringify(definition, (key, value) =>
-    key === "position" && typeof value?.line === "number" ? undefined : value,
-  );
-}
-
 /** Says so if the batch's first run had another version of the workflow, or other models. */
 export async function describeVersion(
   runs: Runs,
@@ -66,8 +60,7 @@ export async function describeVersion(
   if (first === undefined) return [];
   const { header } = await runs.read(first);
   const changes = [
-    withoutPositions(header.definition) !== withoutPositions(definition) &&
-      "another version of the workflow",
+    versionOf(header.definition) !== versionOf(definition) && "another version of the workflow",
     !sameJson({ ...header.models }, { ...models }) && "other models",
   ].filter((change) => change !== false);
   if (changes.length === 0) return [];

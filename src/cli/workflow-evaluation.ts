@@ -1,6 +1,7 @@
 // `docket eval` of a whole workflow or an agent: the run service, the progress and the reports.
 import { relative } from "node:path";
 import { DocketError } from "../base/errors.js";
+import { plural } from "../base/wording.js";
 import { labelsWarning } from "../evaluation/report/wording.js";
 import { workflowJunit } from "../evaluation/report/workflow-junit.js";
 import { runsToShow, workflowPage } from "../evaluation/report/workflow-page.js";
@@ -78,11 +79,19 @@ export async function evaluateWorkflow(plan: WorkflowPlan, flags: Flags): Promis
 
   await withBatchRuns(hostFlags, async (service) => {
     // First, so that it can be finished even after a crash.
-    if (!flags.quiet) inform(`Evaluation ${name}`);
+    if (flags.name === undefined)
+      inform(
+        `Evaluation ${name}. If it is cut short, add --name ${name} to pay only for the rest.`,
+      );
     const evaluation = await runWorkflowEvaluation(plan, {
       ...service,
       name,
-      watch: (batch) => showProgress(batch, flags),
+      watch(batch) {
+        // They say nothing of a host or a config that has changed since.
+        const kept = batch.runIds.length - batch.unfinished.length;
+        if (kept > 0) inform(`Evaluation ${name}: keeping ${plural(kept, "earlier run")}.`);
+        return showProgress(batch, flags);
+      },
     });
     const { status, passed, errors, errored, usage } = evaluation;
     const stop = errored.find(({ source }) => source === "stopped");
@@ -100,7 +109,7 @@ export async function evaluateWorkflow(plan: WorkflowPlan, flags: Flags): Promis
     if (evaluation.modelLabelled) inform(`warning: ${labelsWarning(evaluation)}`);
     if (errors > 0)
       inform(
-        `To run only the cases without a result, give the same command --name ${shellWord(name)}`,
+        `To run only the cases without a result, give the same command with --name ${shellWord(name)}`,
       );
     process.exitCode = status === "complete" && !passed ? EXIT.failed : EXIT[status];
   });

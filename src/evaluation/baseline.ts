@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { DocketError, messageOf } from "../base/errors.js";
 import { readText, writeText } from "../base/files.js";
-import { isObject, type Json, type JsonObject } from "../base/json.js";
+import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.js";
 import { LIMITS } from "../base/limits.js";
 import { quote } from "../base/wording.js";
 import type { Label } from "../language/answers.js";
@@ -42,6 +42,8 @@ export interface WorkflowBaseline extends Header {
     expected: string;
     /** By name, the score of each repeat. */
     scores: Record<string, Score[]>;
+    /** Whether each repeat crashed, if any did. */
+    crashed?: boolean[];
   }[];
 }
 
@@ -74,11 +76,14 @@ const SCHEMAS = {
     {
       ...HEADER,
       cases: listOf(
-        objectOf({
-          input: TEXT,
-          expected: TEXT,
-          scores: recordOf({ ...listOf({ type: ["boolean", "number"] }), minItems: 1 }),
-        }),
+        objectOf(
+          {
+            input: TEXT,
+            expected: TEXT,
+            scores: recordOf({ ...listOf({ type: ["boolean", "number"] }), minItems: 1 }),
+          },
+          { crashed: { ...listOf({ type: "boolean" }), minItems: 1 } },
+        ),
       ),
     },
     { grader: objectOf({ name: TEXT, digest: TEXT }) },
@@ -87,15 +92,12 @@ const SCHEMAS = {
 
 const SUBJECTS = { judge: "a judge", workflow: "a whole workflow or an agent" };
 
-function withSortedKeys(_key: string, value: Json): Json {
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
 /** Stands for a value, whatever the order of its keys, so that a baseline holds no case's text. */
 export function digestOf(value: unknown): string {
-  const text = JSON.stringify(value, withSortedKeys);
-  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+  return createHash("sha256")
+    .update(canonicalJson(value as Json))
+    .digest("hex")
+    .slice(0, 20);
 }
 
 /** One case a line, so that a change can be read in version control. */

@@ -5,10 +5,7 @@ import { DocketError } from "../base/errors.js";
 import { type Interval, mean, meanInterval } from "../base/statistics.js";
 import { quote } from "../base/wording.js";
 import { type Baseline, checkReplaceable, type Score, writeBaseline } from "./baseline.js";
-import { chanceOfDrop, holm, shareDifferenceInterval } from "./statistics.js";
-
-/** The most often that an unchanged workflow fails the gate, however many scores it has. */
-const SIGNIFICANCE = 0.05;
+import { chanceOfDrop, holm, SIGNIFICANCE, shareDifferenceInterval } from "./statistics.js";
 
 export interface GateOptions {
   /** A file to write each case's scores to, as a baseline. */

@@ -1,6 +1,7 @@
 // A sheet of marks to the figures of an evaluation.
 import type { ErrorInfo } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import { type Interval, mean } from "../base/statistics.js";
 import type { Case } from "../check/cases/cases.js";
 import { questionsOf } from "../check/cases/expected.js";
 import { labelsOf } from "../check/cases/labels.js";
@@ -17,9 +18,7 @@ import {
   type Classification,
   calibrationError,
   classify,
-  type Interval,
   mcNemar,
-  mean,
   reliability,
   wilson,
 } from "./statistics.js";

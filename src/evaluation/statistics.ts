@@ -2,7 +2,8 @@
 import { Random } from "../base/random.js";
 import { type Interval, mean, meanInterval, sum, Z } from "../base/statistics.js";
 
-export { type Interval, mean };
+/** The most often that chance alone passes for a difference, however many scores there are. */
+export const SIGNIFICANCE = 0.05;
 
 const BINS = 10;
 
@@ -188,9 +189,9 @@ export function reliability(answers: { probability: number; right: boolean }[]):
 
 /** The mean gap between how sure the judge is and how often it is right. */
 export function calibrationError(bins: Bin[]): number | null {
-  const total = bins.reduce((sum, { count }) => sum + count, 0);
+  const total = sum(bins.map(({ count }) => count));
   const gaps = bins.map(
     ({ count, probability, accuracy }) => count * Math.abs(probability - accuracy),
   );
-  return total === 0 ? null : gaps.reduce((sum, gap) => sum + gap) / total;
+  return total === 0 ? null : sum(gaps) / total;
 }

@@ -1,5 +1,6 @@
 // What a workflow gains and loses by diverting the answers below some confidence.
-import { casesNeeded, type Interval, wilson } from "./statistics.js";
+import type { Interval } from "../base/statistics.js";
+import { casesNeeded, wilson } from "./statistics.js";
 
 export interface Threshold {
   below: number;

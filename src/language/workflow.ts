@@ -51,3 +51,5 @@ export interface Workflow<Input = object, Output = Json> {
   readonly inputReads?: InputRead[];
   readonly [types]?: { input: Input; output: Output };
 }
+
+export type AnyWorkflow = Workflow<unknown, unknown>;

@@ -80,6 +80,17 @@ test("writes the rows in their order, and then does only what failed or has chan
   expect(calls().slice(3).sort()).toEqual(["bad", "changed"]);
 });
 
+test("a column of remarks that is added later runs no row again", async () => {
+  const { cwd, batch, calls } = project(["a", "b"]);
+  await batch();
+  writeFileSync(join(cwd, "rows.csv"), "text,Remarks\na,\nb,checked");
+  expect(await batch()).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('already run row 2, but for "Remarks"'),
+  });
+  expect(calls()).toHaveLength(2);
+});
+
 test("names a bad row, or an output that it cannot write, before any call", async () => {
   const input = { type: "object", properties: { text: { type: "string", maxLength: 3 } } };
   const { batch, calls, setRows } = project(["a", "too long"], { "flow.json": { ...ECHO, input } });

@@ -139,6 +139,29 @@ test.each([
   expect(calls().map(({ label }) => label)).toEqual(again);
 });
 
+test("a crash passes neither a case, a minimum nor a gate, though the grader finds no fault", async () => {
+  const cases = [..."abcdefg"].map((text) => ({ text }));
+  const { cwd, evaluate, read } = project({ "cases.json": cases });
+  const saved = await evaluate([...GRADED, "--save", "base.json", "--quiet"]);
+  expect(saved.code).toBe(0);
+  // Before any call, so that it can be finished after a crash of the command too.
+  expect(saved.stderr.split("\n")[0]).toContain(`--name ${saved.json().name}`);
+  const crashOn = (test) =>
+    writeFileSync(join(cwd, "host.mjs"), HOST.replace('text === "crash"', test));
+  const gate = [...GRADED, "--against", "base.json", "--no-worse"];
+
+  crashOn("true");
+  const { code, json } = await evaluate(gate);
+  expect([code, json().scores.fine.mean]).toEqual([1, 1]);
+  expect(json().results[0]).toMatchObject({ passed: false, runs: [{ crashed: true }] });
+  expect(json().comparison.scores["no crash"]).toMatchObject({ before: 1, now: 0, worse: true });
+
+  crashOn('text === "a"');
+  const one = await evaluate([...gate, "--min-accuracy", "0.9", "--junit", "out.xml"]);
+  expect([one.code, one.json().comparison.worse]).toEqual([1, false]);
+  expect(read("out.xml")).toMatch(/<testsuites [^>]*failures="1"/);
+});
+
 test("repeats give the share of cases that pass every time, from a table as people save it", async () => {
   const table =
     "\uFEFFName;Text;Expected.Reply;expected.size\r\na;hi;HI;2\r\n\r\nb;moody;MOODY;\r\n";
@@ -159,7 +182,8 @@ test("a budget stops it without a verdict, and no finished call is paid for agai
   const { evaluate, calls } = project({ "cases.json": casesOf("a", "b", "c", "d") });
   const stopped = await evaluate(["--name", "n", "--budget", "agentSessions=2"]);
   expect([stopped.code, stopped.stdout]).toEqual([1, expect.stringContaining("Stopped: 2 of 4")]);
-  expect((await evaluate(["--name", "n"])).code).toBe(0);
+  const { code, stderr } = await evaluate(["--name", "n"]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining("keeping 2 earlier runs")]);
   expect(calls()).toHaveLength(4);
 });
 

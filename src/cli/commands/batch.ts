@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { DocketError } from "../../base/errors.js";
 import { CaseFiles } from "../../evaluation/cases/case-files.js";
 import { Batch, DEFAULT_CONCURRENCY } from "../../runs/batch/batch.js";
+import { refuseChangedColumns } from "../../runs/batch/columns.js";
 import { type Inputs, readInputs } from "../../runs/batch/inputs.js";
 import { Results } from "../../runs/batch/results.js";
 import { Tally } from "../../runs/batch/tally.js";
@@ -111,6 +112,7 @@ async function runBatch(file: string, flags: Flags): Promise<void> {
       tags: flags.tag,
       handOver: (input) => files.handOver(input),
     });
+    await refuseChangedColumns(runs, batch, workflow, rows);
     const notices = [
       describeStart(name, batch),
       ...describeChanges(batch, places),

@@ -3,12 +3,9 @@ import { DocketError } from "../../base/errors.js";
 import { type EvaluateOptions, evaluateWith, planEvaluation } from "../../evaluation/evaluate.js";
 import { namesFile } from "../../evaluation/gate.js";
 import { liftJudge } from "../../evaluation/lift.js";
-import {
-  type AgentVisit,
-  type AnyWorkflow,
-  findAgent,
-} from "../../evaluation/workflows/subject.js";
+import { type AgentVisit, findAgent } from "../../evaluation/workflows/subject.js";
 import { DEFAULTS } from "../../language/definition.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import { load } from "../../runtime/load.js";
 import { newRunId } from "../../runtime/run.js";
 import { addBudgetFlag, readBudget } from "../budget.js";

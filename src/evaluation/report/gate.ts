@@ -61,14 +61,19 @@ export function gateRule({ against, scores }: BaselineComparison): string {
     : `worse than ${against} in ${listOf(worse, "and")}`;
 }
 
-/** With a gate, each score is a test, and a wrong answer is only noted: it fails nothing. */
+/** With a gate, each score is a test, and a wrong answer is only noted, unless a minimum was missed. */
 export function withGate(
   suite: JunitSuite,
   { noWorse }: Gate,
-  comparison: BaselineComparison | undefined,
+  {
+    comparison,
+    passed,
+    errors,
+  }: { comparison?: BaselineComparison; passed: boolean; errors: number },
 ): JunitSuite[] {
   if (!noWorse || !comparison) return [suite];
-  const cases = suite.cases.map(({ failure, output, ...test }) => ({
+  const isBelowMinimum = !passed && errors === 0 && !comparison.worse;
+  const noted = suite.cases.map(({ failure, output, ...test }) => ({
     ...test,
     output: [failure, output].filter(Boolean).join("\n") || undefined,
   }));
@@ -80,6 +85,6 @@ export function withGate(
   });
   return [
     { name: `${suite.name} against ${comparison.against}`, cases: scores },
-    { ...suite, cases },
+    isBelowMinimum ? suite : { ...suite, cases: noted },
   ];
 }

@@ -6,7 +6,7 @@ import { withGate } from "./gate.js";
 
 /** One test for each case. `names` are those of all the cases, in order. */
 export function evaluationJunit(evaluation: Evaluation, names: string[], gate: Gate): string {
-  const { node, questions, comparison, errored } = evaluation;
+  const { node, questions, errored } = evaluation;
   const cases: JunitCase[] = names.map((name) => ({ name }));
   for (const [id, { wrong, local }] of Object.entries(questions)) {
     for (const { index } of local?.cases ?? [])
@@ -20,5 +20,5 @@ export function evaluationJunit(evaluation: Evaluation, names: string[], gate: G
   }
   for (const { index, code, message } of errored)
     (cases[index] as JunitCase).error = `${code}: ${message}`;
-  return junitXml(withGate({ name: node, cases }, gate, comparison));
+  return junitXml(withGate({ name: node, cases }, gate, evaluation));
 }

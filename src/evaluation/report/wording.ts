@@ -1,10 +1,10 @@
 // What the terminal, the page and the JUnit file all say of an evaluation.
+
+import type { Interval } from "../../base/statistics.js";
 import { plural } from "../../base/wording.js";
 import type { CaseReference, Comparison, Evaluation, QuestionScores } from "../scores.js";
-import type { Interval } from "../statistics.js";
+import { SIGNIFICANCE } from "../statistics.js";
 import type { Threshold } from "../thresholds.js";
-
-const SIGNIFICANCE = 0.05;
 
 /** Columns of text, the first row their headings. */
 export type Table = string[][];

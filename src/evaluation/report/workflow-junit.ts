@@ -22,5 +22,5 @@ function testOf(result: CaseResult): JunitCase {
 /** One test for each case. */
 export function workflowJunit(evaluation: WorkflowEvaluation, gate: Gate): string {
   const suite = { name: subjectName(evaluation), cases: evaluation.results.map(testOf) };
-  return junitXml(withGate(suite, gate, evaluation.comparison));
+  return junitXml(withGate(suite, gate, evaluation));
 }

@@ -99,8 +99,10 @@ export function verdictOf(evaluation: WorkflowEvaluation, { minAccuracy, noWorse
   const { status, passed, cases, errors, results, comparison } = evaluation;
   if (status !== "complete")
     return `Stopped: ${errors} of ${plural(cases, "case")} without a result. The scores leave out what was not reached.`;
+  const crashes = results.flatMap(({ runs }) => runs).filter(({ crashed }) => crashed).length;
   const reasons = [
     `${results.filter((result) => result.passed).length} of ${plural(cases, "case")} passed`,
+    ...(crashes > 0 ? [`${plural(crashes, "run")} crashed`] : []),
     ...(minAccuracy === undefined ? [] : [`the minimum for each share is ${percent(minAccuracy)}`]),
     ...(noWorse && comparison ? [gateRule(comparison)] : []),
     plural(errors, "error"),

@@ -22,6 +22,7 @@ import { compileProjection } from "../../language/template.js";
 import { readRows } from "../../load/rows.js";
 import { type Row, readEach, refuseRows } from "../../rows/row.js";
 import { BadRow, fold, matchName, readStructure } from "../../rows/spelling.js";
+import { refuseTotals } from "../../rows/totals.js";
 import { inputReader } from "../../runs/batch/inputs.js";
 import type { CaseFiles } from "../cases/case-files.js";
 import { readExpected } from "./expected.js";
@@ -137,6 +138,7 @@ export function readWorkflowCases(
     : { matches: isExpected, expected: column };
   const rows = readRows(file, columns);
   if (rows.length === 0) refuseRows(`${file} has no cases.`);
+  refuseTotals(rows, file);
   const cases = readEach(rows, file, "case", readCase);
   if (!mayLackColumn && cases.every(({ expected }) => expected === undefined))
     refuseRows(`No case of ${file} has anything at ${quote(column)}.`);

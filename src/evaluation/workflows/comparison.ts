@@ -13,8 +13,13 @@ type Grader = WorkflowBaseline["grader"];
 export interface Earlier {
   source: string;
   /** For each of the present cases, the same case in the baseline. */
-  partners: (WorkflowBaseline["cases"][number] | undefined)[];
+  partners: (Partner | undefined)[];
 }
+
+type Partner = WorkflowBaseline["cases"][number];
+
+const crashesOf = ({ runs }: CaseResult): boolean[] =>
+  runs.filter(({ error }) => !error).map(({ crashed }) => crashed === true);
 
 export function baselineOf(evaluation: WorkflowEvaluation, grader: Grader): WorkflowBaseline {
   const { name, workflow, node, results } = evaluation;
@@ -29,6 +34,7 @@ export function baselineOf(evaluation: WorkflowEvaluation, grader: Grader): Work
       scores: Object.fromEntries(
         scoreNames([result]).map((score) => [score, scoresOf(result.runs, score)]),
       ),
+      crashed: crashesOf(result).includes(true) ? crashesOf(result) : undefined,
     })),
   };
 }
@@ -51,6 +57,18 @@ export function readEarlier(file: string, cases: WorkflowCase[], grader: Grader)
   if (!partners.some((partner) => partner && Object.keys(partner.scores).length > 0))
     refuseComparison(source, "it has none of these cases");
   return { source, partners };
+}
+
+/** A further score, for when a case crashes that has no `expected` to show it. */
+function crashScores(shared: { result: CaseResult; partner: Partner }[]): PairedScores[] {
+  const isUnseen = ({ result }: { result: CaseResult }): boolean =>
+    result.expected === undefined && crashesOf(result).includes(true);
+  if (!shared.some(isUnseen)) return [];
+  const pairs = shared.map(({ result, partner: { crashed = [false] } }) => ({
+    before: crashed.map((did) => !did),
+    now: crashesOf(result).map((did) => !did),
+  }));
+  return [{ name: "no crash", pairs }];
 }
 
 export function compare(
@@ -76,5 +94,8 @@ export function compare(
   const changed = shared.filter(
     ({ result, partner }) => partner.expected !== digestOf(result.expected ?? null),
   );
-  return { ...compareScores(source, paired), changedExpectations: changed.length };
+  return {
+    ...compareScores(source, [...paired, ...crashScores(shared)]),
+    changedExpectations: changed.length,
+  };
 }

@@ -1,6 +1,7 @@
 // The evaluation of a whole workflow or an agent: a batch of its cases, each graded as it ends.
 
 import type { Budget } from "../../generated/workflow.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import type { Models } from "../../protocol/host.js";
 import { Batch, type BatchOptions, type BatchRow } from "../../runs/batch/batch.js";
 import type { Runs } from "../../runs/runs.js";
@@ -12,14 +13,8 @@ import { EVALUATION_TAG } from "../traffic.js";
 import { readWorkflowCases, type WorkflowCase } from "./cases.js";
 import { baselineOf, compare, type Earlier, readEarlier } from "./comparison.js";
 import { checkGrader } from "./grader.js";
-import { type CaseResult, figuresFor, type WorkflowEvaluation } from "./scores.js";
-import {
-  type AgentVisit,
-  type AnyWorkflow,
-  type Subject,
-  subjectOf,
-  versionOf,
-} from "./subject.js";
+import { type CaseResult, figuresFor, shareNotCrashed, type WorkflowEvaluation } from "./scores.js";
+import { type AgentVisit, type Subject, subjectOf, versionOf } from "./subject.js";
 import { Trace } from "./trace.js";
 import { deservesResume, type Job, type Trial, Trials } from "./trials.js";
 
@@ -135,6 +130,7 @@ function isGoodEnough(
   if (noWorse && comparison?.worse) return false;
   const passing = results.filter(({ passed }) => passed).length / results.length;
   if (minAccuracy === undefined) return noWorse === true || passing === 1;
+  if (shareNotCrashed(results) < minAccuracy) return false;
   const shares = Object.values(scores).filter(({ type }) => type === "boolean");
   if (shares.length === 0) return passing >= minAccuracy;
   return shares.every(({ mean }) => (mean ?? 0) >= minAccuracy);

@@ -1,12 +1,13 @@
 // A grader: an ordinary workflow from a case's run to scores.
+
 import { DocketError } from "../../base/errors.js";
 import { isObject, type Json } from "../../base/json.js";
 import { kindOf, listOf, quote } from "../../base/wording.js";
 import { checkDocument } from "../../check/document.js";
 import { SILENT } from "../../check/reporter.js";
 import { cannotBe, isAbsent, keysOf, shapeAt } from "../../check/shape.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import type { Score } from "../baseline.js";
-import type { AnyWorkflow } from "./subject.js";
 
 /** The name of the score that compares the output with the case's own `expected`. */
 export const EXPECTED = "expected";

@@ -76,6 +76,10 @@ export interface WorkflowEvaluation {
 
 export const wasReached = ({ error }: Trial): boolean => error?.source !== "stopped";
 
+export function shareNotCrashed(results: CaseResult[]): number {
+  return meanScore(results.flatMap(({ runs }) => runs.map(({ crashed }) => !crashed)));
+}
+
 /** A score in each repeat that has it. */
 export function scoresOf(runs: Trial[], name: string): Score[] {
   return runs.flatMap(({ scores }) => getOwn(scores, name) ?? []);

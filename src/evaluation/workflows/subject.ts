@@ -5,11 +5,10 @@ import { didYouMean, listOf, quote } from "../../base/wording.js";
 import type { AgentNode, Definition } from "../../language/definition.js";
 import { withoutOwnExamples } from "../../language/examples.js";
 import { allNodes, asksJudge, isAssertion, type Visit } from "../../language/nodes.js";
-import type { Workflow } from "../../language/workflow.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import { digestOf } from "../baseline.js";
 import { named } from "../lift.js";
 
-export type AnyWorkflow = Workflow<unknown, unknown>;
 export type AgentVisit = Visit & { node: AgentNode };
 
 export interface Subject {
@@ -66,12 +65,12 @@ const isPosition = (value: Json): boolean =>
  * The same for a workflow that does the same, wherever its files lie and whatever their comments and
  * line endings. Baselines hold it.
  */
-export function versionOf({ description, ...definition }: Definition, more: unknown): string {
+export function versionOf({ description, ...definition }: Definition, more?: unknown): string {
   const text = JSON.stringify([definition, more], (key, value) => {
     if (typeof value === "string") return value.replaceAll("\r\n", "\n");
     if (key === "examples" && typeof value?.cases === "string")
       return { ...value, file: undefined };
-    return key === "codeLines" || isPosition(value) ? undefined : value;
+    return key === "codeLines" || (key === "position" && isPosition(value)) ? undefined : value;
   });
   return digestOf(JSON.parse(text));
 }

@@ -1,6 +1,8 @@
 // A trial is one run of one case, with its grading.
+
 import { DocketError, type ErrorInfo } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import type { Models } from "../../protocol/host.js";
 import type { Batch, BatchRun } from "../../runs/batch/batch.js";
 import type { Runs } from "../../runs/runs.js";
@@ -8,7 +10,6 @@ import type { Score } from "../baseline.js";
 import type { WorkflowCase } from "./cases.js";
 import { type Mismatch, mismatchesOf } from "./expected.js";
 import { EXPECTED, scoresIn } from "./grader.js";
-import type { AnyWorkflow } from "./subject.js";
 import { Trace } from "./trace.js";
 
 /** Why a trial has no result. */
@@ -26,8 +27,10 @@ export interface Trial {
   output?: Json;
   /** Why the run escalated, failed or waits. */
   reason?: string;
-  /** No error, and every yes-or-no score is true. With no such score, the run must be complete. */
+  /** No error or crash, and every yes-or-no score is true. With no such score, the run must be complete. */
   passed: boolean;
+  /** Set when the run failed other than at an `end` node. A grader may find no fault with no output. */
+  crashed?: true;
   /** Empty after an error. */
   scores: Record<string, Score>;
   mismatches?: Mismatch[];
@@ -103,6 +106,8 @@ export class Trials {
     }
     trial.scores = { ...trial.scores, ...scores };
     const verdicts = Object.values(trial.scores).filter((score) => typeof score === "boolean");
+    if (status === "failed" && run.error?.code !== "ended")
+      return { ...trial, ...grading, crashed: true };
     const passed = verdicts.length > 0 ? !verdicts.includes(false) : status === "complete";
     return { ...trial, ...grading, passed };
   }

@@ -5,7 +5,7 @@ import { DocketError, type ErrorInfo } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { Budget } from "../../generated/workflow.js";
 import type { RunSummary } from "../../journal/listing.js";
-import type { Workflow } from "../../language/workflow.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import type { Models } from "../../protocol/host.js";
 import { isFinished } from "../../protocol/outcome.js";
 import { noUsage, type Usage } from "../../protocol/usage.js";
@@ -13,8 +13,6 @@ import type { RunDetails, Runs } from "../runs.js";
 import { asTheyEnd } from "./as-they-end.js";
 import { checkBatchName, isRunOf, runIdOf, runIdsOf } from "./run-ids.js";
 import { exhaustedField, type Grant, limitsOf, SharedBudget } from "./shared-budget.js";
-
-type AnyWorkflow = Workflow<unknown, unknown>;
 
 /** Where a run of the batch stands. `pending`: it has not been started. */
 export interface BatchRun
@@ -175,8 +173,12 @@ export class Batch {
 
   #canGoOn({ runId, status, wakeAt, error }: RunSummary | Omit<BatchRun, "isFresh">): boolean {
     if (status === "waiting") return wakeAt !== undefined && wakeAt <= Date.now();
-    if (status === "failed" && error && !exhaustedField(error))
-      return this.options.retries?.(runId) ?? true;
+    if (status === "failed" && error && !exhaustedField(error)) {
+      // A failure since this began is the work of another command, whose try counts for both.
+      const before = this.earlier.get(runId);
+      const hadFailed = before?.status === "failed" && !exhaustedField(before.error);
+      return hadFailed && (this.options.retries?.(runId) ?? true);
+    }
     return !isFinished(status) && status !== "terminated";
   }
 

@@ -8,14 +8,13 @@ import { kindOf } from "../../base/wording.js";
 import { type Column, readField, setPath } from "../../check/cases/cells.js";
 import { createSchemaShapes } from "../../check/schema-shape.js";
 import { keysOf, type Shape, shapeAt, UNKNOWN } from "../../check/shape.js";
-import type { Workflow } from "../../language/workflow.js";
+import type { AnyWorkflow } from "../../language/workflow.js";
 import { readRows } from "../../load/rows.js";
 import { type Row, readEach, refuseRows } from "../../rows/row.js";
 import { BadRow, matchName } from "../../rows/spelling.js";
+import { refuseTotals } from "../../rows/totals.js";
 import { readInput } from "../../runtime/run.js";
 import { folderRows } from "./folder.js";
-
-type AnyWorkflow = Workflow<unknown, unknown>;
 
 export interface InputReader {
   shape: Shape;
@@ -132,6 +131,7 @@ export function readInputs(workflow: AnyWorkflow, source: string, options: Input
     ? folderRows(source, reader.shape, { ...options, taken: Object.keys(shared) })
     : readRows(source, reader, "input");
   if (rows.length === 0) refuseRows(`${source} has no ${isFolder ? "files" : "rows"}.`);
+  refuseTotals(rows, source);
   const folder = isFolder ? source : dirname(source);
   const inputs = readEach(rows, source, "row", ({ fields, cells }) =>
     reader.check(options.withFiles(overlay(reader.read(fields, cells), shared), folder)),

@@ -2,7 +2,7 @@
 // removed and sorted, and only a row that has changed is run again.
 import { createHash } from "node:crypto";
 import { DocketError } from "../../base/errors.js";
-import { isObject, type Json } from "../../base/json.js";
+import { canonicalJson, type Json } from "../../base/json.js";
 import { quote } from "../../base/wording.js";
 
 /** It leaves room for the hash in a run's id. */
@@ -16,14 +16,9 @@ export function checkBatchName(name: string): void {
   throw new DocketError("invalid_usage", message);
 }
 
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
 /** Stored batches are found again by it, so it may not change. */
 export function runIdOf(name: string, identity: Json): string {
-  const hash = createHash("sha256").update(JSON.stringify([name, identity], withSortedKeys));
+  const hash = createHash("sha256").update(canonicalJson([name, identity]));
   return `${name}-${hash.digest("hex").slice(0, HASH_LENGTH)}`;
 }
 

@@ -24,6 +24,7 @@ async function setUp({ flow = PARTS, usage = { costUsd: 0.01 } } = {}) {
     seen.most = Math.max(seen.most, ++seen.live);
     await sleep(5);
     seen.live--;
+    if (state.item === "bad") throw new Error("No good.");
     return { value: "ok", usage };
   }
   const store = openStore(folder());
@@ -36,7 +37,7 @@ async function setUp({ flow = PARTS, usage = { costUsd: 0.01 } } = {}) {
     for await (const row of batch.run()) rows[row.index] = row;
     return { batch, rows, statuses: rows.map(({ status }) => status) };
   }
-  return { runs, run, calls, seen };
+  return { runs, run, workflow, calls, seen };
 }
 
 describe("a batch", () => {
@@ -63,6 +64,15 @@ describe("a batch", () => {
     await vi.waitFor(() => expect(calls).not.toEqual([]), { interval: 5, timeout: 30_000 });
     stopping.abort();
     expect((await stopped).statuses).toEqual(["interrupted", "pending"]);
+  });
+
+  it("does not try a row again that another command has failed at meanwhile", async () => {
+    const { runs, run, workflow, calls } = await setUp();
+    const inputs = [{ parts: ["bad"] }];
+    const slower = await Batch.open(runs, { name: "b", workflow, inputs });
+    await run(inputs);
+    expect((await slower.run().next()).value.status).toBe("failed");
+    expect(calls).toEqual(["bad"]);
   });
 
   it("keeps a stored batch's ids", async () => {

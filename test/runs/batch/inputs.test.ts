@@ -39,6 +39,12 @@ test.each([
   expect(await read(name, content)).toEqual(ROWS);
 });
 
+test("a row of totals is refused, but not a row that only has the word", async () => {
+  const table = "zip;amount\n1;1,5\n2;2\nTotal;";
+  await expect(read("a.csv", `${table}3,5`)).rejects.toThrow(/row 4: It is the total/);
+  expect(await read("a.csv", `${table}7`)).toHaveLength(3);
+});
+
 test("a dotted column reaches inside a known key, and any other is one key", async () => {
   expect(await read("a.csv", "zip,amount,Buyer.Age,No. of items\n1,2,30,4")).toEqual([
     { zip: "1", amount: 2, buyer: { age: 30 }, "No. of items": "4" },
@@ -73,7 +79,9 @@ test("text that a spreadsheet would run stays text, and reads back as it was", a
   expect(csvLine(["=1+1", " @a", -5, null, { a: 1 }, "a;=b"])).toBe(
     `'=1+1,' @a,-5,,"{""a"":1}","a;=b"\n`,
   );
-  const text = [["runId", "zip"], ...texts.map((zip) => ["r", zip])].map(csvLine).join("");
+  const text = [["runId", "zip"], ...texts.map((zip) => ["r", zip])]
+    .map((row) => csvLine(row))
+    .join("");
   expect((await read("a.csv", text, { rest: {} })).map(({ zip }) => zip)).toEqual(texts);
   expect(await read("a.csv", "zip\n'@a", { rest: {} })).toEqual([{ zip: "'@a" }]);
 });
