@@ -1,4 +1,4 @@
-// Runs the benchmark and prints its tables. docs/performance.md gives the method.
+// Runs the benchmark and prints its tables. docs/reference/performance.md gives the method.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";

@@ -1,4 +1,4 @@
-// Samples as the Markdown tables of docs/performance.md. A result is one workload's name, and the
+// Samples as the Markdown tables of docs/reference/performance.md. A result is one workload's name, and the
 // samples that each engine gave for it. An engine that ran out of time has none.
 import { ENGINES } from "./engines/index.mjs";
 

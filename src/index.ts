@@ -1,4 +1,4 @@
-// Every export here is a promise to users: see docs/compatibility.md.
+// Every export here is a promise to users: see docs/reference/compatibility.md.
 import { openStore as openJournal, type Store, type StoreOptions } from "./journal/store.js";
 
 export { type Diagnostic, WorkflowError } from "./base/diagnostic.js";

@@ -5,27 +5,32 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "../src/index.js";
 import { docket, folder, ROOT } from "./support/cli.js";
+import { blocksOf } from "./support/manual.js";
 import { compile, typeScriptProject } from "./support/typescript.js";
 
-const markdownIn = (directory) =>
-  readdirSync(join(ROOT, directory))
+const markdownIn = (directory, options) =>
+  readdirSync(join(ROOT, directory), options)
     .filter((name) => name.endsWith(".md"))
     .map((name) => join(directory, name));
 const examples = readdirSync(join(ROOT, "examples")).map((name) =>
   join("examples", name, "README.md"),
 );
+const manual = markdownIn("docs", { recursive: true });
 const pages = [
-  ...[".", "docs", "spec", "examples"].flatMap(markdownIn),
+  ...manual,
+  ...[".", "spec", "examples"].flatMap((directory) => markdownIn(directory)),
   ...examples.filter((page) => existsSync(join(ROOT, page))),
 ];
 
 const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
-const FENCED = /^```(.*)\n([\s\S]*?)^```/gm;
-const blocksOf = (page) =>
-  [...textOf(page).matchAll(FENCED)].map(([, language, text]) => ({ page, language, text }));
-const blocks = (language) => pages.flatMap(blocksOf).filter((block) => block.language === language);
+const blocks = (language) =>
+  pages
+    .flatMap((page) => blocksOf(page).map((block) => ({ page, ...block })))
+    .filter((block) => block.language === language);
 
-test.each(blocks("js run"))("a program in $page prints what its comments say", ({ text }) => {
+const programs = blocks("js").filter(({ marks }) => marks[0] === "run");
+
+test.each(programs)("a program in $page prints what its comments say", ({ text }) => {
   const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", text], {
     cwd: ROOT,
     encoding: "utf8",
@@ -34,7 +39,7 @@ test.each(blocks("js run"))("a program in $page prints what its comments say", (
   expect(printed.trim().split("\n")).toEqual(promised);
 });
 
-// The workflow whose types docs/types.md imports.
+// The workflow whose types docs/run/types.md imports.
 const REFUND = `
 version: 1
 name: refund
@@ -68,7 +73,7 @@ test.each(workflows)("a workflow in $page loads with no warning", async ({ text 
 });
 
 test("the scenario in the guide to writing passes", async () => {
-  const [, workflow, scenarios] = blocksOf("docs/writing.md").filter(
+  const [, workflow, scenarios] = blocksOf("docs/write/workflows.md").filter(
     ({ language }) => language === "yaml",
   );
   const cwd = folder({ "notes.yaml": workflow.text, "notes.scenarios.yaml": scenarios.text });
@@ -85,17 +90,26 @@ function anchorsOf(page) {
   );
 }
 
+function linksOf(page) {
+  const prose = textOf(page).replace(/^```.*?^```/gms, "");
+  return [...prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].map(([, file, anchor]) => ({
+    target: file ? join(dirname(page), file) : page,
+    anchor,
+  }));
+}
+
 test.each(pages)("every link in %s leads somewhere", (page) => {
-  const links = [
-    ...textOf(page)
-      .replace(FENCED, "")
-      .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g),
-  ];
-  const broken = links.filter(([, file, anchor]) => {
-    const target = file ? join(dirname(page), file) : page;
-    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
-  });
-  expect(broken.map(([link]) => link)).toEqual([]);
+  const broken = linksOf(page).filter(
+    ({ target, anchor }) =>
+      !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor)),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("the index lists every page of the manual", () => {
+  const index = join("docs", "README.md");
+  const listed = [index, ...linksOf(index).map(({ target }) => target)];
+  expect(manual.filter((page) => !listed.includes(page))).toEqual([]);
 });
 
 test("every command and flag in a shell example exists", async () => {

@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 
-/** Set well above real use. docs/limits.md lists them, and what happens past each. */
+/** Set well above real use. docs/reference/limits.md lists them, and what happens past each. */
 export const LIMITS = {
   /** A scenario file, which as a recording holds all the replies of a run. */
   scenarioBytes: 64 * MB,

@@ -13,7 +13,12 @@ import type { Project } from "./project.js";
 import type { Format } from "./text/format.js";
 
 /** The pages that explain codes, beside the format's own. */
-const PAGES = ["diagnostics", "editors", "agents"];
+const PAGES = ["diagnostics", "editors", "write/agents"];
+const FORMAT_PAGES: Record<Format, string> = {
+  workflow: "diagnostics",
+  scenarios: "test/scenarios",
+  config: "connect/config",
+};
 const pageTexts = new Map<string, string>();
 
 function linkTo(code: string, format: Format): string {
@@ -24,7 +29,7 @@ function linkTo(code: string, format: Format): string {
     if (text.includes(`### \`${code}\``)) return `${urlOf(page)}#${code}`;
     if (text.includes(`\`${code}\``)) return `${urlOf(page)}#diagnostics`;
   }
-  return urlOf(format === "workflow" ? "diagnostics" : format).href;
+  return urlOf(FORMAT_PAGES[format]).href;
 }
 
 function checkScenarios(source: Source, project: Project): Diagnostic[] {

@@ -1,4 +1,4 @@
-// `docket/runs`. Every export here is a promise to users: see docs/compatibility.md.
+// `docket/runs`. Every export here is a promise to users: see docs/reference/compatibility.md.
 import { journalOf, type Store } from "../journal/store.js";
 import type { Host } from "../protocol/host.js";
 import { hostResponder } from "../runtime/host-responder.js";

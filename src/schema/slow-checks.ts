@@ -1,4 +1,4 @@
-// Stopping the check of a value that would hold the process for long. docs/limits.md has the rules.
+// Stopping the check of a value that would hold the process for long. docs/reference/limits.md has the rules.
 import { LIMITS } from "../base/limits.js";
 import { withinTime } from "../base/time-limit.js";
 import { quote } from "../base/wording.js";

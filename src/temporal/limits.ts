@@ -1,7 +1,7 @@
 // Temporal stalls or terminates a workflow that passes one of its limits, so Docket stops short.
 import type { Problem } from "./protocol.js";
 
-/** docs/temporal.md lists these, beside Temporal's own. */
+/** docs/deploy/temporal.md lists these, beside Temporal's own. */
 export const TEMPORAL_LIMITS = {
   payloadBytes: 2_000_000,
   /** What is sent in one workflow task, unless it is a single payload. */

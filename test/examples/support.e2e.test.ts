@@ -7,7 +7,7 @@ import { example } from "./example-run.js";
 test("the manual's comparison of two versions runs as written, and prints what it shows", async () => {
   const cwd = folder();
   cpSync(example("support"), cwd, { recursive: true });
-  const commands = blocksOf("docs/workflow-evaluation.md").filter(
+  const commands = blocksOf("docs/improve/workflow-evaluation.md").filter(
     ({ marks }) => marks[0] === "run",
   );
   expect(commands).toHaveLength(3);

@@ -1,5 +1,5 @@
 // The packaged extension in a real VS Code: `code-server` on the PATH, shown in Chromium.
-// Build it first, with `npm run package` in editors/vscode. UPDATE_PICTURES=1 rewrites docs/vscode.png.
+// Build it first, with `npm run package` in editors/vscode. UPDATE_PICTURES=1 rewrites docs/images/vscode.png.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
@@ -150,5 +150,5 @@ test("VS Code checks, completes, draws and renames a workflow, and runs a scenar
   await shown(".suggest-widget .monaco-list-row", "text");
   await page.mouse.move(900, 650);
   await page.locator(".monaco-hover:visible").waitFor({ state: "hidden" });
-  await page.screenshot({ path: join(ROOT, "docs/vscode.png") });
+  await page.screenshot({ path: join(ROOT, "docs/images/vscode.png") });
 });

@@ -1,4 +1,4 @@
-// The limits of docs/limits.md. The sandbox's are in test/sandbox, and the tools' in test/adapters.
+// The limits of docs/reference/limits.md. The sandbox's are in test/sandbox, and the tools' in test/adapters.
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";

@@ -137,7 +137,7 @@ test.each(SUITES)(
 );
 
 test("a damaged config is refused, or gives a host", async () => {
-  const seeds = [...read(ROOT, "docs/config.md").matchAll(/```yaml\n(.*?)```/gs)];
+  const seeds = [...read(ROOT, "docs/connect/config.md").matchAll(/```yaml\n(.*?)```/gs)];
   const config = join(folder(), "docket.config.yaml");
   const make = (pick) => ({ text: mutateDocument(pick(seeds)[1], pick) });
   async function attempt({ text }) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { docket, folder, ROOT } from "../../support/cli.js";
 
-const page = readFileSync(join(ROOT, "docs/exploring.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/test/exploring.md"), "utf8");
 const [workflow, rules, printed] = [...page.matchAll(/^```\w+\n([\s\S]*?)^```/gm)].map(
   ([, text]) => text,
 );
