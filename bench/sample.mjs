@@ -17,22 +17,21 @@ const run = await engine[workload.shape]({
   directory: workload.durable ? directory : undefined,
 });
 
-async function outputsOf(input) {
-  const { times = 1, atOnce } = workload;
-  if (atOnce) return Promise.all(Array.from({ length: times }, () => run(input)));
+async function outputsOf(examples) {
+  if (workload.atOnce) return Promise.all(examples.map(({ input }) => run(input)));
   const outputs = [];
-  while (outputs.length < times) outputs.push(await run(input));
+  for (const { input } of examples) outputs.push(await run(input));
   return outputs;
 }
 
 /** Times the workload, and throws unless each of its outputs is right. */
 async function measure() {
   if (workload.measure) return workload.measure(run);
-  const { input, output } = workload.example();
+  const examples = Array.from({ length: workload.times ?? 1 }, () => workload.example());
   const start = performance.now();
-  const outputs = await outputsOf(input);
+  const outputs = await outputsOf(examples);
   const end = performance.now();
-  for (const actual of outputs) deepStrictEqual(actual, output);
+  for (const [index, { output }] of examples.entries()) deepStrictEqual(outputs[index], output);
   // This clock starts with the process.
   return workload.fromLaunch ? end : end - start;
 }

@@ -45,12 +45,16 @@ export async function ask(label, _state) {
   return REPLIES[label];
 }
 
+let examples = 0;
+
+/** Each has texts of its own, because Docket's journal would store a repeated request only once. */
 export function example() {
+  const edition = ` Edition ${++examples}.`;
   const input = {
-    vendor: "Quillhaven",
+    vendor: `Quillhaven ${examples}`,
     question: "Should we pilot Quillhaven's meeting transcription with the support team?",
     requiredTopics: ["pricing", "encryption", "single sign-on", "data deletion"],
-    sources: Object.entries(SOURCES).map(([id, text]) => ({ id, text })),
+    sources: Object.entries(SOURCES).map(([id, text]) => ({ id, text: text + edition })),
   };
   return { input, output: REPLIES.writer };
 }
