@@ -66,6 +66,11 @@ export class Database {
     return this.#group.add(work);
   }
 
+  /** Does now what was to be done soon. Never within a transaction. */
+  catchUp(): void {
+    this.#group.finish();
+  }
+
   /** Takes the write lock first, so that what `work` reads still holds when it writes. It nests. */
   transaction<T>(work: () => T): T {
     if (this.#inTransaction) return this.#nested(work);
@@ -132,7 +137,7 @@ export class Database {
   }
 
   close(): void {
-    this.#group.finish();
+    this.catchUp();
     try {
       if (this.#writeLock) this.emptyLog();
     } catch {

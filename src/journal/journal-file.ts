@@ -87,6 +87,11 @@ export class JournalFile {
     );
   }
 
+  /** Makes the writes that wait for a shared commit. */
+  catchUp(): void {
+    this.#opened?.database.catchUp();
+  }
+
   /** The connection stays until no claim is left, so call it again when one is released. */
   close(): void {
     this.#closed = true;

@@ -52,6 +52,9 @@ function inGroups<T>(items: readonly T[], write: (group: T[]) => string): string
   return groups;
 }
 
+/** The values that many encoders are given, each with its text and its pieces by hash. */
+const shared = new WeakMap<object, { text: string; pieces: Map<string, string> }>();
+
 /** Values must not change once encoded: one that is seen again is recognised by its identity. */
 export class Encoder {
   readonly #objects = new WeakMap<object, string>();
@@ -76,6 +79,18 @@ export class Encoder {
     if (text.length >= LARGE || text.includes(ENTRIES)) text = this.#refer(VALUE, text);
     this.#objects.set(value, text);
     return text;
+  }
+
+  /** Prepares a value that other encoders get too, such as a workflow, which is then cut up only once. */
+  share(value: object): void {
+    let known = shared.get(value);
+    if (!known) {
+      const pieces = new Map<string, string>();
+      known = { text: new Encoder((hash, body) => pieces.set(hash, body)).encode(value), pieces };
+      shared.set(value, known);
+    }
+    for (const [hash, body] of known.pieces) this.#saveOnce(hash, body);
+    this.#objects.set(value, known.text);
   }
 
   /**
@@ -138,9 +153,11 @@ export class Encoder {
   }
 
   #object(object: object): string {
-    let parts = Object.entries(object)
-      .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => `${quoted(key)}:${this.encode(value)}`);
+    let parts: string[] = [];
+    for (const key of Object.keys(object)) {
+      const value = (object as JsonObject)[key];
+      if (value !== undefined) parts.push(`${quoted(key)}:${this.encode(value)}`);
+    }
     while (parts.length > BRANCHING) parts = inGroups(parts, (group) => this.#members(group));
     return `{${parts}}`;
   }
@@ -152,11 +169,14 @@ export class Encoder {
 
   #refer(kind: string, body: string): string {
     const hash = hashOf(body);
-    if (!this.#saved.has(hash)) {
-      this.#saved.add(hash);
-      this.save(hash, body);
-    }
+    this.#saveOnce(hash, body);
     return `"${kind}${hash}"`;
+  }
+
+  #saveOnce(hash: string, body: string): void {
+    if (this.#saved.has(hash)) return;
+    this.#saved.add(hash);
+    this.save(hash, body);
   }
 }
 

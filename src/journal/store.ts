@@ -85,8 +85,14 @@ export class Journal {
     return this.#file.isOpen;
   }
 
+  /** Whether any run is under way through this store. */
+  get isBusy(): boolean {
+    return this.#file.claims.count > 0;
+  }
+
   /** Every run, newest first. */
   list(): StoredRun[] {
+    this.#file.catchUp();
     return this.page({}).runs.map((run) =>
       run.status === "terminated"
         ? { ...run, status: "cancelled", terminated: true }
@@ -216,7 +222,10 @@ export class Journal {
     return createRun(this.#file, header, events, false);
   }
 
-  /** As `create` for a run service, which starts many: they share commits, and `managed` is `Writer.manage`. */
+  /**
+   * As `create` for one of many runs, which share commits. `managed` is `Writer.manage`. To the
+   * methods of `Store` the run exists at once.
+   */
   async createSoon(header: RunHeader, start: RunEvent, managed: boolean): Promise<Writer> {
     let writer: Writer | undefined;
     try {
@@ -262,6 +271,7 @@ export class Journal {
   remove(runs: string | readonly string[]): void {
     const runIds = [runs].flat();
     if (runIds.length === 0) return;
+    this.#file.catchUp();
     finishBlocking(this.unlist(runIds));
     finishBlocking(this.purge());
   }
@@ -302,6 +312,7 @@ export class Journal {
 
   /** Runs that are under way keep the file open until they end. */
   close(): void {
+    this.#file.catchUp();
     this.#file.close();
   }
 

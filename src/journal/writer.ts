@@ -77,6 +77,7 @@ export class Writer {
   /** Call it first, within the transaction that creates the run. */
   begin(header: RunHeader, events: RunEvent[]): void {
     this.#files.hold(this.run, header.files ?? []);
+    this.#encoder.share(header.definition);
     this.#insert(this.#encoder.encode(header), 0);
     if (events.length > 0) this.#insert(this.#encoder.encode(events), events.length);
   }

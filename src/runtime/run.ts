@@ -121,9 +121,9 @@ export async function runWith(
   const { managed } = options;
   const journal = store && journalOf(store);
   const writer =
-    managed === undefined
+    managed === undefined && !journal?.isBusy
       ? journal?.create(header, start)
-      : await journal?.createSoon(header, start, managed);
+      : await journal?.createSoon(header, start, managed ?? false);
   if (writer) writer.usage = () => meter.usage;
   const result = await walk({ header, start, responder, meter, writer, memory, files }, options);
   return store ? resumeWhileDue(responder, result, { ...options, store }) : result;
