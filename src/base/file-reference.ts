@@ -30,9 +30,15 @@ export function isFileReference(value: unknown): value is FileReference {
 
 function collect<T>(value: unknown, isWanted: (part: unknown) => part is T, found: T[]): T[] {
   if (typeof value !== "object" || value === null) return found;
-  const children = Array.isArray(value) ? value : Object.values(value);
   if (isWanted(value)) found.push(value);
-  for (const child of children) collect(child, isWanted, found);
+  if (Array.isArray(value)) {
+    for (const item of value) collect(item, isWanted, found);
+    return found;
+  }
+  for (const key in value) {
+    const child = (value as JsonObject)[key];
+    if (typeof child === "object" && Object.hasOwn(value, key)) collect(child, isWanted, found);
+  }
   return found;
 }
 

@@ -1,6 +1,6 @@
 // A judge's answers: checking them, and the values and confidences that they come to.
 import { Failure } from "../base/errors.js";
-import { getOwn, isObject, type Json, mapValues } from "../base/json.js";
+import { getOwn, isObject, type Json, mapValues, setOwn } from "../base/json.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import type { Question, Questions } from "./questions.js";
 
@@ -36,7 +36,7 @@ export function optionsOf(question: Question & { type: "choice" | "score" }): st
 }
 
 /** A plain answer, taken as certain. */
-function certain(id: string, question: Question, value: Json): Json {
+function certain(id: string, question: Question, value: Json): Answer {
   if (question.type === "noul") {
     if (typeof value !== "boolean") malformed(id, `must be true or false, but is ${quote(value)}`);
     return { type: "noul", noul: value ? 1 : 0 };
@@ -51,11 +51,11 @@ function certain(id: string, question: Question, value: Json): Json {
       didYouMean(chosen ?? "", options),
     );
   }
-  const probabilities = Object.fromEntries(
-    options.map((option) => [option, option === chosen ? 1 : 0]),
-  );
-  const answer: Json = question.type === "choice" ? { choice: chosen } : { score: Number(chosen) };
-  return { type: question.type, ...answer, probabilities, confidence: 1 };
+  const probabilities: Record<string, number> = {};
+  for (const option of options) setOwn(probabilities, option, option === chosen ? 1 : 0);
+  return question.type === "choice"
+    ? { type: "choice", choice: chosen, probabilities, confidence: 1 }
+    : { type: "score", score: Number(chosen), probabilities, confidence: 1 };
 }
 
 function checkProbabilities(
@@ -157,7 +157,7 @@ export function readAnswers(
   const byId = given;
   return mapValues(questions, (question, id) => {
     const answer = getOwn(byId, id) ?? malformed(id, "is missing");
-    return checkAnswer(id, question, plain ? certain(id, question, answer) : answer);
+    return plain ? certain(id, question, answer) : checkAnswer(id, question, answer);
   });
 }
 

@@ -38,9 +38,10 @@ class LiveAttempt implements Attempt {
   #isOver = false;
 
   constructor(
-    private readonly call: Call,
-    private readonly number: number,
-    private readonly options: AttemptOptions,
+    readonly call: Call,
+    readonly number: number,
+    readonly options: AttemptOptions,
+    readonly repeatable: boolean,
   ) {
     this.runId = options.runId;
     this.usageFirst = options.usageFirst ?? true;
@@ -63,31 +64,45 @@ class LiveAttempt implements Attempt {
     };
   }
 
+  /** What aborts it. */
+  get aborting(): Cancellation {
+    return this.repeatable ? this.options.cancellation : this.options.outside;
+  }
+
   get #aborter(): AbortController {
     this.#controller ??= new AbortController();
     return this.#controller;
   }
 
-  /** Settles on time even if the adapter ignores its signal. */
-  make(cancellation: Cancellation): Promise<unknown> {
-    const { call } = this;
+  /**
+   * Gives the reply, or else what `recover` makes of the failure. It does not wait beyond its time,
+   * even if the adapter ignores its signal.
+   */
+  make(recover: (thrown: unknown) => Promise<Reply>): Promise<Reply> {
+    const { call, aborting } = this;
     const { responder } = this.options;
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       const fail = (error?: unknown): void => {
-        this.#finish(stopListening);
-        reject(cancellation.cancelled ? new Cancelled() : error);
+        if (this.#finish(stopListening)) resolve(recover(error));
       };
-      const stopListening = cancellation.onCancel(() => {
+      const succeed = (returned: unknown): void => {
+        if (!this.#finish(stopListening)) return;
+        try {
+          const reply = readReply(call, returned, this.repeatable);
+          const usage = this.toolUsage.plus();
+          resolve(usage ? { ...reply, usage } : reply);
+        } catch (error) {
+          resolve(recover(error));
+        }
+      };
+      const stopListening = aborting.onCancel(() => {
         clearTimeout(this.#timer);
         this.#timer = setTimeout(fail, GRACE_MS);
         this.#aborter.abort();
       });
       if (call.timeout !== undefined && !responder.scripted) this.#limitTime(call.timeout, fail);
       try {
-        Promise.resolve(responder.respond(call, this)).then((returned) => {
-          this.#finish(stopListening);
-          resolve(returned);
-        }, fail);
+        Promise.resolve(responder.respond(call, this)).then(succeed, fail);
       } catch (error) {
         fail(error);
       }
@@ -103,10 +118,13 @@ class LiveAttempt implements Attempt {
     }, milliseconds(timeout));
   }
 
-  #finish(stopListening: () => void): void {
+  /** False if the attempt was over already. */
+  #finish(stopListening: () => void): boolean {
+    if (this.#isOver) return false;
     this.#isOver = true;
     if (this.#timer) clearTimeout(this.#timer);
     stopListening();
+    return true;
   }
 }
 
@@ -145,44 +163,46 @@ function waitBeforeRetry(
   return milliseconds(backoff) * 2 ** Math.min(attempt - 1, 30);
 }
 
-export async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
-  const { responder, cancellation, outside } = options;
-  const repeatable = isRepeatable(call, responder);
-  const aborting = repeatable ? cancellation : outside;
-  let uncounted = 0;
-  for (let attempt = 1; ; attempt++) {
-    cancellation.throwIfCancelled();
-    const live = new LiveAttempt(call, attempt, options);
-    const { toolUsage } = live;
-    try {
-      const returned = await live.make(aborting);
-      const reply = readReply(call, returned, repeatable);
-      const usage = toolUsage.plus();
-      return usage ? { ...reply, usage } : reply;
-    } catch (thrown) {
-      // An adapter that gives up when it is aborted may return anything, which is no error of its own.
-      if (thrown instanceof Cancelled || aborting.cancelled) {
-        const usage = toolUsage.plus();
-        throw repeatable
-          ? new CancelledCall(usage)
-          : new UnknownOutcome("The run was cancelled.", usage);
-      }
-      if (thrown instanceof FatalFailure) throw thrown;
-      const error = toCallError(call, thrown, toolUsage, responder);
-      if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
-        throw new UnknownOutcome(error.message, error.options.usage);
-      const isFree = repeatable && error.options.uncounted && uncounted < MOST_UNCOUNTED;
-      if (isFree) uncounted++;
-      const waitMs = isFree
-        ? (error.options.retryAfterMs ?? 0)
-        : waitBeforeRetry(retryOf(call, repeatable), attempt - uncounted, error);
-      if (waitMs === undefined) throw error;
-      options.onRetry(attempt, error, waitMs);
-      if (responder.scripted) continue;
-      await sleep(waitMs, cancellation).catch((stop) => {
-        // Left as cancelled by a sibling, a side effect would get all its attempts anew at each resume.
-        throw aborting.cancelled ? stop : new CallError(error.code, error.message);
-      });
-    }
+/** Throws the call's failure, or makes the next attempt. `uncounted` is of the failures before. */
+async function retryAfter(thrown: unknown, live: LiveAttempt, uncounted: number): Promise<Reply> {
+  const { call, number, options, repeatable, aborting, toolUsage } = live;
+  const { responder, cancellation } = options;
+  // A tool that has timed out is aborted next, and may report its usage then.
+  await undefined;
+  // An adapter that gives up when it is aborted may return anything, which is no error of its own.
+  if (thrown instanceof Cancelled || aborting.cancelled) {
+    const usage = toolUsage.plus();
+    throw repeatable
+      ? new CancelledCall(usage)
+      : new UnknownOutcome("The run was cancelled.", usage);
   }
+  if (thrown instanceof FatalFailure) throw thrown;
+  const error = toCallError(call, thrown, toolUsage, responder);
+  if (!repeatable && (error.code === "timeout" || error.code === "outcome_unknown"))
+    throw new UnknownOutcome(error.message, error.options.usage);
+  const isFree = repeatable && error.options.uncounted && uncounted < MOST_UNCOUNTED;
+  const waitMs = isFree
+    ? (error.options.retryAfterMs ?? 0)
+    : waitBeforeRetry(retryOf(call, repeatable), number - uncounted, error);
+  if (waitMs === undefined) throw error;
+  options.onRetry(number, error, waitMs);
+  if (!responder.scripted) {
+    await sleep(waitMs, cancellation).catch((stop) => {
+      // Left as cancelled by a sibling, a side effect would get all its attempts anew at each resume.
+      throw aborting.cancelled ? stop : new CallError(error.code, error.message);
+    });
+  }
+  return attempt(
+    new LiveAttempt(call, number + 1, options, repeatable),
+    uncounted + (isFree ? 1 : 0),
+  );
+}
+
+function attempt(live: LiveAttempt, uncounted: number): Promise<Reply> {
+  if (live.options.cancellation.cancelled) return Promise.reject(new Cancelled());
+  return live.make((thrown) => retryAfter(thrown, live, uncounted));
+}
+
+export function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
+  return attempt(new LiveAttempt(call, 1, options, isRepeatable(call, options.responder)), 0);
 }

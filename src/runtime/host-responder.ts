@@ -49,17 +49,18 @@ function requestFor<Request>(
   files: RunFiles | undefined,
 ): Request {
   for (const file of filesIn((request as { state: Json }).state)) checkHeld(file, files);
-  const { runId, onDelta, usageFirst } = attempt;
-  const live = {
-    address,
-    label,
-    runId,
-    onDelta,
-    usageFirst,
-    readFile: (file: unknown) => readFile(file, files),
-  };
-  const limit = timeout === undefined ? undefined : { timeoutMs: milliseconds(timeout) };
-  return Object.assign(new WithSignal(attempt), live, limit, copy(request)) as Request;
+  const read = (file: unknown): Promise<File> => readFile(file, files);
+  // Field by field, as `Object.assign` takes several times as long.
+  const given = new WithSignal(attempt) as WithSignal & Record<string, unknown>;
+  given.address = address;
+  given.label = label;
+  given.runId = attempt.runId;
+  given.onDelta = attempt.onDelta;
+  given.usageFirst = attempt.usageFirst;
+  given.readFile = read;
+  if (timeout !== undefined) given.timeoutMs = milliseconds(timeout);
+  for (const key in request) given[key] = copy(request[key as keyof typeof request]);
+  return given as Request;
 }
 
 /** The functions are own properties, so that a tool may take them out of its context. */

@@ -44,7 +44,7 @@ export class Meter {
   readonly #used = noUsage();
   #unpriced = false;
   /** The addresses of calls that were counted before a resume. */
-  readonly #counted = new Set<string>();
+  #counted: Set<string> | undefined;
   /** The tools that have reported usage. A budget stops these as it does models. */
   readonly #spenders = new Set<string>();
 
@@ -61,6 +61,7 @@ export class Meter {
 
   /** Takes over the counts of a run that is resumed, whatever its budget is now. */
   restore(calls: Call[], reviews: number): void {
+    this.#counted ??= new Set();
     for (const call of calls) {
       this.#counted.add(call.address);
       for (const field of countsOf(call)) this.#used[field]++;
@@ -86,7 +87,7 @@ export class Meter {
       for (const field of AMOUNTS)
         if (this.#used[field] >= (this.budget[field] ?? Infinity)) this.#exhausted(field);
     }
-    if (!this.#counted.has(call.address)) this.#count(countsOf(call));
+    if (!this.#counted?.has(call.address)) this.#count(countsOf(call));
   }
 
   reserveReview(): void {

@@ -116,7 +116,9 @@ export class SideEffects {
   }
 
   #isSideEffect(call: Call): boolean {
-    return this.#unreached.has(call.address) || !isRepeatable(call, this.options.responder);
+    // Even an empty map would hash the address.
+    if (this.#unreached.size > 0 && this.#unreached.has(call.address)) return true;
+    return !isRepeatable(call, this.options.responder);
   }
 
   async #call<C extends Call>(call: C, cancellation: Cancellation): Promise<Reply<C>> {

@@ -30,13 +30,16 @@ const analyse = memoize((code): Analysis => {
   }
 });
 
+/** Kept, as importing it again would take longer than most code does. */
+let pool: typeof import("./pool.js") | undefined;
+
 export async function runInQuickJs(
   { code, state, version = SANDBOX_VERSION }: CodeRequest,
   cancellation?: CancelSignal,
   runId?: string,
 ): Promise<CodeResult> {
-  const { withThread } = await import("./pool.js");
-  const { result } = await withThread({ runId, cancellation }, async (thread) => {
+  pool ??= await import("./pool.js");
+  const { result } = await pool.withThread({ runId, cancellation }, async (thread) => {
     const job = { type: "code", code, state: JSON.stringify(state), version } as const;
     const limitMs = SANDBOX_LIMITS.milliseconds + millisecondsFor(job.state);
     return thread.run<{ completion: Completion; isFull: boolean }>(job, limitMs, cancellation);

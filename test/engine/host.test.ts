@@ -101,6 +101,20 @@ test("a timeout aborts the attempt, and a retry makes another at the same addres
 });
 
 test.each([
+  ["an error", () => Promise.reject(new Error("Aborted"))],
+  ["no reply", () => undefined],
+])("an attempt that gives %s after its timeout is retried only once", async (_, giveUp) => {
+  let attempts = 0;
+  const judge = ({ signal }) =>
+    ++attempts === 1
+      ? new Promise((resolve) => signal.addEventListener("abort", () => resolve(giveUp())))
+      : new Promise((resolve) => setTimeout(resolve, 5, { value: { ok: true } }));
+  const node = judgeNode({ timeout: "20ms", retry: { attempts: 2 } });
+  expect((await runSteps(node, { host: { judge } })).output).toEqual({ check: { ok: true } });
+  expect(attempts).toBe(2);
+});
+
+test.each([
   ["a plain error", new Error("x"), undefined, 1],
   ["a plain error with retry", new Error("x"), { attempts: 4, backoff: "1ms" }, 4],
   [
