@@ -35,13 +35,14 @@ export async function readLabelled(
   judge: Judge,
   file: string,
   options: Parameters<typeof readCases>[3],
-): Promise<LabelledState[]> {
+): Promise<(LabelledState & { modelLabelled?: true })[]> {
   const show = compileProjection(judge.node.state ?? {});
   const cases = await readCases(root, judge, file, options);
-  return cases.map(({ state, expected: [labels = {}] }) => ({
+  return cases.map(({ state, expected: [labels = {}], modelLabelled }) => ({
     state: show(State.of(state)),
     labels,
     isFair: true,
+    modelLabelled,
   }));
 }
 

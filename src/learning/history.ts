@@ -51,11 +51,19 @@ export interface Savings {
   savedUsd: number;
 }
 
-/** What answering this share locally would have saved. Undefined if no answer has a price. */
-export function savingsOn(judged: Judged[], share: number): Savings | undefined {
+/**
+ * What answering this share locally would have saved, less what each request's embedding costs.
+ * Undefined if no answer has a price.
+ */
+export function savingsOn(
+  judged: Judged[],
+  share: number,
+  embeddingUsd: number,
+): Savings | undefined {
   // The other requests that a learned judge passed on are ones that it could not answer.
   const priced = judged.filter(({ isFair, costUsd }) => isFair && typeof costUsd === "number");
   if (priced.length === 0) return undefined;
   const spentUsd = priced.reduce((total, { costUsd }) => total + (costUsd as number), 0);
-  return { requests: priced.length, spentUsd, savedUsd: spentUsd * share };
+  const savedUsd = Math.max(spentUsd * share - priced.length * embeddingUsd, 0);
+  return { requests: priced.length, spentUsd, savedUsd };
 }

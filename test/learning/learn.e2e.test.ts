@@ -279,6 +279,14 @@ test("a changed question is said once, and goes to the real judge", async () => 
   expect(batch.stderr.match(/t\.learned no longer applies/g)).toHaveLength(1);
 });
 
+test("cases that a model labelled are counted", async () => {
+  const cases = tickets(300).map((ticket, at) => ({
+    ...ticket,
+    $labels: at < 100 ? "model-labelled" : "",
+  }));
+  expect((await learnFrom(cases)).json().modelLabelled).toBe(100);
+});
+
 test("embeddings are used and paid for, and the real judge answers without them", async () => {
   // The labels follow nothing that is in the words, only what this server knows.
   const cases = tickets(400, { noise: 1 });
@@ -311,11 +319,18 @@ test("embeddings are used and paid for, and the real judge answers without them"
   const some = cases.slice(0, 10);
   const { output, usage } = (await runTickets(cwd, some, flags)).json();
   // An embedding has 10 tokens and costs $0.001, and the real judge $0.01.
-  expect(usage.inputTokens).toBeGreaterThanOrEqual(80);
-  expect(usage.costUsd).toBeGreaterThanOrEqual(0.008);
-  expect(usage.costUsd).toBeLessThan(0.031);
-  const right = some.filter(({ expected }, at) => output[at].topic === expected);
-  expect(right.length).toBeGreaterThanOrEqual(8);
+  const passedOn = Math.round((usage.costUsd - usage.inputTokens * 1e-4) / 0.01);
+  expect(passedOn).toBeLessThanOrEqual(2);
+  expect(usage.inputTokens).toBeGreaterThanOrEqual(10 * (some.length - passedOn));
+  // Only the real judge, which goes by the words, may be wrong.
+  const wrong = some.filter(({ expected }, at) => output[at].topic !== expected);
+  expect(wrong.length).toBeLessThanOrEqual(passedOn);
+
+  const again = [...LEARN, "--cases", "cases.json", "--embeddings", "local/small", "--audit", "0"];
+  await runTickets(cwd, some);
+  const { share, savings } = (await docket(again, { cwd })).json();
+  expect(savings.savedUsd).toBeCloseTo(savings.requests * (0.01 * share - 0.001), 6);
+
   isDown = true;
   const down = await runTickets(cwd, cases.slice(0, 2), flags);
   expect(down.json().usage.costUsd).toBe(0.02);

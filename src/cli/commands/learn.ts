@@ -96,8 +96,9 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
   const judge = findJudge(definition, node);
   const questions = questionsToLearn(judge);
   const judged = await judgedInRuns(questions, flags);
-  const labelled =
-    casesFile === undefined ? judged : await readLabelled(definition, judge, casesFile, flags);
+  const cases =
+    casesFile === undefined ? undefined : await readLabelled(definition, judge, casesFile, flags);
+  const labelled = cases ?? judged;
   if (fromRuns && judged.length === 0 && !flags.quiet) {
     inform(
       `No run in the journal has an answer of the real judge to the questions that ${quote(judge.name)} asks now.`,
@@ -119,6 +120,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
     seed,
     onProgress,
   });
+  const embeddingUsd = (embedded?.usage.costUsd ?? 0) / labelled.length;
   const report: LearningReport = {
     ...figures,
     node: judge.name,
@@ -126,8 +128,9 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
     labels: fromRuns ? "judge" : "cases",
     reviewed: fromRuns ? judged.filter(({ isReviewed }) => isReviewed).length : undefined,
     trainOnly: fromRuns ? judged.filter(({ isFair }) => !isFair).length : undefined,
+    modelLabelled: cases?.filter(({ modelLabelled }) => modelLabelled).length || undefined,
     file: model && output,
-    savings: model && savingsOn(judged, figures.share * (1 - audit)),
+    savings: model && savingsOn(judged, figures.share * (1 - audit), embeddingUsd),
     usage: embedded?.usage,
   };
   if (model) {

@@ -8,7 +8,7 @@ import type { Spent } from "../../protocol/usage.js";
 import { formatCost, formatCount } from "../../runs/tree/describe.js";
 import { shareCurve } from "./charts.js";
 import { STYLE } from "./style.js";
-import { percent, span } from "./wording.js";
+import { labelsWarning, percent, span } from "./wording.js";
 
 export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldOut" | "curve"> {
   node: string;
@@ -19,6 +19,8 @@ export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldO
   reviewed?: number;
   /** Of the journal's cases, those that are no fair sample of the traffic, and so cannot calibrate. */
   trainOnly?: number;
+  /** Of a file's cases, those whose labels are a model's own answers. */
+  modelLabelled?: number;
   /** Absent if nothing was written. */
   file?: string;
   /** Roughly how many more would help, if nothing was written. */
@@ -60,6 +62,8 @@ function sentences(report: LearningReport): string[] {
   if (report.labels === "judge") {
     lines.push("That is agreement and not accuracy: where the judge is wrong, so is this.");
   }
+  const warning = labelsWarning(report);
+  if (warning) lines.push(warning);
   if (savings) {
     lines.push(
       `On the journal's ${plural(savings.requests, "request")} it would have saved about ${dollars(savings.savedUsd)} of ${dollars(savings.spentUsd)}.`,
