@@ -16,8 +16,8 @@ import type { LabelledState } from "../learning/learn.js";
 import { type Correction, type CorrectionsOf, judgementsIn } from "../protocol/judgements.js";
 import { isLearned } from "../protocol/model-names.js";
 import type { RunRecord } from "../protocol/run-record.js";
+import { isTraffic } from "../runs/traffic.js";
 import { readCases } from "./cases/cases.js";
-import { isTraffic } from "./traffic.js";
 import { toVerdict } from "./verdicts.js";
 
 /** The questions just as a request holds them. */

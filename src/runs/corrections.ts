@@ -8,6 +8,7 @@ import { optionsOf } from "../language/answers.js";
 import type { Questions } from "../language/questions.js";
 import type { JudgeCall } from "../protocol/calls.js";
 import { type Correction, type CorrectionsOf, judgementsIn } from "../protocol/judgements.js";
+import { yieldIfBusy } from "../runtime/timers.js";
 
 function refuse(message: string): never {
   throw new DocketError("invalid_correction", message);
@@ -55,9 +56,13 @@ export function subjectOf({ state, questions }: JudgeCall["request"]): string {
 }
 
 /** The latest for each question of each subject. It reads every run that has a correction. */
-export function correctionsBySubject(journal: Journal): Map<string, Record<string, Correction>> {
+export async function correctionsBySubject(
+  journal: Journal,
+): Promise<Map<string, Record<string, Correction>>> {
   const bySubject = new Map<string, Record<string, Correction>>();
   for (const runId of journal.correctedRuns()) {
+    await yieldIfBusy();
+    if (!journal.has(runId)) continue;
     const byAddress = new Map<string, Correction[]>();
     for (const correction of journal.corrections(runId)) {
       const { address } = correction;
@@ -76,7 +81,7 @@ export function correctionsBySubject(journal: Journal): Map<string, Record<strin
   return bySubject;
 }
 
-export function indexCorrections(journal: Journal): CorrectionsOf {
-  const bySubject = correctionsBySubject(journal);
+export async function indexCorrections(journal: Journal): Promise<CorrectionsOf> {
+  const bySubject = await correctionsBySubject(journal);
   return (request) => (bySubject.size > 0 && bySubject.get(subjectOf(request))) || {};
 }

@@ -1,15 +1,16 @@
 // Which runs a prune takes, and deleting them with their workspaces.
 import { rm } from "node:fs/promises";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { DocketError } from "../base/errors.js";
 import type { RunSummary } from "../journal/listing.js";
 import { finish } from "../journal/steps.js";
 import type { Journal } from "../journal/store.js";
 import { isFinished } from "../protocol/outcome.js";
+import { everyRun } from "./every-run.js";
+import { isEvaluation } from "./traffic.js";
 import { workspaceIn } from "./workspace.js";
 
-export interface PruneRules {
-  /** Also takes evaluations, and runs that could be resumed. */
+interface PruneRules {
+  /** Also takes evaluations, runs that people have labelled, and runs that could be resumed. */
   all?: boolean;
   /** Takes only runs that were last active this long ago. */
   olderThanMs?: number;
@@ -17,21 +18,8 @@ export interface PruneRules {
   keep?: number;
 }
 
-const PAGE = 100;
-
 const hasEnded = (status: RunSummary["status"]): boolean =>
   isFinished(status) || status === "terminated";
-
-/** Newest first, giving way to live runs between pages. */
-async function* everyRun(journal: Journal): AsyncGenerator<RunSummary> {
-  let after: string | undefined;
-  do {
-    const page = journal.page({ limit: PAGE, after });
-    yield* page.runs;
-    after = page.next;
-    await nextTurn();
-  } while (after !== undefined);
-}
 
 /** The ids of the runs that the rules take, newest first. */
 export async function selectRuns(
@@ -41,14 +29,15 @@ export async function selectRuns(
   const before = Date.now() - olderThanMs;
   const selected: string[] = [];
   const reused = new Set<string | undefined>();
+  const labelled = new Set(journal.correctedRuns());
   let seen = 0;
   for await (const { runId, status, updatedAt } of everyRun(journal)) {
     const header = () => journal.reader(runId).header();
     const isOld = seen++ >= keep && updatedAt <= before;
     const isEnded = hasEnded(status);
-    // Later evaluations are compared with an earlier one.
+    // Later evaluations are compared with an earlier one, and people's labels go with their run.
     const isOver = (): boolean =>
-      all ? status !== "running" : isEnded && !header().settings?.evaluation;
+      all ? status !== "running" : isEnded && !labelled.has(runId) && !isEvaluation(header());
     if (isOld && isOver()) selected.push(runId);
     // A run that may yet be resumed would have to pay for the replies that it reuses.
     else if (!isEnded) reused.add(header().reuse);

@@ -7,6 +7,7 @@ import { type Answer, confidenceOf } from "../language/answers.js";
 import { allNodes } from "../language/nodes.js";
 import { type Judgement, judgementsIn, learnedOf } from "../protocol/judgements.js";
 import { correctionsBySubject, subjectOf } from "../runs/corrections.js";
+import { everyRun } from "../runs/every-run.js";
 import type { JudgeTally, LabelCase, LabelQueue } from "../viewer/replies.js";
 
 const LATEST_RUNS = 10_000;
@@ -82,7 +83,7 @@ export class Labelling {
       const key = JSON.stringify([found.workflow, found.node]);
       if (mayUse(found.workflow) && !byJudge.get(key)?.push(found)) byJudge.set(key, [found]);
     }
-    const openIn = this.#unlabelled();
+    const openIn = await this.#unlabelled();
     return [...byJudge.values()].map((all) => {
       const { workflow, node } = all[0] as Found;
       const cases = distinct(all);
@@ -94,7 +95,7 @@ export class Labelling {
   /** The least sure cases that lack a label, but for the first `skip`. */
   async queue(workflow: string, node: string, skip: number): Promise<LabelQueue> {
     const cases = distinct((await this.#scan(workflow)).filter((found) => found.node === node));
-    const openIn = this.#unlabelled();
+    const openIn = await this.#unlabelled();
     const open = cases.filter((found) => openIn(found).length > 0);
     const page = open.slice(skip, skip + PAGE_SIZE);
     const next: LabelCase[] = [];
@@ -110,8 +111,8 @@ export class Labelling {
   }
 
   /** Gives the ids of a case's questions that nobody has labelled. */
-  #unlabelled(): (found: Found) => string[] {
-    const corrections = correctionsBySubject(this.journal);
+  async #unlabelled(): Promise<(found: Found) => string[]> {
+    const corrections = await correctionsBySubject(this.journal);
     return ({ subject, questions }) =>
       questions.filter((id) => getOwn(corrections.get(subject), id) === undefined);
   }
@@ -120,7 +121,9 @@ export class Labelling {
   async #scan(workflow?: string): Promise<Found[]> {
     if (this.#scanned.size > 2 * LATEST_RUNS) this.#scanned.clear();
     const found: Found[][] = [];
-    for (const run of this.journal.page({ workflow, limit: LATEST_RUNS }).runs) {
+    let seen = 0;
+    for await (const run of everyRun(this.journal, { workflow })) {
+      if (++seen > LATEST_RUNS) break;
       const { runId, startedAt, updatedAt, usage } = run;
       if (usage.judgeRequests === 0) continue;
       const stamp = `${startedAt} ${updatedAt} ${usage.judgeRequests}`;

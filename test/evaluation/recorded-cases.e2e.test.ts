@@ -96,10 +96,9 @@ test("people's labels train, and calibrate only where the judge's answer would h
   }
   await judge("unconfirmed", "unconfirmed", { reply: LOCAL });
   const { questions } = store.read("early").events.find(({ call }) => call).call.request;
+  const correctionsOf = await indexCorrections(store);
   const judged = [...Object.keys(replies), "unconfirmed"].flatMap((runId) => {
-    return [
-      ...judgedIn(store.read(runId), questions, store.corrections(runId), indexCorrections(store)),
-    ];
+    return [...judgedIn(store.read(runId), questions, store.corrections(runId), correctionsOf)];
   });
   const corrected = { ...ANSWER, urgent: false };
   expect(judged.map(({ state, labels, isFair }) => [state.text, labels, isFair])).toEqual([

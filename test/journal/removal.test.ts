@@ -93,6 +93,17 @@ test("a plain prune keeps evaluations, unfinished runs and what those reuse", as
   expect(existsSync(workspace)).toBe(false);
 });
 
+test("a plain prune keeps the runs of a workflow's evaluation, and people's labels", async () => {
+  const store = open();
+  await write(store, "done");
+  await write(store, "trial", { tags: ["nightly", "eval"] });
+  await write(store, "labelled");
+  const correction = { address: "triage", question: "urgent", label: true, time: 1 };
+  await store.putCorrections("labelled", [correction]);
+  expect(await selectRuns(store, {})).toEqual(["done"]);
+  expect(await selectRuns(store, { all: true })).toHaveLength(3);
+});
+
 test.skipIf(process.platform === "win32")("only its owner can read a journal", async () => {
   const store = open(join(folder(), "new"));
   const writer = store.create(header("a"));

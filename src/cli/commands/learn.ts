@@ -50,9 +50,9 @@ function refuse(message: string): never {
 
 /** Oldest first, so that the same journal gives the same file. */
 async function judgedInRuns(questions: Questions, flags: Flags): Promise<Judged[]> {
-  const { byRun, correctionsOf } = await withJournal((journal) => ({
+  const { byRun, correctionsOf } = await withJournal(async (journal) => ({
     byRun: new Map(journal.correctedRuns().map((runId) => [runId, journal.corrections(runId)])),
-    correctionsOf: indexCorrections(journal),
+    correctionsOf: await indexCorrections(journal),
   }));
   const judged: Judged[] = [];
   await forEachRecord([], flags, async (record) => {

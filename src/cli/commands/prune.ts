@@ -65,7 +65,7 @@ export function register(program: Command): void {
     .command("prune")
     .description("delete the named runs, or else those that are complete or escalated")
     .argument("[runs...]", "ids, starts of ids, or last")
-    .option("--all", "also delete evaluations, and runs that could be resumed")
+    .option("--all", "also delete evaluations, labelled runs, and runs that could be resumed")
     .option("--older-than <age>", "only runs last active this long ago, such as 30d")
     .option("--keep <count>", "spare this many of the newest runs")
     .option("--dry-run", "list the runs and delete nothing")
