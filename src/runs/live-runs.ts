@@ -1,5 +1,7 @@
 // The runs that this process is running now: each with its host, from a start or resume until it stops.
+import { DocketError } from "../base/errors.js";
 import { createSlots } from "../base/semaphore.js";
+import { quote } from "../base/wording.js";
 import { Cancellation } from "../engine/cancellation.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
@@ -58,11 +60,12 @@ export class LiveRuns {
     return this.#runs.get(runId);
   }
 
-  /** The run must not be live already. */
   launch(run: HostedRun, work: Work): LiveRun {
+    const { runId } = run;
+    if (this.#runs.has(runId))
+      throw new DocketError("run_claimed", `The run ${quote(runId)} is already running.`);
     if (this.isClosed) throw serviceClosed();
     if (this.room <= 0) throw tooManyRuns(this.limit);
-    const { runId } = run;
     let isStored = false;
     let endTurn = () => {};
     const turnOver = new Promise<void>((resolve) => {

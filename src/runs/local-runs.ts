@@ -251,8 +251,6 @@ export class LocalRuns implements Runs {
   }
 
   #resume(runId: string, given: Decisions & Attachment): LiveRun {
-    if (this.#live.get(runId))
-      throw new DocketError("run_claimed", `The run ${quote(runId)} is already running.`);
     const own = { store: this.journal, managed: this.#managed };
     return this.#live.launch(this.journal.reader(runId).header(), (responder, options) =>
       resumeWith(responder, runId, { ...attached(options, given), ...own }),

@@ -166,7 +166,8 @@ export async function resumeWhileDue(
 
 /**
  * Resumes a run that is due or interrupted. Undefined if it is neither by the time that it is claimed:
- * to resume one that has failed meanwhile would try its failed call again.
+ * to resume one that has failed meanwhile would try its failed call again. Nor is one resumed that a
+ * person has cancelled meanwhile.
  */
 export async function wakeWith(
   responder: Responder,
@@ -176,7 +177,8 @@ export async function wakeWith(
   const woken = await resumeIfFree(responder, runId, options, () => {
     const standing = journalOf(options.store).standing(runId);
     // Under the claim that was just taken, an interrupted run counts as running.
-    return standing.status === "running" || isDue(standing, Date.now());
+    if (standing.status === "running") return !standing.isCancelling;
+    return isDue(standing, Date.now());
   });
   return woken && resumeWhileDue(responder, woken, options);
 }

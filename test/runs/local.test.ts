@@ -7,6 +7,7 @@ import { DocketError, openStore, resume, run } from "../../src/index.js";
 import { Reader } from "../../src/journal/reader.js";
 import { Writer } from "../../src/journal/writer.js";
 import { openRuns } from "../../src/runs/index.js";
+import { startOf } from "../../src/runtime/walk.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
 import {
@@ -270,6 +271,25 @@ it("leaves a run to no service from the moment that it is cancelled until its en
   slow.open();
   await running;
   expect(store.standing(runId).isManaged).toBe(true);
+});
+
+it("does not revive a run that a person cancels while it waits for room", async () => {
+  const [store, slow, ship] = [storeIn(), gate(), { run: vi.fn(() => 1) }];
+  const runs = await open({ tools: { slow, ship } }, { store, maxLiveRuns: 1 });
+  await runs.start(await workflowOf([ask("approve"), tool("ship")]), {}, { runId: "a" });
+  await runs.result("a");
+  await runs.start(await workflowOf([tool("slow")]), {}, { runId: "b" });
+  await runs.answer("a", { answers: { approve: true } });
+  // As a resume leaves it that was cancelled, and then killed before it could store its ending.
+  const writer = store.claim("a");
+  writer.append(startOf(store.reader("a").header(), {}, true));
+  await writer.flush();
+  writer.suspendRecovery();
+  writer.close();
+  slow.open();
+  await runs.result("b");
+  await expect(runs.result("a")).rejects.toMatchObject({ code: "run_interrupted" });
+  expect(ship.run).not.toHaveBeenCalled();
 });
 
 it("encrypts an answer that waits in the mailbox", async () => {
