@@ -42,7 +42,9 @@ const press = (page, name) => page.getByRole("button", { name }).click();
 const outputOf = async (cwd) => (await docket(["show", "last", "--json"], { cwd })).json().output;
 
 test("an evaluation's page opens a case's run, and leads back", async () => {
-  const cwd = project([agentNode("writer", { state: ["text"] })]);
+  const file = { $file: "a".repeat(64), name: "scan.png", mediaType: "image/png", size: 1 };
+  const scan = { node: "code", label: "scan", code: `() => (${JSON.stringify({ file })})` };
+  const cwd = project([scan, agentNode("writer", { state: ["text"] })]);
   const cases = [{ name: MARKUP, text: `</script>${MARKUP}`, expected: "something else" }];
   writeFileSync(join(cwd, "cases.json"), JSON.stringify(cases));
   const flags = ["--cases", "cases.json", "--host", "host.mjs", "--html", "report.html"];
@@ -54,6 +56,10 @@ test("an evaluation's page opens a case's run, and leads back", async () => {
   await page.click(".trial a");
   await page.click('[data-box="writer"]');
   await shows(page, "Do it.");
+  await page.click('[data-box="scan"]');
+  await shows(page, "scan.png");
+  // There is no server to download it from.
+  expect(await page.locator(".file a").count()).toBe(0);
   expect(await page.isVisible(".case")).toBe(false);
   await page.getByText("‹ Report").click();
   await page.locator(".case").waitFor();

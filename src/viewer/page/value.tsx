@@ -1,12 +1,14 @@
 // JSON for reading: text keeps its lines, and whatever is long or deep waits to be asked for.
 
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { type FileReference, isFileReference } from "../../base/file-reference.js";
 import type { Json } from "../../base/json.js";
 import { headOf } from "../../base/printable.js";
 import { plural } from "../../base/wording.js";
 import { directionOf, hasRightToLeft } from "../../markup/direction.js";
 import { Folded, useMore } from "./parts.js";
+import { SignedIn } from "./sign-in.js";
 
 const OPEN_DEPTH = 4;
 
@@ -50,7 +52,7 @@ function sizeText(bytes: number): string {
 
 function FileValue({ file }: { file: FileReference }): JSX.Element {
   // An exported page has the run written into it, and no server to ask for the bytes.
-  const isExported = document.getElementById("run") !== null;
+  const isExported = useContext(SignedIn).may.length === 0;
   const href = `v1/files/${file.$file}?${new URLSearchParams({ name: file.name })}`;
   return (
     <span class="file" title={`SHA-256 ${file.$file}`}>
