@@ -17,6 +17,13 @@ export class DocketError extends Error {
   }
 }
 
+export function hasCode<Code extends string>(
+  error: unknown,
+  code: Code,
+): error is DocketError & { code: Code } {
+  return error instanceof DocketError && error.code === code;
+}
+
 /** A failure inside a run. It gets the address of the first node that it passes through. */
 export class Failure extends Error {
   override name = "Failure";

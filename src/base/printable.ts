@@ -24,3 +24,6 @@ export function headOf(text: string, length: number): string {
 export function shortened(text: string, length: number): string {
   return text.length <= length ? text : `${headOf(text, length - 1)}…`;
 }
+
+/** For a search that ignores letter case, and how a character is encoded. */
+export const folded = (text: string): string => text.normalize("NFKC").toLowerCase();

@@ -28,7 +28,7 @@ export interface RunFlags extends HostFlags {
   by?: string;
 }
 
-export interface ForegroundRun extends RunSetup {
+interface ForegroundRun extends RunSetup {
   /** Stored with a new run. */
   settings?: JsonObject;
   /** The run whose replies this one reuses. */

@@ -3,7 +3,7 @@ import { Journal } from "../journal/store.js";
 import { workspaceIn } from "../runs/workspace.js";
 
 /** Where runs are journaled. */
-export function docketHome(): string {
+function docketHome(): string {
   return process.env.DOCKET_HOME || ".docket";
 }
 

@@ -27,7 +27,7 @@ export interface HostFlags {
   audit?: number;
 }
 
-export interface HostNeeds {
+interface HostNeeds {
   /** The workflow to be run. Without it, everything that is configured is started. */
   definition?: Definition;
   /** The workspace when --workspace is not given: a folder of the run's own. */

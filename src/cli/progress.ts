@@ -12,7 +12,7 @@ export interface Progress {
   stop(): void;
 }
 
-export interface ProgressOptions {
+interface ProgressOptions {
   quiet?: boolean;
   /** With it, the nodes within a `parallel` are nested exactly. */
   definition?: Definition;

@@ -1,5 +1,5 @@
 // `docket record --node`: a judge's cases from stored runs.
-import { DocketError } from "../base/errors.js";
+import { DocketError, hasCode } from "../base/errors.js";
 import { canonicalJson, type Json } from "../base/json.js";
 import { listOf, plural, quote } from "../base/wording.js";
 import { isModelLabelled } from "../check/cases/cases.js";
@@ -51,7 +51,7 @@ async function collect(names: string[], label: string, flags: CaseFlags): Promis
       all.runs.push({ runId, file, settings: { ...settings, evaluation: null } });
       all.workflows.add(definition.name);
     } catch (error) {
-      if (!(error instanceof DocketError && error.code === "unknown_node")) throw error;
+      if (!hasCode(error, "unknown_node")) throw error;
       all.refusals.push(error);
     }
   }

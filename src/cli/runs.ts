@@ -75,7 +75,7 @@ export async function openResponders(
   return { next: () => hostResponder(host, environment), close: () => host.close() };
 }
 
-export interface CliRunsOptions
+interface CliRunsOptions
   extends Pick<LocalRunsOptions, "maxLiveRuns" | "onError" | "onEvent" | "settings"> {
   /** Whether to go on with every due run, and with the interrupted runs of services. */
   recover: boolean;

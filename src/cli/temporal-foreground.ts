@@ -1,6 +1,6 @@
 // `run` and `resume` with --temporal. Import it only after `prepareTemporal`.
 
-import { DocketError } from "../base/errors.js";
+import { hasCode } from "../base/errors.js";
 import { quote } from "../base/wording.js";
 import type { Workflow } from "../language/workflow.js";
 import type { RunEvent } from "../protocol/events.js";
@@ -54,7 +54,7 @@ function followInForeground(
       if (status.name === "RUNNING")
         for (const line of nextSteps(result, calls, ["--temporal"])) inform(line);
     } catch (error) {
-      if (!(error instanceof DocketError && error.code === "no_worker")) throw error;
+      if (!hasCode(error, "no_worker")) throw error;
       reportError(error, flags.json === true);
       process.exitCode = EXIT.cancelled;
     }

@@ -8,14 +8,12 @@ import { DocketError } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
 import type { Cipher } from "./cipher.js";
 
-export const MAX_FILE_BYTES = LIMITS.fileBytes;
-
 /** The SHA-256 of a file, in hexadecimal. Refuses one that is too large to store. */
 export async function hashFile(bytes: Uint8Array): Promise<string> {
-  if (bytes.length > MAX_FILE_BYTES) {
+  if (bytes.length > LIMITS.fileBytes) {
     throw new DocketError(
       "file_too_large",
-      `The file has ${bytes.length} bytes, and the limit is ${MAX_FILE_BYTES / 1024 / 1024} MB.`,
+      `The file has ${bytes.length} bytes, and the limit is ${LIMITS.fileBytes / 1024 / 1024} MB.`,
     );
   }
   return Buffer.from(await subtle.digest("SHA-256", bytes)).toString("hex");

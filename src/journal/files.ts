@@ -1,5 +1,6 @@
 // The files of a store, and which runs hold them. A file is stored once, and goes with its last run.
 import { DocketError } from "../base/errors.js";
+import { FILE_HASH } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
 import { type Database, texts } from "./database.js";
 import { damaged, storeError } from "./errors.js";
@@ -7,7 +8,6 @@ import { FileFolder, hashFile } from "./file-folder.js";
 
 /** How long a file waits for a run to take it. */
 const UNCLAIMED_MS = 24 * 3_600_000;
-const HASH = /^[\da-f]{64}$/;
 
 export function unknownFile(hash: string): DocketError {
   return new DocketError("unknown_file", `The store has no file with the hash ${quote(hash)}.`);
@@ -51,17 +51,17 @@ export class Files {
   }
 
   has(hash: string): boolean {
-    return HASH.test(hash) && this.#folder.has(this.#nameOf(hash));
+    return FILE_HASH.test(hash) && this.#folder.has(this.#nameOf(hash));
   }
 
   holds(run: number, hash: string): boolean {
     const sql = "SELECT 1 FROM holds WHERE run = ? AND hash = ?";
-    return HASH.test(hash) && this.database.all(sql, run, this.#nameOf(hash)).length > 0;
+    return FILE_HASH.test(hash) && this.database.all(sql, run, this.#nameOf(hash)).length > 0;
   }
 
   /** The ids of the runs that hold the file, oldest first. */
   holders(hash: string): string[] {
-    if (!HASH.test(hash)) return [];
+    if (!FILE_HASH.test(hash)) return [];
     const sql = `SELECT ${texts("id")} FROM holds JOIN runs ON key = run WHERE hash = ? ORDER BY key`;
     return this.database.all<{ id: string }>(sql, this.#nameOf(hash)).map(({ id }) => id);
   }
@@ -106,7 +106,7 @@ export class Files {
 
   /** A hash comes from users, and becomes part of a path. */
   #nameOf(hash: string): string {
-    if (!HASH.test(hash)) throw unknownFile(hash);
+    if (!FILE_HASH.test(hash)) throw unknownFile(hash);
     return this.database.cipher.blind(hash);
   }
 

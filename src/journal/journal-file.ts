@@ -1,7 +1,7 @@
 // A store's file, opened only once it is needed: to read if that is enough, and again if it is replaced.
 import { join } from "node:path";
 import { DocketError } from "../base/errors.js";
-import { didYouMean, quote } from "../base/wording.js";
+import { didYouMean, listOf, quote } from "../base/wording.js";
 import { Claims } from "./claims.js";
 import type { Database } from "./database.js";
 import { storeClosed } from "./errors.js";
@@ -80,7 +80,20 @@ export class JournalFile {
     return this.#found(runId, this.listing()?.key(runId));
   }
 
-  unknownRun(name: string, ids: string[]): DocketError {
+  find(name: string): string {
+    const listing = this.listing();
+    if (listing?.key(name) !== undefined) return name;
+    const all = listing?.ids(name === "last" ? 1 : undefined) ?? [];
+    const matches = name === "last" ? all : all.filter((id) => id.startsWith(name));
+    if (name === "" || matches[0] === undefined) throw this.#unknownRun(name, all);
+    if (matches.length === 1) return matches[0];
+    throw new DocketError(
+      "ambiguous_run",
+      `${quote(name)} is ambiguous: it could be the run ${listOf(matches.map(quote))}.`,
+    );
+  }
+
+  #unknownRun(name: string, ids: string[]): DocketError {
     return new DocketError(
       "unknown_run",
       `There is no run ${quote(name)} in ${this.directory}.${didYouMean(name, ids)}`,
@@ -101,7 +114,7 @@ export class JournalFile {
   }
 
   #found<T>(runId: string, found: T | undefined): T {
-    if (found === undefined) throw this.unknownRun(runId, []);
+    if (found === undefined) throw this.#unknownRun(runId, []);
     return found;
   }
 

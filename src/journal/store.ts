@@ -1,7 +1,6 @@
 // A store is a folder of runs, shared by any number of processes.
 import { resolve } from "node:path";
 import { DocketError } from "../base/errors.js";
-import { listOf, quote } from "../base/wording.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { Correction } from "../protocol/judgements.js";
 import type { RunHeader, RunRecord } from "../protocol/run-record.js";
@@ -13,8 +12,7 @@ import {
   writeCorrection,
 } from "./corrections.js";
 import type { Database } from "./database.js";
-import { hasRoom, keepReserve, releaseReserve, roomToDelete } from "./disk-space.js";
-import { mayBeFull, noRoomToDelete } from "./errors.js";
+import { purgeRuns, unlistRuns } from "./deleting.js";
 import { Files, unknownFile } from "./files.js";
 import { JournalFile } from "./journal-file.js";
 import type {
@@ -28,15 +26,13 @@ import type {
   RunSummary,
   RunTotals,
 } from "./listing.js";
-import { claimRun, createRun, unclaimedRow } from "./ownership.js";
+import { claimRun, createRun } from "./ownership.js";
 import { type PostingDesk, postingDesk } from "./posting.js";
 import { listQuestions, type QuestionPage, type QuestionQuery } from "./questions.js";
 import { Reader } from "./reader.js";
-import { needsPurge, Removal, unlistedIds } from "./removal.js";
+import { unlistedIds } from "./removal.js";
 import { finishBlocking, type Steps } from "./steps.js";
 import type { Writer } from "./writer.js";
-
-const CHECKS_PER_STEP = 200;
 
 export interface StoreOptions {
   /** 32 bytes, or those in base64, that encrypt all content. Default: `DOCKET_ENCRYPTION_KEY`. */
@@ -188,15 +184,7 @@ export class Journal {
 
   /** The id of the run that `name` means: an id, the start of just one id, or `last`. */
   find(name: string): string {
-    if (this.has(name)) return name;
-    const all = this.#file.listing()?.ids(name === "last" ? 1 : undefined) ?? [];
-    const matches = name === "last" ? all : all.filter((id) => id.startsWith(name));
-    if (name === "" || matches[0] === undefined) throw this.#file.unknownRun(name, all);
-    if (matches.length === 1) return matches[0];
-    throw new DocketError(
-      "ambiguous_run",
-      `${quote(name)} is ambiguous: it could be the run ${listOf(matches.map(quote))}.`,
-    );
+    return this.#file.find(name);
   }
 
   /** Large values are shared within the record, so it must not be changed. */
@@ -280,20 +268,8 @@ export class Journal {
    * The first half of `remove`. It spares a run that somebody resumes between two steps, and gives
    * the ids of the others.
    */
-  *unlist(runIds: readonly string[]): Steps<string[]> {
-    const owners = new Map<string, string>();
-    for (const runId of runIds) {
-      if (owners.set(runId, unclaimedRow(this.#file, runId).owner).size % CHECKS_PER_STEP === 0)
-        yield 0;
-    }
-    if (owners.size === 0) return [];
-    const keyOf = (runId: string): number | undefined => {
-      const row = this.#file.listing()?.row(runId);
-      if (!row || row.owner !== owners.get(runId)) return undefined;
-      this.#file.claims.discard(row.owner);
-      return row.key;
-    };
-    return yield* this.#removing((removal) => removal.unlist([...owners.keys()], keyOf));
+  unlist(runIds: readonly string[]): Steps<string[]> {
+    return unlistRuns(this.#file, runIds);
   }
 
   /** The ids of the runs that have left the list, and are still to be purged. */
@@ -303,27 +279,13 @@ export class Journal {
   }
 
   /** The second half of `remove`, which also finishes any that was cut short. */
-  *purge(): Steps {
-    const database = this.#file.reading();
-    if (!database || !needsPurge(database)) return;
-    yield* this.#removing((removal) => removal.purge());
-    keepReserve(this.#file.path);
+  purge(): Steps {
+    return purgeRuns(this.#file);
   }
 
   /** Runs that are under way keep the file open until they end. */
   close(): void {
     this.#file.catchUp();
     this.#file.close();
-  }
-
-  *#removing<T>(work: (removal: Removal) => Steps<T>): Steps<T> {
-    const { path } = this.#file;
-    releaseReserve(path);
-    try {
-      return yield* this.#file.deleting((database) => work(new Removal(database)));
-    } catch (error) {
-      const room = roomToDelete(path);
-      throw mayBeFull(error) && !hasRoom(path, room) ? noRoomToDelete(path, room) : error;
-    }
   }
 }

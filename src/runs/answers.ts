@@ -25,7 +25,7 @@ import { newAnswers } from "./late-answers.js";
  * - `repeated`: every one of them had been given already.
  * - `resume`: they fit, but only a resume can store them, as the run has failed or the like.
  */
-export type Posting =
+type Posting =
   | { outcome: "posted"; isRunning: boolean }
   | { outcome: "repeated" }
   | { outcome: "resume"; decisions: Decisions };

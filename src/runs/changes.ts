@@ -6,7 +6,7 @@ const POLL_MS = 25;
 /** A deleted run leaves no new event, so each reader also looks for itself this often. */
 const LOOK_MS = 2_000;
 
-export interface Subscription {
+interface Subscription {
   /** Resolves once the run may have changed since the last call, or `isReady` says so. */
   next(isReady: () => boolean): Promise<void>;
   close(): void;

@@ -1,6 +1,6 @@
 // The run service on a journal.
 import { setTimeout as sleep } from "node:timers/promises";
-import { DocketError, messageOf } from "../base/errors.js";
+import { DocketError, hasCode, messageOf } from "../base/errors.js";
 import { copy, type JsonObject, sameJson } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { RunPage, RunQuery } from "../journal/listing.js";
@@ -59,9 +59,6 @@ export type OwnStartOptions = StartOptions & Attachment & Pick<RunOptions, "reus
 
 const DEFAULT_MAX_LIVE_RUNS = 5_000;
 const POLL_MS = 50;
-
-const hasCode = (error: unknown, code: string): boolean =>
-  error instanceof DocketError && error.code === code;
 
 function warn(error: unknown, runId?: string): void {
   const subject = runId === undefined ? "The run service" : `The run ${quote(runId)}`;

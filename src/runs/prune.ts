@@ -1,6 +1,6 @@
 // Which runs a prune takes, and deleting them with their workspaces.
 import { rm } from "node:fs/promises";
-import { DocketError } from "../base/errors.js";
+import { hasCode } from "../base/errors.js";
 import type { RunSummary } from "../journal/listing.js";
 import { finish } from "../journal/steps.js";
 import type { Journal } from "../journal/store.js";
@@ -53,7 +53,7 @@ async function unlist(journal: Journal, runIds: readonly string[]): Promise<stri
   try {
     return await finish(journal.unlist(runIds));
   } catch (error) {
-    if (!(error instanceof DocketError && error.code === "store_full")) throw error;
+    if (!hasCode(error, "store_full")) throw error;
     const left = runIds.filter((runId) => journal.has(runId));
     for (const runId of left) {
       if (hasEnded(journal.standing(runId).status)) await deleteWorkspace(journal, runId);

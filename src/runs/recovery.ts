@@ -1,5 +1,5 @@
 // Going on with stored runs that need nobody: those that are due, answered or interrupted.
-import { DocketError } from "../base/errors.js";
+import { DocketError, hasCode } from "../base/errors.js";
 import type { Journal } from "../journal/store.js";
 import { isDue } from "../runtime/deadlines.js";
 import { wakeWith } from "../runtime/resume.js";
@@ -94,7 +94,7 @@ export class Recovery {
     this.#queued.delete(runId);
     this.#postponed.delete(runId);
     const giveUp = (error: unknown): undefined => {
-      if (error instanceof DocketError && error.code === "unknown_run") return;
+      if (hasCode(error, "unknown_run")) return;
       this.#postponed.set(runId, Date.now() + RETRY_MS);
       this.onError(error, runId);
     };

@@ -1,6 +1,6 @@
 // Ending a run for good, whoever is running it.
 import { setTimeout as sleep } from "node:timers/promises";
-import { DocketError } from "../base/errors.js";
+import { DocketError, hasCode } from "../base/errors.js";
 import type { Journal } from "../journal/store.js";
 import type { Writer } from "../journal/writer.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
@@ -45,7 +45,7 @@ function claimIfFree(journal: Journal, runId: string): Writer | undefined {
   try {
     return journal.claim(runId);
   } catch (error) {
-    if (error instanceof DocketError && error.code === "run_claimed") return undefined;
+    if (hasCode(error, "run_claimed")) return undefined;
     throw error;
   }
 }

@@ -13,6 +13,7 @@ import type { OpenQuestion } from "../protocol/outcome.js";
 import { expiryOf } from "./deadlines.js";
 import type { PortOptions } from "./port.js";
 import type { SideEffects } from "./side-effects.js";
+import { trackedSandbox } from "./tracking.js";
 
 /** Further branches unwind at once, and get their answers in the next walk. */
 const MOST_HELD = 10_000;
@@ -62,15 +63,7 @@ export class Holding {
       ...inner,
       call: ((...args) => this.#call(...args)) as Port["call"],
       abandon: (addresses) => this.track(effects.abandon(addresses)),
-      runCode: (...job) => this.track(inner.runCode(...job)),
-      openScript: (state) => {
-        const script = inner.openScript(state);
-        return {
-          start: (...step) => this.track(script.start(...step)),
-          settle: (...step) => this.track(script.settle(...step)),
-          close: () => script.close(),
-        };
-      },
+      ...trackedSandbox(inner, (work) => this.track(work)),
       wait: (...wait) => this.track(inner.wait(...wait)),
       waitUntil: (...wait) => this.#waitUntil(...wait),
     };

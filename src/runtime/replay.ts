@@ -15,6 +15,7 @@ import { type Past, type PastCall, standingOf } from "./past.js";
 import type { PortOptions } from "./port.js";
 import { recordedQuestions, waitForAnswer } from "./questions.js";
 import type { ReusableReplies } from "./reuse.js";
+import { trackedSandbox } from "./tracking.js";
 import { finishWait } from "./waits.js";
 
 export interface Memory {
@@ -129,15 +130,7 @@ export function withMemory(
   return {
     ...live,
     call: call as Port["call"],
-    runCode: (...job) => backlog.track(live.runCode(...job)),
-    openScript(state) {
-      const script = live.openScript(state);
-      return {
-        start: (...step) => backlog.track(script.start(...step)),
-        settle: (...step) => backlog.track(script.settle(...step)),
-        close: () => script.close(),
-      };
-    },
+    ...trackedSandbox(live, (work) => backlog.track(work)),
     wait(wait, cancellation) {
       const due = wait.ms > 0 && !past.reached("loop.waited", wait.address, wait.round);
       if (due) return live.wait(wait, cancellation);

@@ -13,7 +13,7 @@ import { validatorOf } from "../schema/validation.js";
 import { toolNames, toolOf } from "./host-tools.js";
 
 /** Each model (undefined is the host's default), tool and interpreter, with the first node that needs it. */
-export interface Requirements {
+interface Requirements {
   agent: Map<string | undefined, Node>;
   judge: Map<string | undefined, Node>;
   tools: Map<string, Node>;

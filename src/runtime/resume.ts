@@ -1,4 +1,4 @@
-import { DocketError } from "../base/errors.js";
+import { DocketError, hasCode } from "../base/errors.js";
 import { copy, type Json } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Reader } from "../journal/reader.js";
@@ -138,7 +138,7 @@ async function resumeIfFree(
   try {
     return await resumeOnce(...args);
   } catch (error) {
-    if (error instanceof DocketError && error.code === "run_claimed") return undefined;
+    if (hasCode(error, "run_claimed")) return undefined;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 // An error as a response: `{ error: { code, message } }`, with the status that its code stands for.
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { DocketError } from "../base/errors.js";
+import { DocketError, hasCode } from "../base/errors.js";
 import type { Refusal } from "../viewer/replies.js";
 import type { Exchange } from "./context.js";
 
@@ -38,7 +38,7 @@ export const unknownRun = (): DocketError =>
 /** For `catch`: gives undefined for an error with this code, and throws any other. */
 export function unless(code: string): (error: unknown) => undefined {
   return (error) => {
-    if (error instanceof DocketError && error.code === code) return undefined;
+    if (hasCode(error, code)) return undefined;
     throw error;
   };
 }

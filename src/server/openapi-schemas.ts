@@ -102,7 +102,7 @@ const FIXED_SCHEMAS: JsonObject = {
 };
 
 /** A name in ASCII letters and digits, which every generator can make a type of. */
-export function typeNameOf(name: string): string {
+function typeNameOf(name: string): string {
   const words =
     name
       .normalize("NFKD")

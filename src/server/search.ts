@@ -1,13 +1,13 @@
 // The viewer's search: the runs in whose id, workflow, status, tags, error or input each word is.
+
 import { setImmediate } from "node:timers/promises";
 import type { Json } from "../base/json.js";
+import { folded } from "../base/printable.js";
 import type { RunSummary } from "../journal/listing.js";
 import type { Runs } from "../runs/runs.js";
 
 const LONGEST_INPUT = 4000;
 const MOST_CACHED = 5000;
-
-const folded = (text: string): string => text.normalize("NFKC").toLowerCase();
 
 function textOf(value: Json): string {
   if (typeof value !== "object" || value === null) return String(value);

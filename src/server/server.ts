@@ -22,7 +22,7 @@ import { addRunRoutes } from "./run-routes.js";
 import { checkAddress } from "./tokens.js";
 import { Uploads } from "./uploads.js";
 
-export interface RunningServer {
+interface RunningServer {
   url: string;
   /** Stops listening, ends streams and waits, and lets other requests finish. The runs go on. */
   close(): Promise<void>;

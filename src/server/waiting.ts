@@ -1,5 +1,5 @@
 // `?wait=SECONDS`: holding a request until its run next stops.
-import { DocketError } from "../base/errors.js";
+import { hasCode } from "../base/errors.js";
 import { quote } from "../base/wording.js";
 import type { RunDetails } from "../runs/runs.js";
 import { checkMay } from "./access.js";
@@ -33,7 +33,7 @@ export function readWait({ runs, holdStream }: Service, exchange: Exchange): Wai
       await runs.result(runId, { signal: over.signal });
     } catch (error) {
       // A run that nothing is running has stopped too.
-      const isInterrupted = error instanceof DocketError && error.code === "run_interrupted";
+      const isInterrupted = hasCode(error, "run_interrupted");
       if (!over.signal.aborted && !isInterrupted) throw error;
     } finally {
       clearTimeout(timer);

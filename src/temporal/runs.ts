@@ -7,7 +7,7 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from "@temporalio/client";
-import { DocketError } from "../base/errors.js";
+import { DocketError, hasCode } from "../base/errors.js";
 import { sameJson } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Budget } from "../generated/workflow.js";
@@ -93,9 +93,6 @@ const WORKER_MS = 30_000;
 function noWorker(runId: string): DocketError {
   return new DocketError("no_worker", `No worker has taken up the run ${quote(runId)} yet.`);
 }
-
-const hasCode = (error: unknown, code: string): boolean =>
-  error instanceof DocketError && error.code === code;
 
 function errorOf({ code, message, answer }: Refusal): DocketError {
   return answer ? new AlreadyAnswered(answer) : new DocketError(code, message);

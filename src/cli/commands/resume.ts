@@ -7,7 +7,7 @@ import type { Journal } from "../../journal/store.js";
 import type { Models } from "../../protocol/host.js";
 import { isFinished } from "../../protocol/outcome.js";
 import { hostResponder } from "../../runtime/host-responder.js";
-import { runTerminated } from "../../runtime/questions.js";
+import { type Decisions, runTerminated } from "../../runtime/questions.js";
 import { resumeWith } from "../../runtime/resume.js";
 import { addRunFlags, type RunFlags, runLocally } from "../foreground.js";
 import { withJournal } from "../home.js";
@@ -48,6 +48,10 @@ function readAnswers(assignments: string[] = []): JsonObject {
   return answers;
 }
 
+function decisionsOf({ answer, file, retry, by }: Flags): Decisions {
+  return { answers: withFileAnswers(readAnswers(answer), file), retry, by };
+}
+
 function checkModels(flags: Flags, stored: Models): void {
   const given = Object.entries(modelsOf(flags)) as [keyof Models, string][];
   if (given.every(([kind, model]) => stored[kind] === model)) return;
@@ -58,15 +62,12 @@ function checkModels(flags: Flags, stored: Models): void {
 }
 
 async function resume(journal: Journal, runId: string, flags: Flags): Promise<void> {
-  const decided = {
-    answers: withFileAnswers(readAnswers(flags.answer), flags.file),
-    retry: flags.retry,
-    by: flags.by,
-  };
+  const decided = decisionsOf(flags);
   const header = journal.reader(runId).header();
-  if (journal.standing(runId).status === "terminated") throw runTerminated(runId);
+  const { status } = journal.standing(runId);
+  if (status === "terminated") throw runTerminated(runId);
   const isEvaluation = header.settings?.evaluation !== undefined;
-  if (!isEvaluation && isFinished(journal.summary(runId).status)) {
+  if (!isEvaluation && isFinished(status)) {
     // It makes no calls, so its host need not even exist any more.
     return reportResult(
       await resumeWith(hostResponder({}), runId, { ...decided, store: journal }),
@@ -109,11 +110,7 @@ function dispatch(name: string | undefined, flags: Flags): Promise<void> {
 
 async function attach(name: string, flags: Flags): Promise<void> {
   checkTemporalFlags(flags, ["model", "judge"]);
-  const decisions = {
-    answers: withFileAnswers(readAnswers(flags.answer), flags.file),
-    retry: flags.retry,
-    by: flags.by,
-  };
+  const decisions = decisionsOf(flags);
   prepareTemporal();
   const { resumeOnTemporal } = await import("../temporal-foreground.js");
   await resumeOnTemporal(name, decisions, flags);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { DocketError } from "../../base/errors.js";
 import { quote } from "../../base/wording.js";
 import { DEFAULT_TASK_QUEUE } from "../../temporal/protocol.js";
+import { readCount } from "../flag-values.js";
 import { workspaceOf } from "../home.js";
 import { addHostFlags, type HostFlags, openHost } from "../host.js";
 import { inform } from "../output.js";
@@ -12,14 +12,6 @@ interface Flags extends HostFlags {
   taskQueue: string;
   concurrency?: number;
   files?: string;
-}
-
-function readConcurrency(written: string): number {
-  if (/^[1-9]\d{0,5}$/.test(written)) return Number(written);
-  throw new DocketError(
-    "invalid_usage",
-    `--concurrency takes a whole number from 1, but got ${quote(written)}.`,
-  );
 }
 
 async function work(flags: Flags): Promise<void> {
@@ -45,10 +37,8 @@ export function register(program: Command): void {
     .description("make the calls of runs on Temporal")
     .option("--task-queue <name>", "the task queue to serve", DEFAULT_TASK_QUEUE)
     .option("--files <folder>", "the folder of files that is shared with the clients")
-    .option(
-      "--concurrency <calls>",
-      "the most calls to make at once (default: 100)",
-      readConcurrency,
+    .option("--concurrency <calls>", "the most calls to make at once (default: 100)", (written) =>
+      readCount("--concurrency", written, 1),
     );
   addHostFlags(command).action(work);
 }

@@ -2,7 +2,7 @@
 import type { Environment } from "../../base/secrets.js";
 import type { Tool } from "../../protocol/host.js";
 
-export type ModelKind = "agent" | "judge";
+type ModelKind = "agent" | "judge";
 
 /** A host without its functions. */
 export interface HostOutline {

@@ -1,5 +1,5 @@
 // One run on made-up replies.
-import { DocketError } from "../../base/errors.js";
+import { hasCode } from "../../base/errors.js";
 import { type JsonObject, setOwn } from "../../base/json.js";
 import { FatalFailure } from "../../engine/stops.js";
 import type { ScriptedReply } from "../../generated/scenarios.js";
@@ -84,7 +84,7 @@ export async function runTrial(
     const options = { runId: "explore", budget: subject.budget, watch };
     result = await runWith(responder, subject.workflow, input, options);
   } catch (error) {
-    if (error instanceof DocketError && error.code === "invalid_input") return undefined;
+    if (hasCode(error, "invalid_input")) return undefined;
     throw error;
   }
   if (!brokenOff) rules.atEnd(result);

@@ -47,7 +47,7 @@ export function withQuery(
   return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
-export interface Polled<Value> {
+interface Polled<Value> {
   value?: Value;
   /** Why the latest try failed, if it did. */
   problem?: string;

@@ -118,7 +118,7 @@ export function Details(props: Props): JSX.Element {
   const { run, entry } = props;
   const { tree, opening } = run;
   const { status, error, reasons } = entry;
-  const node = run.nodes.get(entry.node ?? "");
+  const node = tree.nodes.get(entry.node ?? "");
   const escalation = tree.ending?.escalation;
   const isRoot = entry === tree.root;
   return (

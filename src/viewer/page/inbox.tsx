@@ -15,7 +15,7 @@ import { Text, Value } from "./value.js";
 
 const PAGE_SIZE = 200;
 
-export interface OpenQuestions {
+interface OpenQuestions {
   questions: ListedQuestion[];
   /** Set while there are more than these. */
   loadMore?(): void;

@@ -1,6 +1,8 @@
 // The options of the question that is being labelled, and the keys that choose them.
+
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { folded } from "../../base/printable.js";
 import type { Step } from "./label-session.js";
 import { type Label, likeliestFirst, type Option, optionsOf } from "./labels.js";
 
@@ -26,8 +28,6 @@ function fixedKeysOf({ question }: Step, options: Option[]): string[] | undefine
   if (options.length > KEYS.length) return undefined;
   return question.type === "score" ? ["0", ...KEYS] : KEYS;
 }
-
-const folded = (text: string): string => text.normalize("NFKC").toLowerCase();
 
 /** Those with every word: first in their name, and then in their meaning. */
 function matching(options: Option[], search: string): Option[] {

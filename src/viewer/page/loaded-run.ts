@@ -3,7 +3,6 @@
 import { type Json, member } from "../../base/json.js";
 import { delegateId, factsOf } from "../../graph/path.js";
 import { Decoder } from "../../journal/pieces.js";
-import type { Node } from "../../language/definition.js";
 import { lastStep } from "../../protocol/addresses.js";
 import type { EventOf, RunEvent } from "../../protocol/events.js";
 import { type Entry, lineage } from "../../runs/tree/entry.js";
@@ -31,8 +30,6 @@ export function boxOf(entry: Entry): string | undefined {
 export class LoadedRun {
   readonly opening: Opening;
   readonly tree: RunTree;
-  /** The workflow's nodes, by name. */
-  readonly nodes: Map<string, Node>;
   /** Each time that a box of the graph was reached, by its id. */
   readonly visits = new Map<string, Entry[]>();
   readonly facts = new Set<string>();
@@ -48,7 +45,6 @@ export class LoadedRun {
     this.opening = first.opening as Opening;
     const { definition } = this.opening;
     this.tree = new RunTree(definition);
-    this.nodes = this.tree.nodes;
     this.add(first);
   }
 

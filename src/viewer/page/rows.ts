@@ -1,4 +1,5 @@
 // Which entries the timeline lists, and how the keyboard moves among them.
+import { folded } from "../../base/printable.js";
 import { kindOf, modelOf, problemsOf } from "../../runs/tree/describe.js";
 import { type Entry, partsOf } from "../../runs/tree/entry.js";
 import type { LoadedRun } from "./loaded-run.js";
@@ -48,8 +49,6 @@ function searchedText(entry: Entry, subjects: Subjects): string {
     " ",
   );
 }
-
-const folded = (text: string): string => text.normalize().toLowerCase();
 
 /** Every entry that has all the words, as a flat list. */
 export function matchingRows({ tree, subjects }: LoadedRun, filter: string): Row[] {
