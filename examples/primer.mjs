@@ -1,4 +1,4 @@
-// Five lessons on the real interpreter, with scripted adapters. docs/write/primer.md goes with them.
+// Five lessons on the real interpreter, with scripted adapters. examples/primer.md goes with them.
 // `--json` prints every lesson's inputs, outputs, requests and events instead.
 import { readFileSync } from "node:fs";
 import { parse } from "docket";

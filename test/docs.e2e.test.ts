@@ -39,7 +39,7 @@ test.each(programs)("a program in $page prints what its comments say", ({ text }
   expect(printed.trim().split("\n")).toEqual(promised);
 });
 
-// The workflow whose types docs/run/types.md imports.
+// The workflow whose types docs/run/library.md imports.
 const REFUND = `
 version: 1
 name: refund

@@ -1,6 +1,6 @@
 export const MB = 1024 * 1024;
 
-/** docs/reference/isolation.md lists these. */
+/** docs/reference/limits.md lists these. */
 export const SANDBOX_LIMITS = {
   milliseconds: 5_000,
   millisecondsPerInputMB: 1_000,

@@ -61,7 +61,7 @@ test("reviews stop at two, and an escalation keeps the evidence", () => {
 });
 
 test("the primer's page shows what the primer prints", () => {
-  const page = readFileSync(join(ROOT, "docs/write/primer.md"), "utf8");
+  const page = readFileSync(join(ROOT, "examples/primer.md"), "utf8");
   const lines = script("primer.mjs").split("\n");
   expect(lines.filter((line) => !page.includes(line))).toEqual([]);
 });

@@ -137,7 +137,8 @@ test.each(SUITES)(
 );
 
 test("a damaged config is refused, or gives a host", async () => {
-  const seeds = [...read(ROOT, "docs/connect/config.md").matchAll(/```yaml\n(.*?)```/gs)];
+  const pages = read(ROOT, "docs/connect/config.md") + read(ROOT, "docs/connect/models.md");
+  const seeds = [...pages.matchAll(/```yaml\n(.*?)```/gs)];
   const config = join(folder(), "docket.config.yaml");
   const make = (pick) => ({ text: mutateDocument(pick(seeds)[1], pick) });
   async function attempt({ text }) {
