@@ -214,7 +214,9 @@ describe.each(["a journal", "Temporal"])("on %s", (place) => {
     await page.locator(".run").waitFor();
     await page.goBack();
     await link.waitFor();
-    expect([await page.evaluate("scrollY"), scrolled > 0]).toEqual([scrolled, true]);
+    expect(scrolled).toBeGreaterThan(0);
+    // The place is taken up again once the questions above the list have loaded too.
+    await eventually(() => page.evaluate("scrollY")).toBe(scrolled);
 
     await page.getByLabel("Search").fill("müller");
     await eventually(ids).toEqual(["wanted"]);
