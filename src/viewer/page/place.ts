@@ -35,16 +35,18 @@ export function usePlace(): [Place, (place: Place) => void] {
 export function useScrollMemory(place: Place, isLoaded: boolean): void {
   const link = linkTo(place);
   useLayoutEffect(() => {
-    if (!isLoaded) return;
-    history.scrollRestoration = "manual";
-    scrollTo(0, scrolls.all.get(link) ?? scrollY);
+    if (isLoaded) {
+      history.scrollRestoration = "manual";
+      scrollTo(0, scrolls.all.get(link) ?? scrollY);
+    }
     function remember(): void {
       if (linkTo(placeNow()) === link) scrolls.set(link, scrollY);
     }
-    // A click may leave before the last scroll has been reported.
-    for (const type of ["scroll", "click"]) addEventListener(type, remember, true);
+    // A click may leave before the last scroll has been reported, or before all has loaded.
+    const types = isLoaded ? ["scroll", "click"] : ["click"];
+    for (const type of types) addEventListener(type, remember, true);
     return () => {
-      for (const type of ["scroll", "click"]) removeEventListener(type, remember, true);
+      for (const type of types) removeEventListener(type, remember, true);
     };
   }, [link, isLoaded]);
 }
