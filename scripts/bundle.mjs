@@ -2,19 +2,26 @@
 // package's entry points are bundled into a few files in dist/bundle/, and then only point there.
 // The single modules stay in dist/ for the sandbox's threads and Temporal's own bundler.
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { build } from "esbuild";
 
 const OUT = "dist/bundle";
 const MAIN = "dist/index.js";
-/** The one dependency that is bundled too: it has 70 modules, and every start needs them. */
-const YAML = dirname(createRequire(import.meta.url).resolve("yaml/package.json"));
+/**
+ * The dependencies that are bundled too, as every start loads their many modules. Each is given as
+ * ES modules, since CommonJS cannot be bundled into one.
+ */
+const BUNDLED = [
+  { name: "yaml", entry: "browser/index.js", licence: "LICENSE" },
+  { name: "csv-parse", as: "csv-parse/sync", entry: "lib/sync.js", licence: "LICENSE" },
+  { name: "fast-json-patch", entry: "index.mjs", licence: "LICENSE.txt" },
+];
 const OPTIONS = {
   bundle: true,
   packages: "external",
-  // The same parser as ES modules, which unlike its CommonJS can be bundled into one.
-  alias: { yaml: join(YAML, "browser/index.js") },
+  alias: Object.fromEntries(
+    BUNDLED.map(({ name, as = name, entry }) => [as, resolve("node_modules", name, entry)]),
+  ),
   format: "esm",
   platform: "node",
 };
@@ -62,7 +69,8 @@ export async function bundleEntryPoints() {
     splitting: true,
     plugins: [{ name: "docket", setup }],
   });
-  copyFileSync(join(YAML, "LICENSE"), join(OUT, "LICENSE-yaml"));
+  for (const { name, licence } of BUNDLED)
+    copyFileSync(join("node_modules", name, licence), join(OUT, `LICENSE-${name}`));
   for (const { in: file, out } of entryPoints) {
     const shebang = file === bin.docket ? "#!/usr/bin/env node\n" : "";
     const bundled = specifier(dirname(file), join(OUT, `${out}.js`));
