@@ -1,5 +1,4 @@
 // One process of the benchmark: `node sample.mjs WORKLOAD ENGINE DIRECTORY` prints its figures as JSON.
-import { deepStrictEqual } from "node:assert";
 import { ENGINES } from "./engines/index.mjs";
 import { WORKLOADS } from "./workloads.mjs";
 
@@ -31,6 +30,8 @@ async function measure() {
   const start = performance.now();
   const outputs = await outputsOf(examples);
   const end = performance.now();
+  // Only now, or loading it would count towards a start.
+  const { deepStrictEqual } = await import("node:assert");
   for (const [index, { output }] of examples.entries()) deepStrictEqual(outputs[index], output);
   // This clock starts with the process.
   return workload.fromLaunch ? end : end - start;

@@ -1,6 +1,5 @@
 // What is measured. A workload's `shape` names the function that builds it in each engine's file,
 // and `example` gives a fresh input with the output that every engine must reach from it.
-import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 
 const increment = async (n) => n + 1;
@@ -17,7 +16,7 @@ function chain(steps, { documents = 0, ...options } = {}) {
         n: 0,
         documents: Array.from({ length: documents }, (_, id) => ({
           id,
-          text: randomBytes(240).toString("hex"),
+          text: Buffer.from(crypto.getRandomValues(new Uint8Array(240))).toString("hex"),
         })),
       },
       output: { n: steps, documents },
