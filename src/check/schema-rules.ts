@@ -18,6 +18,8 @@ import { followReference, type Subschema } from "./schema-shape.js";
 
 const words = (text: string) => new Set(text.trim().split(/\s+/));
 
+const TYPES = words("string number integer boolean array object");
+
 const USUAL = words(`
   $schema $ref $defs $comment definitions title description default examples deprecated readOnly
   writeOnly criteria type enum const format allOf anyOf oneOf not if then else properties required
@@ -39,6 +41,13 @@ export interface SchemaChecker {
   check(reference: SchemaReference, site: Site): void;
   /** Whether a checked reference, and all that it refers to, is free of errors. */
   isSound(reference: SchemaReference): boolean;
+}
+
+/** For the bare name of a type or of a schema, where a whole schema must stand. */
+function hintForName(name: Json | undefined, names: readonly string[]): string {
+  if (typeof name !== "string") return "";
+  if (names.includes(name)) return ` Write { $ref: "#/schemas/${name}" }.`;
+  return TYPES.has(name) ? ` Write { type: ${name} }.` : "";
 }
 
 /** Checks the named schemas at once, and others on request. */
@@ -114,7 +123,9 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
     const violations = violationsOf(metaSchema, modernised(schema));
     for (const { path, problem, hint } of violations) {
       const subject = path.length > 0 ? `In a schema, ${quote(path.at(-1))}` : "A schema";
-      fail("invalid-schema", `${subject} ${problem}.${hint}`, path);
+      const wantsSchema = problem.startsWith("must be an object or true or false");
+      const advice = wantsSchema ? hintForName(valueAt(schema, path), [...names, "File"]) : "";
+      fail("invalid-schema", `${subject} ${problem}.${hint}${advice}`, path);
     }
     if (violations.length > 0) return false;
 
@@ -191,7 +202,7 @@ export function checkSchemas(definition: Definition, report: Reporter): SchemaCh
         asked.add(reference);
       } else {
         const known = names.length > 0 ? ` There is ${listOf(names.map(quote), "and")}.` : "";
-        const hint = didYouMean(reference, names) || known;
+        const hint = didYouMean(reference, names) || hintForName(reference, []) || known;
         report.error("unknown-schema", `No schema is named ${quote(reference)}.${hint}`, site);
       }
     },

@@ -1,5 +1,6 @@
 // A run's input from the command line: --input FILE, --set key=value and --file key=PATH.
 
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { DocketError } from "../base/errors.js";
 import { readStandardInput } from "../base/files.js";
@@ -80,6 +81,12 @@ function assign(input: JsonObject, [key, ...rest]: string[], value: Json): void 
 }
 
 async function readInputFile(file: string): Promise<JsonObject> {
+  if (file.trimStart().startsWith("{") && !existsSync(file)) {
+    throw new DocketError(
+      "invalid_usage",
+      "--input takes a file, and not JSON itself. Use --set KEY=VALUE, or pipe the JSON to --input -.",
+    );
+  }
   const value =
     file === "-"
       ? parseData(await readStandardInput(LIMITS.inputBytes), "<stdin>")

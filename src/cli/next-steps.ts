@@ -33,13 +33,16 @@ export function nextSteps(
   const resume = (...more: string[]): string => `  ${resumeLine(runId, [...repeat, ...more])}`;
   const answer = (address: string): string => resume("--answer", `${address}=JSON`);
   const settle = (address: string): string[] => [answer(address), resume("--retry", address)];
+  const decide = (address: string): string[] =>
+    [true, false].map((approved) => resume("--answer", `${address}={"approved": ${approved}}`));
 
   if (result.terminated) return [];
   if (status === "cancelled") return ["To go on:", resume()];
   if (status === "waiting" && questions) {
-    const commands = questions
-      .slice(0, MOST_QUESTIONS)
-      .flatMap(({ address, tool }) => (tool === undefined ? answer(address) : settle(address)));
+    const commands = questions.slice(0, MOST_QUESTIONS).flatMap(({ address, tool, approval }) => {
+      if (approval) return decide(address);
+      return tool === undefined ? answer(address) : settle(address);
+    });
     const more = questions.length > MOST_QUESTIONS ? ["  …"] : [];
     const now = commands.length > 0 ? ["To go on:", ...commands, ...more] : [];
     if (wakeAt === undefined) return now;

@@ -77,6 +77,26 @@ function isOneOf<T extends string>(options: readonly T[], value: string): value 
   return (options as readonly string[]).includes(value);
 }
 
+const WORD_OPERATORS: Record<string, string> = { and: "&&", or: "||", not: "!" };
+
+/** Python and SQL write these operators as words. The parser stops at "and" or "or", and just after "not". */
+function parseWithoutWords(text: string): AnyNode {
+  try {
+    return parseJavaScript(text);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    for (const { 0: whole, 1: word = "", index } of text.matchAll(/\b(and|or|not)\b\s*/gi)) {
+      const operator = WORD_OPERATORS[word.toLowerCase()];
+      if (error.offset === (operator === "!" ? index + whole.length : index))
+        throw new ParseError(
+          `A condition is JavaScript: for "${word}", write "${operator}"`,
+          index,
+        );
+    }
+    throw error;
+  }
+}
+
 export function parseCondition(text: string): Expression {
   if (text.length > LIMITS.conditionLength) {
     throw new ParseError(
@@ -184,5 +204,5 @@ export function parseCondition(text: string): Expression {
     );
   }
 
-  return convert(parseJavaScript(text));
+  return convert(parseWithoutWords(text));
 }

@@ -32,6 +32,14 @@ function withoutBareNodes(violations: Violation[], root: Json | undefined): Viol
     );
 }
 
+/** The other nodes that call a model take `instructions`, so people give them to these too. */
+function hintForInstructions(source: Source, path: Path): string {
+  const kind = valueAt(source.value, [...path.slice(0, -1), "node"]);
+  return path.at(-1) === "instructions" && (kind === "judge" || kind === "sift")
+    ? ` A ${kind} asks the questions in "out": word each in its "description".`
+    : "";
+}
+
 /** Every way in which the value at `at` breaks the schema. */
 export function checkStructure(
   source: Source,
@@ -44,7 +52,8 @@ export function checkStructure(
       const whole = [...at, ...path];
       const place = source.locate(whole, { key: code === "unknown-key" });
       const name = code === "unknown-key" ? quote(whole.at(-1)) : subject(source, whole);
-      return diagnose("error", code, `${name} ${problem}.${hint}`, place);
+      const help = (code === "unknown-key" && hintForInstructions(source, whole)) || hint;
+      return diagnose("error", code, `${name} ${problem}.${help}`, place);
     },
   );
 }

@@ -196,3 +196,26 @@ test("a store that is read-only or corrupt is refused before any call", async ()
   expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("is corrupt") });
   expect(calls()).toEqual([]);
 });
+
+test("an approval is offered as commands that work as they stand", async () => {
+  const agent = `async ({ address }) =>
+    address.endsWith("[0]") ? { toolCalls: [{ id: "1", name: "pay", args: {} }] } : { value: "Done." }`;
+  const cwd = folder({
+    "flow.json": document([agentNode("a", { tools: ["pay"], approve: ["pay"] })]),
+    "host.mjs": `export default { agent: ${agent}, tools: { pay: { run: () => "Paid." } } };`,
+  });
+  const { stderr } = await docket(RUN, { cwd });
+  const answers = [...stderr.matchAll(/--answer '(.*)'/g)].map(([, answer]) => answer);
+  expect(answers).toEqual([
+    'a/$turn[0]/$tool[0]/$approve={"approved": true}',
+    'a/$turn[0]/$tool[0]/$approve={"approved": false}',
+  ]);
+  const resumed = await docket(["resume", "last", "--json", "--answer", answers[0]], { cwd });
+  expect(resumed.json()).toMatchObject({ status: "complete", usage: { toolCalls: 1 } });
+});
+
+test("JSON in place of an input file is told where to go", async () => {
+  const { code, stderr } = await project([]).run(["--input", '{"text": "Hello"}']);
+  expect(code).toBe(2);
+  expect(stderr).toContain("--input takes a file, and not JSON itself.");
+});

@@ -45,6 +45,7 @@ test("a wrong answer exits with 1, unless the minimum accuracy is met", async ()
   expect(strict.stdout).toContain("topic: accuracy 66.7% (2 of 3), 95% interval 20.8% to 93.9%");
   expect(strict.stdout).toContain("expected refund, answered other\n        row 4: other c");
   expect(strict.stdout).toContain("Too few cases to tell");
+  expect(strict.stdout).toContain("Failed: topic 66.7% (minimum 100% without --min-accuracy);");
 
   const lenient = await evaluate("--min-accuracy 0.6 --reuse last --against last --json");
   expect(lenient.code).toBe(0);

@@ -57,6 +57,14 @@ export function keep(node: Node, flow: Flow, value: Shape, answers?: Shape): Sha
   return value;
 }
 
+/** For a template that gives the value of an agent or a script that has no `out`. */
+function hintForText(template: string, { findings }: Flow): string {
+  const writer = findings.writers.get(template.slice(1, -1))?.at(-1)?.ancestry.node;
+  return (writer?.node === "agent" || writer?.node === "script") && writer.out === undefined
+    ? ` Give ${quote(writer.label)} an "out", such as { type: array }.`
+    : "";
+}
+
 /** Checks `items`, and gives the flow in which one item is in the state. */
 export function enterItems(
   node: MapNode | PickNode | SiftNode,
@@ -72,7 +80,10 @@ export function enterItems(
     const meant = isKeyList([written])
       ? `{${written}}`
       : lists[0] && written.replace(/\??\}$/, `.${lists[0]}}`);
-    const hint = meant && typeof node.items === "string" ? ` Did you mean ${quote(meant)}?` : "";
+    const hint =
+      meant && typeof node.items === "string"
+        ? ` Did you mean ${quote(meant)}?`
+        : hintForText(written, flow);
     flow.report.error(
       "not-a-list",
       `"items" must give a list, but gives ${describeShape(list)}.${hint}`,

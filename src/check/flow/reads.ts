@@ -30,16 +30,26 @@ export function pathOffsets(path: string[], start: number): number[] {
   });
 }
 
-function reportUnknownProperty(read: Read, step: number, owner: Shape, { report }: Flow): void {
+/** A judge's value holds only its plain answers, and people look for its confidence there. */
+function hintForConfidence([key, name]: string[], { scope }: Flow): string {
+  if (name !== "confidence" && name !== "min_confidence") return "";
+  const answers = `${key}$answers`;
+  return keysOf(scope.lookup(answers).shape).includes("min_confidence")
+    ? ` Did you mean ${quote(`${answers}.min_confidence`)}?`
+    : "";
+}
+
+function reportUnknownProperty(read: Read, step: number, owner: Shape, flow: Flow): void {
   const name = read.path[step] as string;
   const keys = keysOf(owner);
   const subject = quote(read.path.slice(0, step).join("."));
   const all = keys.length > 0 ? ` It has ${listOf(keys.map(quote), "and")}.` : "";
+  const hint = didYouMean(name, keys) || (step === 1 && hintForConfidence(read.path, flow)) || all;
   const message = owner.some((form) => form.kind === "object")
-    ? `${subject} has no property ${quote(name)}.${didYouMean(name, keys) || all}`
+    ? `${subject} has no property ${quote(name)}.${hint}`
     : `${subject} is ${describeShape(owner)}, which has no ${quote(name)}.${didYouMean(name, ["length"])}`;
   const severity = step < read.expected ? "error" : "warning";
-  report[severity]("unknown-property", message, siteOfStep(read, step));
+  flow.report[severity]("unknown-property", message, siteOfStep(read, step));
 }
 
 /** The step gives nothing in some runs, and the node would then fail. */

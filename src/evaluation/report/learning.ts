@@ -48,6 +48,7 @@ function sentences(report: LearningReport): string[] {
     lines.push(
       `They cannot support a promise of ${promise}, so nothing was written.`,
       `About ${formatCount(moreCases)} more cases would help, if they are distinct and their labels consistent.`,
+      "Cases that are nearly alike, or differ only in their numbers, count as one.",
       ...(within ? [`A target of ${within.target} would answer ${percent(within.share)}.`] : []),
     );
     if (report.trainOnly) {

@@ -97,7 +97,9 @@ export function evaluationText(evaluation: Evaluation, plan: Plan): string {
   const accuracies = Object.entries(questions).map(
     ([id, { accuracy }]) => `${id} ${percent(accuracy)}`,
   );
-  const minimum = minAccuracy === undefined ? "" : ` (minimum ${percent(minAccuracy)})`;
+  const isAnyWrong = Object.values(questions).some(({ wrong }) => wrong.length > 0);
+  const strict = isAnyWrong && !noWorse ? " (minimum 100% without --min-accuracy)" : "";
+  const minimum = minAccuracy === undefined ? strict : ` (minimum ${percent(minAccuracy)})`;
   const gate = noWorse && comparison ? `${gateRule(comparison)}; ` : "";
   return [
     `${node}: ${summary(evaluation)}`,
