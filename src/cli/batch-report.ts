@@ -6,8 +6,8 @@ import type { Definition } from "../language/definition.js";
 import type { Models } from "../protocol/host.js";
 import type { Batch } from "../runs/batch/batch.js";
 import type { Estimate, Forecast, Tally } from "../runs/batch/tally.js";
-import type { Runs } from "../runs/runs.js";
 import { formatCost, formatCount } from "../runs/tree/describe.js";
+import type { BatchRuns } from "./batch-runs.js";
 import { shellWord } from "./next-steps.js";
 import { EXIT } from "./output.js";
 import { describeError } from "./result.js";
@@ -50,7 +50,7 @@ export function describeChanges(batch: Batch, places: string[]): string[] {
 
 /** Says so if the batch's first run had another version of the workflow, or other models. */
 export async function describeVersion(
-  runs: Runs,
+  headerOf: BatchRuns["headerOf"],
   batch: Batch,
   definition: Definition,
   models: Models,
@@ -58,7 +58,7 @@ export async function describeVersion(
   const current = new Set(batch.runIds);
   const first = [...batch.earlier.keys()].findLast((runId) => current.has(runId));
   if (first === undefined) return [];
-  const { header } = await runs.read(first);
+  const header = await headerOf(first);
   const changes = [
     versionOf(header.definition) !== versionOf(definition) && "another version of the workflow",
     !sameJson({ ...header.models }, { ...models }) && "other models",

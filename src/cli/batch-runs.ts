@@ -1,16 +1,19 @@
 // The run service for a batch, here or on Temporal, with what Ctrl-C does to it.
 import { messageOf } from "../base/errors.js";
 import { quote } from "../base/wording.js";
+import type { RunHeader } from "../protocol/run-record.js";
 import type { BatchOptions } from "../runs/batch/batch.js";
 import type { Runs } from "../runs/runs.js";
 import { withJournal } from "./home.js";
 import type { HostFlags } from "./host.js";
 import { inform } from "./output.js";
 import { cancelOnSignals } from "./signals.js";
-import { prepareTemporal, type TemporalFlags } from "./temporal.js";
+import { type TemporalFlags, withTemporal } from "./temporal.js";
 
 export interface BatchRuns extends Pick<BatchOptions, "signal" | "park"> {
   runs: Runs;
+  /** On Temporal, `runs.read` would replay the whole run for it. */
+  headerOf(runId: string): Promise<RunHeader>;
 }
 
 export async function withBatchRuns<T>(
@@ -18,23 +21,26 @@ export async function withBatchRuns<T>(
   work: (service: BatchRuns) => Promise<T>,
 ): Promise<T> {
   const { signal } = cancelOnSignals();
-  async function lend(runs: Runs, park: () => Promise<void>): Promise<T> {
+  async function lend(service: Omit<BatchRuns, "signal">): Promise<T> {
     try {
-      return await work({ runs, signal, park });
+      return await work({ ...service, signal });
     } finally {
-      await runs.close();
+      await service.runs.close();
     }
   }
 
   if (flags.temporal) {
-    prepareTemporal();
-    const { withClient } = await import("../temporal/connection.js");
-    const { openRuns } = await import("../temporal/runs.js");
-    return withClient(undefined, async (client) =>
-      lend(await openRuns({ client, taskQueue: flags.taskQueue, files: flags.files }), async () =>
-        inform("Starting no more runs. Those that have started go on at the workers."),
-      ),
-    );
+    return withTemporal(async (client) => {
+      const { openRuns } = await import("../temporal/runs.js");
+      const { readHeader } = await import("../temporal/history.js");
+      const runs = await openRuns({ client, taskQueue: flags.taskQueue, files: flags.files });
+      return lend({
+        runs,
+        headerOf: (runId) => readHeader(client, runId),
+        park: async () =>
+          inform("Starting no more runs. Those that have started go on at the workers."),
+      });
+    });
   }
   const { openCliRuns } = await import("./runs.js");
   return withJournal((journal) => {
@@ -43,9 +49,13 @@ export async function withBatchRuns<T>(
       maxLiveRuns: Infinity,
       onError: (error, runId) => inform(`error: The run ${quote(runId)}: ${messageOf(error)}`),
     });
-    return lend(runs, () => {
-      inform("Stopping once the calls in flight have ended. A second signal stops at once.");
-      return runs.close();
+    return lend({
+      runs,
+      headerOf: async (runId) => (await runs.read(runId)).header,
+      park() {
+        inform("Stopping once the calls in flight have ended. A second signal stops at once.");
+        return runs.close();
+      },
     });
   });
 }

@@ -10,7 +10,7 @@ import type { HostFlags } from "./host.js";
 import { resumeCommand } from "./next-steps.js";
 import { inform, print } from "./output.js";
 import { cancelOnSignals } from "./signals.js";
-import { prepareTemporal, type TemporalFlags } from "./temporal.js";
+import { type TemporalFlags, withTemporal } from "./temporal.js";
 
 export interface ListenFlags extends HostFlags, TemporalFlags {
   port?: string;
@@ -61,13 +61,12 @@ export async function listen(
   const options = { ...given, resumeCommand: (runId: string) => resumeCommand(runId, flags) };
   const maxLiveRuns = given.limits?.liveRuns;
   if (flags.temporal) {
-    prepareTemporal();
-    const { withClient } = await import("../temporal/connection.js");
-    const { openRuns } = await import("../temporal/runs.js");
-    const { sharedFiles, UPLOADS } = await import("../temporal/shared-files.js");
-    const { readHeartbeats } = await import("../temporal/live-text.js");
-    const files = sharedFiles(flags.files, UPLOADS);
-    return withClient(undefined, async (client) => {
+    return withTemporal(async (client) => {
+      const { keyOf } = await import("../temporal/connection.js");
+      const { openRuns } = await import("../temporal/runs.js");
+      const { sharedFiles, UPLOADS } = await import("../temporal/shared-files.js");
+      const { readHeartbeats } = await import("../temporal/live-text.js");
+      const files = sharedFiles(flags.files, UPLOADS, keyOf(client));
       const { taskQueue } = flags;
       const runs = await openRuns({ client, taskQueue, files: flags.files, maxLiveRuns });
       const liveText = (runId: string) => readHeartbeats(client, runId);

@@ -5,7 +5,7 @@ import type { RunPage, RunSummary } from "../journal/listing.js";
 import type { RunRecord } from "../protocol/run-record.js";
 import { withJournal } from "./home.js";
 import { type FilterFlags, queryOf } from "./run-filters.js";
-import { prepareTemporal, type TemporalFlags } from "./temporal.js";
+import { type TemporalFlags, withTemporal } from "./temporal.js";
 
 /** The flags that say where runs are kept. */
 export type RecordFlags = Pick<TemporalFlags, "temporal">;
@@ -16,11 +16,8 @@ export function addRecordFlags(command: Command): Command {
 
 type History = typeof import("../temporal/history.js");
 
-async function onTemporal<T>(read: (history: History, client: Client) => Promise<T>): Promise<T> {
-  prepareTemporal();
-  const { withClient } = await import("../temporal/connection.js");
-  const history = await import("../temporal/history.js");
-  return withClient(undefined, (client) => read(history, client));
+function onTemporal<T>(read: (history: History, client: Client) => Promise<T>): Promise<T> {
+  return withTemporal(async (client) => read(await import("../temporal/history.js"), client));
 }
 
 /** `name` is a run's id, the start of just one id, or `last`. */

@@ -1,4 +1,4 @@
-// `run` and `resume` with --temporal. Import it only after `prepareTemporal`.
+// `run` and `resume` with --temporal. Import it only after `checkTemporalPackages`.
 
 import { hasCode } from "../base/errors.js";
 import { quote } from "../base/wording.js";
@@ -7,7 +7,6 @@ import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { Decisions } from "../runtime/questions.js";
 import type { ResumeOptions, StartOptions } from "../temporal/client.js";
-import { withClient } from "../temporal/connection.js";
 import type { FollowOptions } from "../temporal/follow.js";
 import { describeRun, findRun } from "../temporal/history.js";
 import { DEFAULT_TASK_QUEUE } from "../temporal/protocol.js";
@@ -15,7 +14,7 @@ import { TemporalRuns } from "../temporal/runs.js";
 import { type RunFlags, runInForeground } from "./foreground.js";
 import { nextSteps, shellWord } from "./next-steps.js";
 import { EXIT, inform, reportError } from "./output.js";
-import type { TemporalFlags } from "./temporal.js";
+import { type TemporalFlags, withTemporal } from "./temporal.js";
 
 type Options = ResumeOptions & FollowOptions;
 
@@ -31,7 +30,7 @@ function followInForeground(
   begin: (runs: TemporalRuns, options: Options) => Promise<RunResult>,
   workflow?: Workflow,
 ): Promise<void> {
-  return withClient(undefined, async (client) => {
+  return withTemporal(async (client) => {
     const runs = new TemporalRuns(client, { client, files: flags.files });
     let calls: RunEvent[] = [];
     const following = (options: Options): Options => ({

@@ -1,5 +1,6 @@
 // The commands' way to Temporal, whose packages are optional and slow to load.
 import { createRequire } from "node:module";
+import type { Client } from "@temporalio/client";
 import { readEnvironment } from "../adapters/dotenv.js";
 import { isInstalled } from "../adapters/optional-package.js";
 import { DocketError } from "../base/errors.js";
@@ -13,7 +14,7 @@ export interface TemporalFlags {
 const require = createRequire(import.meta.url);
 
 /** Must come before anything is imported from `temporal/`. */
-export function prepareTemporal(): void {
+export function checkTemporalPackages(): void {
   const { peerDependencies } = require("../../package.json");
   const names = Object.keys(peerDependencies).filter((name) => name.startsWith("@temporalio/"));
   if (!names.every(isInstalled)) {
@@ -22,10 +23,13 @@ export function prepareTemporal(): void {
       `Temporal's packages are not installed. Add them beside docket with:\n  npm install ${names.join(" ")}`,
     );
   }
-  // A worker reads `.env` for its host, and the other commands must find the same server.
-  for (const [name, value] of Object.entries(readEnvironment(["."]))) {
-    if (name.startsWith("TEMPORAL_") || name === "DOCKET_ENCRYPTION_KEY") process.env[name] = value;
-  }
+}
+
+/** Lends a client to a command. The server and the key may be named in the current folder's `.env`. */
+export async function withTemporal<T>(work: (client: Client) => Promise<T>): Promise<T> {
+  checkTemporalPackages();
+  const { withConnection } = await import("../temporal/connection.js");
+  return withConnection(readEnvironment(["."]), work);
 }
 
 const WORKER_FLAGS = ["host", "config", "workspace"];

@@ -45,7 +45,7 @@ import type {
   ScriptJob,
   Writing,
 } from "./protocol.js";
-import { checkFolder, sharedFiles } from "./shared-files.js";
+import { checkFolder, type SharedFiles } from "./shared-files.js";
 
 const HEARTBEAT_MS = 500;
 const MOST_SESSIONS = 32;
@@ -129,13 +129,13 @@ async function perform(
   job: CallJob,
   call: Call,
   onDelta: AttemptOptions["onDelta"],
-  folder?: string,
+  files?: RunFiles,
 ): Promise<CallReport> {
   const cancellation = activityCancellation();
   const retries: CallReport["retries"] = [];
   try {
     const reply = await performCall(call, {
-      responder: responderFor(host, job, sharedFiles(folder, job.runId)),
+      responder: responderFor(host, job, files),
       runId: job.runId,
       cancellation,
       outside: cancellation,
@@ -229,15 +229,18 @@ function createScriptRunner(): (
   };
 }
 
-/** `folder` holds the files that clients and workers share. */
-export function createActivities(host: Host, folder?: string): Activities {
+/** `filesOf` gives a run's view of the folder that clients and workers share, if there is one. */
+export function createActivities(
+  host: Host,
+  filesOf: (runId: string) => SharedFiles | undefined,
+): Activities {
   const runScript = createScriptRunner();
   const readCall = createCallReader();
   return {
     async checkHost(header, isNew) {
       try {
         checkHost(host, header.definition, header.models);
-        const files = sharedFiles(folder, header.runId);
+        const files = filesOf(header.runId);
         checkFolder(header, files);
         if (isNew && files) await checkInputFiles(host, header, files);
         return catalogueOf(host, header);
@@ -252,7 +255,7 @@ export function createActivities(host: Host, folder?: string): Activities {
       function onDelta(attempt: number, text: string): void {
         writing = extend(writing, { address: job.call.address, attempt, text });
       }
-      const work = async () => perform(host, job, await readCall(job), onDelta, folder);
+      const work = async () => perform(host, job, await readCall(job), onDelta, filesOf(job.runId));
       return withHeartbeat(work, () => writing);
     },
     runCode: (request, patienceMs) =>

@@ -1,15 +1,12 @@
 // Starting and resuming runs on Temporal. A run's id is the id of its Temporal workflow.
 
 import {
-  ApplicationFailure,
   type Client,
   WorkflowExecutionAlreadyStartedError,
   WorkflowIdReusePolicy,
-  WorkflowNotFoundError,
-  WorkflowUpdateFailedError,
 } from "@temporalio/client";
 import { DocketError } from "../base/errors.js";
-import { type Json, type JsonObject, NotJson, toJson } from "../base/json.js";
+import type { Json } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Budget } from "../generated/workflow.js";
 import { checkTags } from "../journal/tags.js";
@@ -18,23 +15,12 @@ import type { Models } from "../protocol/host.js";
 import type { RunResult } from "../protocol/outcome.js";
 import { mergeBudget } from "../runtime/meter.js";
 import { checkModels } from "../runtime/options.js";
-import { Past } from "../runtime/past.js";
-import { type Decisions, readDecisions } from "../runtime/questions.js";
+import type { Decisions } from "../runtime/questions.js";
 import { checkRunId, newHeader, newRunId, readInput } from "../runtime/run.js";
-import { isEncrypting } from "./codec.js";
-import { withClient } from "./connection.js";
-import { closedResult, type FollowOptions, follow, PATIENCE_MS } from "./follow.js";
-import { findRun } from "./history.js";
-import { oversize, sizeOf } from "./limits.js";
-import {
-  type Cursor,
-  DEFAULT_TASK_QUEUE,
-  type Memo,
-  RESUME_UPDATE,
-  type ResumeRequest,
-  RUN_WORKFLOW,
-  type RunStart,
-} from "./protocol.js";
+import { keyOf, withClient } from "./connection.js";
+import { closedResult, type FollowOptions, follow } from "./follow.js";
+import { DEFAULT_TASK_QUEUE, type Memo, RUN_WORKFLOW, type RunStart } from "./protocol.js";
+import { checkFits, requestResume } from "./requests.js";
 import { searchAttributes } from "./search-keys.js";
 import { checkFolder, holdNamedFiles, sharedFiles, shareFiles } from "./shared-files.js";
 
@@ -62,11 +48,6 @@ export interface ResumeOptions extends ClientOptions, Decisions {}
 /** With what only Docket's own commands may give. */
 export type StartOptions = RunOptions & FollowOptions & Pick<RunStart, "script">;
 
-function checkFits(subject: string, value: unknown): void {
-  const problem = oversize(subject, sizeOf(value));
-  if (problem) throw new DocketError(problem.code, problem.message);
-}
-
 /** Gives the ids of the run and of its execution once Temporal has stored it. */
 export async function startRun(
   workflow: Workflow<unknown, unknown>,
@@ -78,7 +59,8 @@ export async function startRun(
   checkRunId(runId);
   checkModels(models);
   if (tags !== undefined) checkTags(tags);
-  const files = sharedFiles(options.files, runId);
+  const key = keyOf(options.client);
+  const files = sharedFiles(options.files, runId, key);
   const input = readInput(workflow, await shareFiles(given, files));
   // A scenario reads no file.
   if (!script) {
@@ -90,7 +72,7 @@ export async function startRun(
     budget: mergeBudget(definition.budget, options.budget),
     script: script && { replies: script.replies, inherited: {}, tools: script.tools },
     stopped: options.signal?.aborted,
-    ...(isEncrypting() && { encrypted: true }),
+    ...(key && { encrypted: true }),
   };
   checkFits("The workflow with its input", start);
   return withClient(options.client, async (client) => {
@@ -130,61 +112,6 @@ export function run<Input, Output>(
   options: RunOptions = {},
 ): Promise<RunResult<Output>> {
   return runWith(workflow, input, options) as Promise<RunResult<Output>>;
-}
-
-function requestOf({ answers = {}, retry, by, budget = {} }: ResumeOptions): ResumeRequest {
-  // For its refusals: JSON would turn a limit that is no number into none.
-  mergeBudget({}, budget);
-  try {
-    return { answers: toJson(answers) as JsonObject, retry, by, budget: { ...budget } };
-  } catch (error) {
-    if (!(error instanceof NotJson)) throw error;
-    throw new DocketError("invalid_answer", `An answer is not JSON: ${error.message}.`);
-  }
-}
-
-/** What is sent to the run. It then holds the files of the answers. */
-export async function prepareRequest(
-  runId: string,
-  options: ResumeOptions,
-): Promise<ResumeRequest> {
-  const files = sharedFiles(options.files, runId);
-  const request = requestOf({ ...options, answers: await shareFiles(options.answers, files) });
-  checkFits("What the resume brings", request);
-  await holdNamedFiles(request.answers, files);
-  return request;
-}
-
-/** `cursor` is where the run's walk starts in its feed. A run whose workflow has closed has none. */
-export async function requestResume(
-  client: Client,
-  name: string,
-  options: ResumeOptions,
-): Promise<{ runId: string; cursor?: Cursor }> {
-  const { signal = new AbortController().signal, onNoWorker } = options;
-  const { workflowId: runId, taskQueue } = await findRun(client, name);
-  const request = await prepareRequest(runId, options);
-  const handle = client.workflow.getHandle(runId);
-  const patience = setTimeout(() => onNoWorker?.(taskQueue), PATIENCE_MS);
-  try {
-    const send = (): Promise<Cursor> =>
-      handle.executeUpdate<Cursor, [ResumeRequest]>(RESUME_UPDATE, { args: [request] });
-    return { runId, cursor: await client.withAbortSignal(signal, send) };
-  } catch (error) {
-    if (error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure)
-      throw new DocketError(error.cause.type ?? "invalid_answer", error.cause.message);
-    if (signal.aborted)
-      throw new DocketError(
-        "no_worker",
-        `No worker has taken up the resume of ${quote(runId)} yet.`,
-      );
-    if (!(error instanceof WorkflowNotFoundError)) throw error;
-    // It has no open question, so this refuses any answer.
-    readDecisions(new Past(), options);
-    return { runId };
-  } finally {
-    clearTimeout(patience);
-  }
 }
 
 /** Follows a run that is under way, takes a stopped one further, or gives a finished one's result. */

@@ -2,7 +2,7 @@
 import type { Client } from "@temporalio/client";
 import { type DataConverter, fromPayloadsAtIndex, type Payload } from "@temporalio/common";
 import { DocketError } from "../base/errors.js";
-import { type Cipher, createCipher, readKey } from "../journal/cipher.js";
+import { type Cipher, createCipher } from "../journal/cipher.js";
 
 const ENCODING = "binary/docket-encrypted";
 
@@ -34,11 +34,8 @@ function decrypt(payload: Payload, cipher: Cipher | undefined): Payload {
   );
 }
 
-export const isEncrypting = (): boolean => readKey(undefined) !== undefined;
-
 /** With no key it changes nothing, but still explains a payload that it cannot read. */
-export function dataConverter(): DataConverter {
-  const key = readKey(undefined);
+export function dataConverter(key: Uint8Array | undefined): DataConverter {
   const cipher = key && createCipher(key, "docket temporal payloads");
   const encrypt = (payload: Payload): Payload =>
     cipher

@@ -18,6 +18,8 @@ import { type Cursor, FEED_QUERY, type FeedLine, type FeedPage, STOP_SIGNAL } fr
 
 /** A worker that is there answers well within this. */
 export const PATIENCE_MS = 5_000;
+/** How often a service looks whether a run has changed. */
+export const POLL_MS = 200;
 const SLOW_PAGE_MS = 1_000;
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 500;

@@ -13,6 +13,7 @@ import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader, RunRecord } from "../protocol/run-record.js";
 import { dataConverter, decodeFirst } from "./codec.js";
+import { keyOf } from "./connection.js";
 import { listPage } from "./listing.js";
 import { type LogEntry, RUN_WORKFLOW, type RunStart } from "./protocol.js";
 
@@ -42,7 +43,10 @@ export async function findRun(client: Client, name: string): Promise<WorkflowExe
 }
 
 /** Each workflow's log, by its id. Throws if a history does not fit today's workflow code. */
-export async function replay(histories: ReplayHistoriesIterable): Promise<Map<string, LogEntry[]>> {
+export async function replay(
+  histories: ReplayHistoriesIterable,
+  key?: Uint8Array,
+): Promise<Map<string, LogEntry[]>> {
   // The worker's package is slow to load, and most clients never need it.
   const { Worker } = await import("@temporalio/worker");
   const { installRuntime, workflowBundle } = await import("./sdk.js");
@@ -54,7 +58,7 @@ export async function replay(histories: ReplayHistoriesIterable): Promise<Map<st
   }
   const options = {
     workflowBundle: await workflowBundle(),
-    dataConverter: dataConverter(),
+    dataConverter: dataConverter(key),
     sinks: { docket: { log: { fn, callDuringReplay: true } } },
   };
   for await (const { workflowId, error } of Worker.runReplayHistories(options, histories)) {
@@ -113,7 +117,8 @@ export async function readHeader(client: Client, workflowId: string): Promise<Ru
 export async function readRecord(client: Client, name: string): Promise<RunRecord> {
   const { workflowId } = await findRun(client, name);
   const header = await readHeader(client, workflowId);
-  return { ...header, events: eventsOf(await replay(withShards(client, workflowId)), workflowId) };
+  const logs = await replay(withShards(client, workflowId), keyOf(client));
+  return { ...header, events: eventsOf(logs, workflowId) };
 }
 
 /** How the run's last walk ended, or undefined if it never did. */
@@ -122,8 +127,7 @@ export async function readResult(
   workflowId: string,
 ): Promise<RunResult | undefined> {
   const history = await client.workflow.getHandle(workflowId).fetchHistory();
-  const last = (await replay(hasRun(history) ? [{ workflowId, history }] : []))
-    .get(workflowId)
-    ?.at(-1);
+  const logs = await replay(hasRun(history) ? [{ workflowId, history }] : [], keyOf(client));
+  const last = logs.get(workflowId)?.at(-1);
   return last?.type === "result" ? last.result : undefined;
 }

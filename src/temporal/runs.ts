@@ -1,12 +1,6 @@
 // The run service on Temporal. The workers own the runs, so any number of these can serve them.
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  ApplicationFailure,
-  type Client,
-  ServiceError,
-  WorkflowNotFoundError,
-  WorkflowUpdateFailedError,
-} from "@temporalio/client";
+import type { Client } from "@temporalio/client";
 import { DocketError, hasCode } from "../base/errors.js";
 import { sameJson } from "../base/json.js";
 import { quote } from "../base/wording.js";
@@ -14,18 +8,15 @@ import type { Budget } from "../generated/workflow.js";
 import type { RunPage, RunQuery, RunSummary } from "../journal/listing.js";
 import type { QuestionPage, QuestionQuery } from "../journal/questions.js";
 import type { Workflow } from "../language/workflow.js";
-import { createExpander } from "../protocol/compact-events.js";
-import type { RunEvent } from "../protocol/events.js";
-import { isFinished, type OpenQuestion, type RunResult } from "../protocol/outcome.js";
+import { isFinished, type RunResult } from "../protocol/outcome.js";
 import {
-  AlreadyAnswered,
   checkMaxLiveRuns,
   checkSomeDecision,
   runConflict,
   runFinished,
   serviceClosed,
 } from "../runs/errors.js";
-import { checkSequence, isUnderWay } from "../runs/follow.js";
+import { checkSequence } from "../runs/follow.js";
 import {
   type FollowedEvent,
   type FollowOptions,
@@ -42,37 +33,21 @@ import { checkDecisions, type Decisions, runTerminated } from "../runtime/questi
 import { newRunId, readInput } from "../runtime/run.js";
 import {
   type StartOptions as OwnStartOptions,
-  prepareRequest,
   type ResumeOptions,
-  requestResume,
   resume,
   runWith,
   startRun,
 } from "./client.js";
-import { connect, explained, withKey } from "./connection.js";
-import {
-  type FollowOptions as Attachment,
-  closedResult,
-  follow,
-  PATIENCE_MS,
-  readPage,
-} from "./follow.js";
+import { connect, explained, keyOf, withKey } from "./connection.js";
+import { type FollowOptions as Attachment, closedResult, follow, POLL_MS } from "./follow.js";
 import { describeRun, readHeader } from "./history.js";
-import { answerableRuns, checkPaging, listPage, placeOf, summaryOf } from "./listing.js";
+import { listPage, summaryOf } from "./listing.js";
 import { LiveRuns } from "./live-runs.js";
-import { Deltas } from "./live-text.js";
-import {
-  ANSWER_UPDATE,
-  type Cursor,
-  EVENTS_QUERY,
-  REFUSAL_QUERY,
-  type Refusal,
-  STANDING_QUERY,
-  type Standing,
-  TERMINATE_SIGNAL,
-} from "./protocol.js";
+import { listQuestions, questionsOf, readStanding } from "./questions.js";
 import { Records } from "./records.js";
+import { requestAnswer, requestEnd, requestResume, WORKER_MS } from "./requests.js";
 import { sharedFiles, shareFiles } from "./shared-files.js";
+import { storedEvents } from "./stored-events.js";
 
 export interface RunsOptions {
   /** The service does not close it. Default: a connection from Temporal's standard environment. */
@@ -86,17 +61,6 @@ export interface RunsOptions {
 }
 
 const DEFAULT_MAX_LIVE_RUNS = 5_000;
-const POLL_MS = 200;
-/** How long a change to a run waits for a worker to take it. */
-const WORKER_MS = 30_000;
-
-function noWorker(runId: string): DocketError {
-  return new DocketError("no_worker", `No worker has taken up the run ${quote(runId)} yet.`);
-}
-
-function errorOf({ code, message, answer }: Refusal): DocketError {
-  return answer ? new AlreadyAnswered(answer) : new DocketError(code, message);
-}
 
 export class TemporalRuns implements Runs {
   readonly #records: Records;
@@ -122,7 +86,7 @@ export class TemporalRuns implements Runs {
     try {
       const start = { ...options, client, runId, tags, budget, models };
       const begin = async () => (await startRun(workflow, input, start)).executionId;
-      await explained(this.#live.admit(runId, begin));
+      await this.#explained(this.#live.admit(runId, begin));
       return { runId, created: true };
     } catch (error) {
       // To ask again for a run that is there needs no room.
@@ -130,8 +94,9 @@ export class TemporalRuns implements Runs {
         await describeRun(client, runId).catch(() => Promise.reject(error));
       else if (!hasCode(error, "run_exists")) throw error;
     }
-    const stored = await explained(readHeader(client, runId));
-    const given = readInput(workflow, await shareFiles(input, sharedFiles(options.files, runId)));
+    const stored = await this.#explained(readHeader(client, runId));
+    const files = sharedFiles(options.files, runId, keyOf(client));
+    const given = readInput(workflow, await shareFiles(input, files));
     if (stored.definition.name !== workflow.name || !sameJson(stored.input, given))
       throw runConflict(runId);
     return { runId, created: false };
@@ -171,29 +136,14 @@ export class TemporalRuns implements Runs {
     checkDecisions(decisions);
     checkSomeDecision(decisions);
     await this.#checkNotTerminated(runId);
-    const request = await prepareRequest(runId, { ...decisions, files: this.options.files });
-    const handle = this.client.workflow.getHandle(runId);
-    const signal = AbortSignal.timeout(WORKER_MS);
-    try {
-      const send = () => handle.executeUpdate(ANSWER_UPDATE, { args: [request] });
-      await explained(this.client.withAbortSignal(signal, send));
-    } catch (error) {
-      if (error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure)
-        throw errorOf(error.cause.details?.[0] as Refusal);
-      if (signal.aborted) throw noWorker(runId);
-      if (!(error instanceof WorkflowNotFoundError)) throw error;
-      // The workflow has closed, but can still say whether it had these very answers.
-      const refusal = await explained(
-        handle.query<Refusal | undefined, [unknown]>(REFUSAL_QUERY, request),
-      );
-      if (refusal) throw errorOf(refusal);
-    }
+    const options = { ...decisions, files: this.options.files };
+    await this.#explained(requestAnswer(this.client, runId, options));
   }
 
   async resume(runId: string, { budget }: { budget?: Budget } = {}): Promise<void> {
     this.#closing.signal.throwIfAborted();
     await this.#checkNotTerminated(runId);
-    await explained(
+    await this.#explained(
       requestResume(this.client, runId, { budget, signal: AbortSignal.timeout(WORKER_MS) }),
     );
   }
@@ -206,47 +156,26 @@ export class TemporalRuns implements Runs {
 
   async get(runId: string): Promise<RunDetails> {
     const summary = await this.#summary(runId);
-    const { input, file } = await explained(readHeader(this.client, runId));
+    const { input, file } = await this.#explained(readHeader(this.client, runId));
     const ending = isFinished(summary.status)
-      ? await explained(closedResult(this.client, runId))
+      ? await this.#explained(closedResult(this.client, runId))
       : undefined;
     return {
       ...summary,
       ...(file !== undefined && { file }),
       input,
-      questions: await this.#questionsOf(summary),
+      questions: await questionsOf(this.client, summary),
       ...(ending?.output !== undefined && { output: ending.output }),
       ...(ending?.escalation && { escalation: ending.escalation }),
     };
   }
 
   list(query: RunQuery = {}): Promise<RunPage> {
-    return explained(listPage(this.client, query));
+    return this.#explained(listPage(this.client, query));
   }
 
-  async questions(query: QuestionQuery = {}): Promise<QuestionPage> {
-    checkPaging(query);
-    const { runId, workflow, address, after = "", limit = Infinity } = query;
-    const runs =
-      runId === undefined
-        ? await explained(answerableRuns(this.client, workflow, after))
-        : [await this.#summary(runId)].filter((run) => (workflow ?? run.workflow) === run.workflow);
-    const found: [place: string, question: QuestionPage["questions"][number]][] = [];
-    for (const run of runs) {
-      if (found.length > limit) break;
-      if (`${placeOf(run)}\v` < after) continue;
-      const asked = (await this.#questionsOf(run)).filter(
-        (it) => (address ?? it.address) === it.address,
-      );
-      const open = asked.map((question): (typeof found)[number] => [
-        `${placeOf(run)}\n${question.address.replace(/\d+/g, (digits) => digits.padStart(9, "0"))}`,
-        { runId: run.runId, workflow: run.workflow, ...question },
-      ]);
-      found.push(...open.filter(([place]) => place > after).sort(([a], [b]) => (a < b ? -1 : 1)));
-    }
-    const page = found.slice(0, limit);
-    const questions = page.map(([, question]) => question);
-    return found.length > limit ? { questions, next: page.at(-1)?.[0] } : { questions };
+  questions(query: QuestionQuery = {}): Promise<QuestionPage> {
+    return this.#explained(listQuestions(this.client, query));
   }
 
   async *follow(
@@ -254,49 +183,17 @@ export class TemporalRuns implements Runs {
     { after = 0, signal }: FollowOptions = {},
   ): AsyncGenerator<FollowedEvent> {
     checkSequence(after);
-    const expand = createExpander();
-    const deltas = new Deltas(this.client);
-    let [cursor, partial, sequence] = [[0, 0] as Cursor, "", 0];
-    let isLast = !isUnderWay((await this.#summary(runId)).status);
-    while (!signal?.aborted && !this.#closing.signal.aborted) {
-      const page = await readPage(this.client, runId, cursor, EVENTS_QUERY);
-      cursor = page?.next ?? cursor;
-      const lines = (partial + (page?.text ?? "")).split("\n");
-      partial = lines.pop() as string;
-      for (const line of lines) {
-        const event = expand<RunEvent>(JSON.parse(line));
-        deltas.note(event);
-        if (++sequence > after) yield { ...event, sequence };
-      }
-      if (page?.text) continue;
-      if (page && isLast) return;
-      await sleep(POLL_MS);
-      if (this.#closing.signal.aborted) return;
-      const run = await explained(describeRun(this.client, runId));
-      isLast = !isUnderWay(summaryOf(run).status);
-      yield* await deltas.take(run);
-    }
+    const hasLeft = (): boolean => signal?.aborted || this.#closing.signal.aborted;
+    yield* storedEvents(this.client, runId, after, hasLeft);
   }
 
   read(runId: string, cursor = 0): Promise<RecordPage> {
-    return explained(this.#records.read(runId, cursor));
+    return this.#explained(this.#records.read(runId, cursor));
   }
 
   async terminate(runId: string): Promise<void> {
-    const giveUpAt = Date.now() + WORKER_MS;
-    let run = await explained(describeRun(this.client, runId));
-    await explained(this.client.workflow.getHandle(runId).signal(TERMINATE_SIGNAL)).catch(
-      (error) => {
-        if (!(error instanceof WorkflowNotFoundError)) throw error;
-      },
-    );
-    while (run.status.name === "RUNNING") {
-      if (Date.now() > giveUpAt) throw noWorker(runId);
-      await sleep(POLL_MS);
-      run = await explained(describeRun(this.client, runId));
-    }
+    const status = await this.#explained(requestEnd(this.client, runId));
     this.#live.drop(runId);
-    const { status } = summaryOf(run);
     if (status !== "terminated") throw runFinished(runId, status);
   }
 
@@ -310,39 +207,25 @@ export class TemporalRuns implements Runs {
     const leave = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
     for (;;) {
       leave.throwIfAborted();
-      const run = await explained(describeRun(this.client, runId));
-      if (run.status.name !== "RUNNING") return explained(closedResult(this.client, runId));
-      const standing = await this.#standing(runId);
+      const run = await this.#explained(describeRun(this.client, runId));
+      if (run.status.name !== "RUNNING") return this.#explained(closedResult(this.client, runId));
+      const standing = await readStanding(this.client, runId);
       if (standing)
-        return explained(follow(this.client, runId, standing.cursor, { ...watching, leave }));
+        return this.#explained(follow(this.client, runId, standing.cursor, { ...watching, leave }));
       await sleep(POLL_MS);
     }
   }
 
+  #explained<T>(work: Promise<T>): Promise<T> {
+    return explained(this.client, work);
+  }
+
   async #summary(runId: string): Promise<RunSummary> {
-    return summaryOf(await explained(describeRun(this.client, runId)));
+    return summaryOf(await this.#explained(describeRun(this.client, runId)));
   }
 
   async #checkNotTerminated(runId: string): Promise<void> {
     if ((await this.#summary(runId)).status === "terminated") throw runTerminated(runId);
-  }
-
-  /** Undefined if no worker answered in time. */
-  async #standing(runId: string): Promise<Standing | undefined> {
-    const ask = () => this.client.workflow.getHandle(runId).query<Standing>(STANDING_QUERY);
-    try {
-      return await this.client.withDeadline(Date.now() + PATIENCE_MS, ask);
-    } catch (error) {
-      if (error instanceof ServiceError) return undefined;
-      throw error;
-    }
-  }
-
-  /** The memo has those of a run that has stopped, unless they were too large for it. */
-  async #questionsOf({ runId, status, questions }: RunSummary): Promise<OpenQuestion[]> {
-    if (status === "terminated") return [];
-    if (questions || (status !== "running" && status !== "waiting")) return questions ?? [];
-    return (await this.#standing(runId))?.questions ?? [];
   }
 }
 

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { DocketError, messageOf } from "../base/errors.js";
 import { filesIn } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
-import { type Cipher, createCipher, NO_CIPHER, readKey } from "../journal/cipher.js";
+import { type Cipher, createCipher, NO_CIPHER } from "../journal/cipher.js";
 import { FileFolder, hashFile } from "../journal/file-folder.js";
 import type { Definition } from "../language/definition.js";
 import { holdsFileObjects } from "../runtime/files.js";
@@ -41,9 +41,9 @@ export class SharedFiles implements RunFiles {
   constructor(
     directory: string,
     private readonly runId: string,
+    key: Uint8Array | undefined,
   ) {
     this.directory = resolve(directory);
-    const key = readKey(undefined);
     this.#cipher = key ? createCipher(key, "docket shared files") : NO_CIPHER;
     this.#folder = new FileFolder(this.directory, this.#cipher);
     this.#holds = join(this.directory, "runs", nameOfRun(runId));
@@ -95,8 +95,12 @@ export class SharedFiles implements RunFiles {
   }
 }
 
-export function sharedFiles(directory: string | undefined, runId: string): SharedFiles | undefined {
-  return directory === undefined ? undefined : new SharedFiles(directory, runId);
+export function sharedFiles(
+  directory: string | undefined,
+  runId: string,
+  key: Uint8Array | undefined,
+): SharedFiles | undefined {
+  return directory === undefined ? undefined : new SharedFiles(directory, runId, key);
 }
 
 function needsFolder(subject: string): DocketError {

@@ -1,11 +1,13 @@
 import { NativeConnection, Worker } from "@temporalio/worker";
+import type { Environment } from "../base/secrets.js";
 import type { Host } from "../protocol/host.js";
 import { createActivities } from "./activities.js";
 import { dataConverter } from "./codec.js";
-import { describeNamespace, reach, withClient } from "./connection.js";
+import { describeNamespace, keyIn, reach, withConnection } from "./connection.js";
 import { DEFAULT_TASK_QUEUE } from "./protocol.js";
 import { noteNamespace } from "./prune-files.js";
 import { installRuntime, workflowBundle } from "./sdk.js";
+import { sharedFiles } from "./shared-files.js";
 
 export interface WorkerOptions {
   host?: Host;
@@ -22,24 +24,32 @@ export interface WorkerOptions {
 }
 
 /** Serves runs until it is stopped. */
-export async function runWorker(options: WorkerOptions = {}): Promise<void> {
+export function runWorker(options: WorkerOptions = {}): Promise<void> {
+  return runWorkerIn(process.env, options);
+}
+
+export async function runWorkerIn(environment: Environment, options: WorkerOptions): Promise<void> {
   const { host = {}, taskQueue = DEFAULT_TASK_QUEUE, concurrency = 100, signal } = options;
   // The client explains a wrong address or namespace far better than the worker does.
-  const served = await withClient(undefined, describeNamespace);
+  const served = await withConnection(environment, describeNamespace);
   if (options.files !== undefined) await noteNamespace(options.files, served);
+  const key = keyIn(environment);
   installRuntime();
-  const { connection, namespace } = await reach(async ({ connectionOptions, namespace }) => ({
-    connection: await NativeConnection.connect(connectionOptions),
-    namespace,
-  }));
+  const { connection, namespace } = await reach(
+    environment,
+    async ({ connectionOptions, namespace }) => ({
+      connection: await NativeConnection.connect(connectionOptions),
+      namespace,
+    }),
+  );
   try {
     const worker = await Worker.create({
       connection,
       namespace,
       taskQueue,
-      dataConverter: dataConverter(),
+      dataConverter: dataConverter(key),
       workflowBundle: await workflowBundle(),
-      activities: createActivities(host, options.files),
+      activities: createActivities(host, (runId) => sharedFiles(options.files, runId, key)),
       sinks: { docket: { log: { fn() {} } } },
       maxConcurrentActivityTaskExecutions: concurrency,
       // A cancellation reaches a call only in the answer to a heartbeat.

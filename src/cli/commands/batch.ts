@@ -106,7 +106,7 @@ async function runBatch(file: string, flags: Flags): Promise<void> {
   const models = modelsOf(flags);
   const results = new Results(flags.output);
 
-  await withBatchRuns(flags, async ({ runs, signal, park }) => {
+  await withBatchRuns(flags, async ({ runs, headerOf, signal, park }) => {
     const batch = await Batch.open(runs, {
       ...{ name, workflow, inputs, sample, concurrency, budget, models, signal, park },
       tags: flags.tag,
@@ -116,7 +116,7 @@ async function runBatch(file: string, flags: Flags): Promise<void> {
     const notices = [
       describeStart(name, batch),
       ...describeChanges(batch, places),
-      ...(await describeVersion(runs, batch, workflow.definition, models)),
+      ...(await describeVersion(headerOf, batch, workflow.definition, models)),
     ];
     for (const line of notices) inform(line);
     const tally = await runRows(batch, rows, results, flags);

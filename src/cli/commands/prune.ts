@@ -6,7 +6,7 @@ import { deleteRuns, selectRuns } from "../../runs/prune.js";
 import { readAge, readCount } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { inform, print, printJson } from "../output.js";
-import { prepareTemporal, type TemporalFlags } from "../temporal.js";
+import { type TemporalFlags, withTemporal } from "../temporal.js";
 
 interface Flags extends TemporalFlags {
   all?: boolean;
@@ -47,12 +47,10 @@ async function pruneOnTemporal(names: string[], flags: Flags): Promise<void> {
       "Temporal deletes runs itself, when their retention period ends. With --temporal, give just --files DIR, to delete the files that those runs left.";
     throw new DocketError("invalid_usage", message);
   }
-  prepareTemporal();
-  const { withClient } = await import("../../temporal/connection.js");
-  const { pruneFiles } = await import("../../temporal/prune-files.js");
-  const { deleted, left } = await withClient(undefined, (client) =>
-    pruneFiles(client, files, { dryRun }),
-  );
+  const { deleted, left } = await withTemporal(async (client) => {
+    const { pruneFiles } = await import("../../temporal/prune-files.js");
+    return pruneFiles(client, files, { dryRun });
+  });
   if (flags.json) printJson({ files: deleted });
   else if (deleted.length > 0) print(deleted.join("\n"));
   inform(

@@ -16,7 +16,7 @@ import { collect, splitAssignment, withFileAnswers } from "../input.js";
 import { reportResult } from "../result.js";
 import { resumeDue } from "../resume-due.js";
 import { returnToRun } from "../stored-run.js";
-import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
+import { checkTemporalFlags, checkTemporalPackages, type TemporalFlags } from "../temporal.js";
 
 interface Flags extends RunFlags, TemporalFlags {
   answer?: string[];
@@ -111,7 +111,7 @@ function dispatch(name: string | undefined, flags: Flags): Promise<void> {
 async function attach(name: string, flags: Flags): Promise<void> {
   checkTemporalFlags(flags, ["model", "judge"]);
   const decisions = decisionsOf(flags);
-  prepareTemporal();
+  checkTemporalPackages();
   const { resumeOnTemporal } = await import("../temporal-foreground.js");
   await resumeOnTemporal(name, decisions, flags);
 }

@@ -7,7 +7,7 @@ import { modelsOf } from "../host.js";
 import { collect, type InputFlags, readInput } from "../input.js";
 import { scenarioOf } from "../runs.js";
 import { settingsOf } from "../settings.js";
-import { checkTemporalFlags, prepareTemporal, type TemporalFlags } from "../temporal.js";
+import { checkTemporalFlags, checkTemporalPackages, type TemporalFlags } from "../temporal.js";
 
 interface Flags extends RunFlags, InputFlags, TemporalFlags {
   scenario?: string;
@@ -26,7 +26,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   const { runId = newRunId() } = flags;
   const models = { ...scenario?.models, ...modelsOf(flags) };
   if (flags.temporal) {
-    prepareTemporal();
+    checkTemporalPackages();
     const { runOnTemporal } = await import("../temporal-foreground.js");
     const start = {
       runId,

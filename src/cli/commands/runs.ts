@@ -10,7 +10,7 @@ import { inform, print, printJson } from "../output.js";
 import { formatUsage } from "../result.js";
 import { addFilterFlags, type FilterFlags, queryOf } from "../run-filters.js";
 import { formatTable } from "../table.js";
-import { prepareTemporal } from "../temporal.js";
+import { withTemporal } from "../temporal.js";
 
 type Flags = FilterFlags & { temporal?: boolean; json?: boolean };
 
@@ -73,11 +73,9 @@ function list(journal: Journal, flags: Flags): void {
 
 async function listOnTemporal(flags: Flags): Promise<void> {
   const query = queryOf(flags);
-  prepareTemporal();
-  const { withClient } = await import("../../temporal/connection.js");
-  const { findRun } = await import("../../temporal/history.js");
-  const { listPage, placeOf, summaryOf } = await import("../../temporal/listing.js");
-  await withClient(undefined, async (client) => {
+  await withTemporal(async (client) => {
+    const { findRun } = await import("../../temporal/history.js");
+    const { listPage, placeOf, summaryOf } = await import("../../temporal/listing.js");
     const after = flags.after && placeOf(summaryOf(await findRun(client, flags.after)));
     const page = await listPage(client, { ...query, after });
     if (flags.json) return printJson(page.runs);

@@ -3,7 +3,7 @@ import type { Runs } from "../../runs/runs.js";
 import { withJournal } from "../home.js";
 import { inform, printJson } from "../output.js";
 import { openCliRuns } from "../runs.js";
-import { prepareTemporal } from "../temporal.js";
+import { withTemporal } from "../temporal.js";
 
 interface Flags {
   temporal?: boolean;
@@ -29,11 +29,9 @@ async function terminate(name: string, flags: Flags): Promise<void> {
       terminateIn(openCliRuns(journal, {}, { recover: false }), journal.find(name), flags),
     );
   }
-  prepareTemporal();
-  const { withClient } = await import("../../temporal/connection.js");
-  const { findRun } = await import("../../temporal/history.js");
-  const { openRuns } = await import("../../temporal/runs.js");
-  await withClient(undefined, async (client) => {
+  await withTemporal(async (client) => {
+    const { findRun } = await import("../../temporal/history.js");
+    const { openRuns } = await import("../../temporal/runs.js");
     const { workflowId } = await findRun(client, name);
     await terminateIn(await openRuns({ client }), workflowId, flags);
   });

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { readEnvironment } from "../../adapters/dotenv.js";
 import { quote } from "../../base/wording.js";
 import { DEFAULT_TASK_QUEUE } from "../../temporal/protocol.js";
 import { readCount } from "../flag-values.js";
@@ -6,7 +7,7 @@ import { workspaceOf } from "../home.js";
 import { addHostFlags, type HostFlags, openHost } from "../host.js";
 import { inform } from "../output.js";
 import { cancelOnSignals } from "../signals.js";
-import { prepareTemporal } from "../temporal.js";
+import { checkTemporalPackages } from "../temporal.js";
 
 interface Flags extends HostFlags {
   taskQueue: string;
@@ -16,8 +17,10 @@ interface Flags extends HostFlags {
 
 async function work(flags: Flags): Promise<void> {
   const { taskQueue, concurrency, files } = flags;
-  prepareTemporal();
-  const { runWorker } = await import("../../temporal/worker.js");
+  checkTemporalPackages();
+  const { runWorkerIn } = await import("../../temporal/worker.js");
+  // What the other commands go by, so it overrules a `.env` beside the config.
+  const shared = readEnvironment(["."]);
   const host = await openHost(flags, {
     defaultWorkspace: workspaceOf(`worker-${taskQueue}`),
   });
@@ -25,7 +28,8 @@ async function work(flags: Flags): Promise<void> {
   signal.addEventListener("abort", () => inform("Stopping once the calls in flight have ended."));
   const onReady = (): void => inform(`Ready for runs on the task queue ${quote(taskQueue)}.`);
   try {
-    await runWorker({ host, taskQueue, concurrency, files, signal, onReady });
+    const environment = { ...process.env, ...shared };
+    await runWorkerIn(environment, { host, taskQueue, concurrency, files, signal, onReady });
   } finally {
     await host.close();
   }
