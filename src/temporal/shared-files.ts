@@ -28,6 +28,15 @@ export function writing<T>(directory: string, write: () => Promise<T>): Promise<
   });
 }
 
+/** A prune deletes the folders that it finds empty, which this one is for a moment. */
+async function writeHold(folder: string, name: string, text: string, tries = 3): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await writeFile(join(folder, name), text, { flush: true }).catch((error) => {
+    if (error.code !== "ENOENT" || tries === 1) throw error;
+    return writeHold(folder, name, text, tries - 1);
+  });
+}
+
 /**
  * One run's view of the folder. An empty `runs/<run>/<file>` lets the run read a file, and
  * `holders/<file>/<run>`, which has the run's id, keeps the file from being pruned.
@@ -68,11 +77,8 @@ export class SharedFiles implements RunFiles {
   /** Only a file that is found stored after this is safe from a prune. */
   hold(hash: string): Promise<void> {
     return writing(this.directory, async () => {
-      const holders = this.#holdersOf(hash);
-      await mkdir(holders, { recursive: true, mode: 0o700 });
-      await writeFile(join(holders, nameOfRun(this.runId)), this.runId, { flush: true });
-      await mkdir(this.#holds, { recursive: true, mode: 0o700 });
-      await writeFile(join(this.#holds, this.#cipher.blind(hash)), "", { flush: true });
+      await writeHold(this.#holdersOf(hash), nameOfRun(this.runId), this.runId);
+      await writeHold(this.#holds, this.#cipher.blind(hash), "");
     });
   }
 

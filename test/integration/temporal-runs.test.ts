@@ -1,8 +1,9 @@
 // The run service on a real server, with every payload encrypted.
 import { randomBytes } from "node:crypto";
+import { Client } from "@temporalio/client";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
-import { openRuns, runWorker } from "../../src/temporal/index.js";
+import { openRuns, resume, runWorker } from "../../src/temporal/index.js";
 import {
   ask,
   asked,
@@ -102,6 +103,47 @@ it("has Temporal select by tag and workflow once it has the attribute, and still
   expect(page.runs.map(({ runId }) => runId)).toEqual([later, earlier]);
   const read = await collect(client.workflow.list(list.mock.calls[0][0]));
   expect(read.filter(({ workflowId }) => others.includes(workflowId))).toEqual([]);
+});
+
+/** A client that lets `around` see each update as it is sent. */
+function watchingUpdates(around) {
+  const startUpdate = (input, next) => around(input, () => next(input));
+  return new Client({
+    connection: client.connection,
+    interceptors: { workflow: [{ startUpdate }] },
+  });
+}
+
+it("refuses an answer to a workflow that is closed from outside while the answer is on its way", async () => {
+  const closing = watchingUpdates(async ({ workflowExecution }, send) => {
+    await client.workflow.getHandle(workflowExecution.workflowId).terminate();
+    return send();
+  });
+  const runs = await open({}, { client: closing });
+  const { runId } = await runs.start(await workflowOf([ask("ok")]));
+  await runs.result(runId);
+  await expect(runs.answer(runId, { answers: { ok: true } })).rejects.toMatchObject({
+    code: "question_closed",
+  });
+});
+
+it("sends the reason for refusing a resume encrypted", async () => {
+  const runs = await open({});
+  const { runId } = await runs.start(await workflowOf([ask("ok", { out: { enum: ["private"] } })]));
+  await runs.result(runId);
+  let failure;
+  const watching = watchingUpdates(async (_, send) => {
+    const sent = await send();
+    failure = sent.outcome.failure;
+    return sent;
+  });
+  await expect(resume(runId, { client: watching, answers: { ok: "other" } })).rejects.toMatchObject(
+    {
+      code: "invalid_answer",
+      message: expect.stringContaining("private"),
+    },
+  );
+  expect(Buffer.from(failure.constructor.encode(failure).finish()).includes("private")).toBe(false);
 });
 
 it("keeps no content in the history, and explains a wrong or missing key", async () => {

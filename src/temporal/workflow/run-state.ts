@@ -39,6 +39,11 @@ function memoOf({
   return sizeOf(whole) <= MEMO_BYTES ? whole : { status, usage, wakeAt, terminated };
 }
 
+const addressesOf = ({ answers = {}, retry = [] }: ResumeRequest): string[] => [
+  ...Object.keys(answers),
+  ...retry,
+];
+
 export class Run {
   readonly feed = new Feed();
   /** Cancels the walk that is under way, or about to be. */
@@ -103,7 +108,8 @@ export class Run {
     const answers = newAnswers(past, request.answers ?? {});
     const { retries, unknown } = this.#answers;
     const retry = (request.retry ?? []).filter((address) => this.#result || !retries.has(address));
-    const addresses = [...Object.keys(answers), ...retry];
+    const rest = { ...request, answers, retry };
+    const addresses = addressesOf(rest);
     if (addresses.length === 0) return undefined;
     const isQuestion = (address: string): boolean =>
       past.calls.get(address)?.start.call.kind === "ask";
@@ -114,12 +120,17 @@ export class Run {
       this.#hasEnded || (hasStopped ? isQuestion(address) : retries.has(address));
     const left = asked.find(isLeft);
     if (left !== undefined) throw questionClosed(left);
-    const rest = { ...request, answers, retry };
     readDecisions(this.#hasEnded ? new Past() : past, rest);
     // During a walk, a side effect with no end may simply be under way.
     if (!addresses.every((address) => isQuestion(address) || unknown.has(address)))
       this.readRequest(rest);
     return rest;
+  }
+
+  /** For a workflow that has closed, perhaps from outside: it takes nothing that it lacks. */
+  checkAnswered(request: ResumeRequest): void {
+    const [address] = addressesOf(this.readAnswers(request) ?? {});
+    if (address !== undefined) throw questionClosed(address);
   }
 
   answer(request: ResumeRequest): void {
@@ -130,8 +141,7 @@ export class Run {
     const answers = readDecisions(past, rest);
     this.#answers.remember(answers, past);
     this.#answers.post(answers, rest.retry);
-    for (const address of [...Object.keys(rest.answers ?? {}), ...(rest.retry ?? [])])
-      this.#walker?.notify(address);
+    for (const address of addressesOf(rest)) this.#walker?.notify(address);
   }
 
   terminate(): void {

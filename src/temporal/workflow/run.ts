@@ -17,6 +17,7 @@ import {
   EVENTS_QUERY,
   FEED_QUERY,
   type FeedPage,
+  type Problem,
   REFUSAL_QUERY,
   RESUME_UPDATE,
   type Refusal,
@@ -51,6 +52,18 @@ function refusalOf(check: () => unknown): Refusal | undefined {
 
 /** Gives the result, unless it is too large for a payload. It can then be had from the history. */
 export async function docketRun(start: RunStart): Promise<RunResult | undefined> {
+  // The message of a failure is no payload, so no codec would hide it.
+  const failure = ({ code, message }: Problem, details: unknown): ApplicationFailure =>
+    ApplicationFailure.nonRetryable(
+      start.encrypted ? "The message is in the encrypted details." : message.slice(0, 1_000),
+      code,
+      details,
+    );
+  function validate(check: () => unknown): void {
+    const refusal = refusalOf(check);
+    if (refusal) throw failure(refusal, refusal);
+  }
+
   const run = new Run(start);
   CancellationScope.current().cancelRequested.catch(() => {
     run.closing = true;
@@ -61,34 +74,17 @@ export async function docketRun(start: RunStart): Promise<RunResult | undefined>
   setHandler(stop, () => run.outside.cancel());
   setHandler(terminate, () => run.terminate());
   setHandler(readStanding, () => run.standing());
-  setHandler(readRefusal, (request) => refusalOf(() => run.readAnswers(request)));
+  setHandler(readRefusal, (request) => refusalOf(() => run.checkAnswered(request)));
   setHandler(answer, (request) => run.answer(request), {
-    validator(request) {
-      const refusal = refusalOf(() => run.readAnswers(request));
-      if (refusal) throw ApplicationFailure.nonRetryable(refusal.code, refusal.code, refusal);
-    },
+    validator: (request) => validate(() => run.readAnswers(request)),
   });
   setHandler(resume, (request) => run.resume(request), {
-    validator(request) {
-      try {
-        run.readRequest(request);
-      } catch (error) {
-        throw error instanceof DocketError
-          ? ApplicationFailure.nonRetryable(error.message, error.code)
-          : error;
-      }
-    },
+    validator: (request) => validate(() => run.readRequest(request)),
   });
 
   // The engine does its own cancelling, which lets calls in flight hand in their replies.
   const result = await CancellationScope.nonCancellable(() => run.toEnd());
   const kept = sizeOf(result) <= TEMPORAL_LIMITS.payloadBytes ? result : undefined;
   if (!result.error) return kept;
-  throw ApplicationFailure.nonRetryable(
-    start.encrypted
-      ? "The message is in the encrypted details."
-      : result.error.message.slice(0, 1_000),
-    result.error.code,
-    kept,
-  );
+  throw failure(result.error, kept);
 }

@@ -80,6 +80,8 @@ export class Shards {
   readonly #shards = new Map<string, Shard>();
   /** What each shard is told at its next walk. */
   #news: Pick<Orders, "reported" | "catalogue"> = {};
+  /** In a shard, its own `gatheredAt`: a later answer may not have come this far yet. */
+  #heardUntil = Infinity;
 
   constructor(
     private readonly setting: Setting,
@@ -118,7 +120,8 @@ export class Shards {
   }
 
   /** Keeps the decisions that concern a shard for its next walk, and gives the rest. */
-  takeDecisions({ answers, retry, reported, catalogue }: Orders): Decided {
+  takeDecisions({ answers, retry, reported, catalogue, gatheredAt }: Orders): Decided {
+    this.#heardUntil = gatheredAt ?? Infinity;
     this.#news = { reported, catalogue };
     const owners = new Map<string, Shard>();
     for (const shard of this.#shards.values()) {
@@ -178,7 +181,7 @@ export class Shards {
       if (answer) shard.answers.push(answer);
       this.answers.take(address);
     }
-    shard.gatheredAt = Date.now();
+    shard.gatheredAt = Math.min(Date.now(), this.#heardUntil);
     const waits = "questions" in ending && !goesOnNow(ending, shard.gatheredAt);
     return resumable && (!waits || shard.answers.length + shard.retry.length > 0);
   }
