@@ -141,6 +141,7 @@ async function perform(
       outside: cancellation,
       onRetry: (_, error, waitMs) => retries.push({ error: attemptError(error), waitMs }),
       onDelta,
+      usageFirst: job.usageFirst,
     });
     const problem = oversize(`The ${job.call.kind}'s reply`, sizeOf({ retries, reply }));
     // Under this code, a tool that is not repeatable counts as having done its work.

@@ -102,6 +102,8 @@ export interface CallJob {
   repeatable: boolean;
   /** If set, the call's request holds at most the latest turn, and `SESSION_QUERY` gives the rest. */
   session?: LongSession;
+  /** As in an agent's request. */
+  usageFirst?: boolean;
   scripted?: { script: Script; taken: [key: string, count: number][] };
 }
 

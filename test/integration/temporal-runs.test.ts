@@ -16,6 +16,7 @@ import {
   walksOf,
   workflowOf,
 } from "../runs/service.js";
+import { agentNode } from "../support/workflows.js";
 import { launch, startTemporal } from "./temporal-server.js";
 
 const stopWorker = new AbortController();
@@ -103,6 +104,15 @@ it("has Temporal select by tag and workflow once it has the attribute, and still
   expect(page.runs.map(({ runId }) => runId)).toEqual([later, earlier]);
   const read = await collect(client.workflow.list(list.mock.calls[0][0]));
   expect(read.filter(({ workflowId }) => others.includes(workflowId))).toEqual([]);
+});
+
+it("lets a worker's agent stream, unless a budget depends on its token counts", async () => {
+  const usage = { inputTokens: 1, outputTokens: 1 };
+  const runs = await open({ agent: ({ usageFirst }) => ({ value: `${usageFirst}`, usage }) });
+  const workflow = await workflowOf([agentNode("said")]);
+  const said = async (budget) =>
+    (await runs.result((await runs.start(workflow, {}, { budget })).runId)).state.said;
+  expect([await said({}), await said({ outputTokens: 100 })]).toEqual(["false", "true"]);
 });
 
 /** A client that lets `around` see each update as it is sent. */

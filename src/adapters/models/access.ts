@@ -20,7 +20,7 @@ export interface Target {
   env: Environment;
 }
 
-export interface CloudAccount {
+interface CloudAccount {
   region?: string;
   project?: string;
   accessKeyId?: string;

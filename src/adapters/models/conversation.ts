@@ -35,7 +35,7 @@ interface Memo {
 export const PROMPT_AGAIN = "Please continue, and give your answer.";
 
 /** How the session's names and values are written for this provider. */
-export interface Wire {
+interface Wire {
   toolNames: Map<string, string>;
   valueText(value: Json): string;
   /** Whether the ids of tool calls may hold only letters, digits, `_` and `-`. */

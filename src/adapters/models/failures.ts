@@ -17,7 +17,7 @@ export interface Server {
 }
 
 /** A request that brought no usable response. With no `status`, nothing answered at all. */
-export interface HttpFault {
+interface HttpFault {
   status?: number;
   headers?: Record<string, string>;
   body?: Json;

@@ -6,7 +6,7 @@ import { type Listing, listedCost, type Tokens } from "./prices.js";
 /** A server's own figures, any of which may be missing or null. */
 type Counts = { [Field in keyof Tokens]: unknown } & { costUsd?: unknown };
 
-export interface Pricing {
+interface Pricing {
   price?: Price;
   listing: Listing;
 }

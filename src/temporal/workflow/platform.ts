@@ -137,12 +137,14 @@ export function createPlatform(
   let sessions = 0;
 
   async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
-    const { responder, runId, outside } = options;
+    const { responder, runId, outside, usageFirst } = options;
     const repeatable = isRepeatable(call, responder);
     const cancellation = repeatable ? options.cancellation : outside;
     const whole = { runId, call, repeatable, scripted: scripted() };
     const job =
-      call.kind === "agent" && followsCurrentRules() ? longSessions.shorten(whole) : whole;
+      call.kind === "agent" && followsCurrentRules()
+        ? longSessions.shorten({ ...whole, usageFirst })
+        : whole;
     const { retries, ending } = await asCall(async () => {
       await pace.send("The request", job);
       options.cancellation.throwIfCancelled();
