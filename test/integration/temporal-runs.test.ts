@@ -83,6 +83,29 @@ it("takes up answers in a large map's shards, whether they wait or work, and let
   expect(events.filter((it) => it.childWorkflowExecutionStartedEventAttributes)).toHaveLength(2);
 });
 
+it("lets a question in a shard's shard expire, and takes another's answer there", async () => {
+  const runs = await open({});
+  const body = [
+    ask("ok", { when: "item == 0" }),
+    ask("soon", { when: "item == 259", deadline: "1s", default: false }),
+  ];
+  const items = Array.from({ length: 260 }, (_, index) => index);
+  const inner = { node: "map", label: "inner", items: "{item}", body, result: "{soon?}" };
+  const lists = [items, ...Array(29).fill([])];
+  const outer = { node: "map", label: "outer", items: lists, body: [inner], result: "{inner}" };
+  const { runId } = await runs.start(await workflowOf([outer]));
+  const addresses = async () => (await runs.get(runId)).questions.map(({ address }) => address);
+  await until(async () => expect(await addresses()).toEqual(["outer[0]/inner[0]/ok"]));
+  await runs.answer(runId, { answers: { "outer[0]/inner[0]/ok": true } });
+  expect((await runs.result(runId)).state.outer[0][259]).toBe(false);
+  async function firstShardOf(id) {
+    const { events } = await client.workflow.getHandle(id).fetchHistory();
+    const [started] = events.flatMap((it) => it.childWorkflowExecutionStartedEventAttributes ?? []);
+    return started?.workflowExecution.workflowId;
+  }
+  expect(await firstShardOf(await firstShardOf(runId))).toBeDefined();
+});
+
 it("has Temporal select by tag and workflow once it has the attribute, and still finds earlier runs", async () => {
   const tags = ["it's \\ a tag"];
   const start = async (runs, name, tags) =>
