@@ -52,11 +52,16 @@ function softmax(sums: Float64Array, scale: number): Float64Array {
   return sums;
 }
 
+/** `odds` are added to the classes' log-odds. */
 export function probabilitiesOf(
   { classes, weights, scale }: Classifier,
   vector: Vector,
+  odds: number[] = [],
 ): Float64Array {
-  const sums = Float64Array.from(weights.subarray(-classes));
+  const sums = Float64Array.from(
+    weights.subarray(-classes),
+    (bias, at) => bias + (odds[at] ?? 0) / scale,
+  );
   addRows(sums, weights, vector);
   return softmax(sums, scale);
 }

@@ -11,21 +11,26 @@ const KIND = "docket learned judge";
 /** Raise it with any change to the file, or to the terms that a state is turned into. */
 const FORMAT = 1;
 
-type Stored = Omit<Model, "classifiers"> & {
+type Stored = Omit<Model, "classifiers" | "prototypes"> & {
   classifiers: { classes: number; scale: number; weights: string }[];
+  prototypes: string[][];
 };
+
+const toBase64 = (numbers: Int8Array): string => Buffer.from(numbers.buffer).toString("base64");
+const fromBase64 = (text: string): Int8Array => new Int8Array(Buffer.from(text, "base64"));
 
 const checksumOf = (model: Stored): string =>
   createHash("sha256").update(JSON.stringify(model)).digest("hex").slice(0, 32);
 
-export function writeModel(file: string, { classifiers, ...rest }: Model): void {
+export function writeModel(file: string, { classifiers, prototypes, ...rest }: Model): void {
   const model: Stored = {
     ...rest,
     classifiers: classifiers.map(({ classes, scale, weights }) => ({
       classes,
       scale,
-      weights: Buffer.from(weights.buffer).toString("base64"),
+      weights: toBase64(weights),
     })),
+    prototypes: prototypes.map((classes) => classes.map(toBase64)),
   };
   const content = { kind: KIND, format: FORMAT, checksum: checksumOf(model), model };
   // A server may be reading the file, and must find the old judge or the new one, whole.
@@ -62,9 +67,11 @@ export function readModel(file: string): LoadedModel {
   if (content.checksum !== id) refuse(damaged);
   const classifiers = model.classifiers.map((stored) => ({
     ...stored,
-    weights: new Int8Array(Buffer.from(stored.weights, "base64")),
+    weights: fromBase64(stored.weights),
   }));
-  return { ...model, classifiers, id, predictor: new Predictor({ ...model, classifiers }) };
+  const prototypes = model.prototypes.map((classes) => classes.map(fromBase64));
+  const whole = { ...model, classifiers, prototypes };
+  return { ...whole, id, predictor: new Predictor(whole) };
 }
 
 /** A slip in `-o` must not cost a workflow or its cases. */

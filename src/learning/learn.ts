@@ -11,10 +11,9 @@ import {
   type Scored,
   tallyAt,
 } from "./calibration.js";
-import { type Classifier, trainClassifier } from "./classifier.js";
 import { groupDuplicates } from "./duplicates.js";
-import { classesOf, type Fitted, featuresOf, type Labels, Predictor } from "./model.js";
-import { countTerms, Vocabulary } from "./vocabulary.js";
+import { type Fitted, type Labels, Predictor } from "./model.js";
+import { familiarityOf, train } from "./train.js";
 
 export interface LabelledState {
   /** As the judge is shown it. */
@@ -53,67 +52,7 @@ type Case = LabelledState & { fields: Field[] };
 
 const HELD_OUT = 0.2;
 const FEWEST_TO_TRAIN = 10;
-/** Keeps the file under 10 MB. */
-const MOST = { weights: 5_000_000, terms: 100_000 };
-/** This share of ordinary states is given up as unfamiliar, to keep other subjects out. */
-const UNFAMILIAR = 0.01;
-/** Where nearly all words are known, as with text from templates, no more than this is demanded. */
-const FAMILIAR_ENOUGH = 0.5;
 const CURVE = [0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.99];
-
-async function train(
-  questions: Questions,
-  cases: Case[],
-  random: Random,
-  onProgress: (done: number) => Promise<void> | void,
-): Promise<Omit<Fitted, "familiarity">> {
-  const asked = Object.entries(questions).map(([id, question]) => ({
-    id,
-    names: classesOf(question),
-  }));
-  const outputs = asked.reduce((total, { names }) => total + names.length, 0);
-  const most = Math.min(MOST.terms, Math.floor(MOST.weights / outputs));
-  const terms = countTerms(
-    cases.map(({ fields }) => fields),
-    most,
-  );
-  const vocabulary = new Vocabulary(terms);
-  const center = Array.from(
-    cases[0]?.embedding ?? [],
-    (_, at) =>
-      cases.reduce((sum, { embedding }) => sum + (embedding?.[at] as number), 0) / cases.length,
-  );
-  const vectors = cases.map(({ fields, embedding }) =>
-    featuresOf(vocabulary, center, fields, embedding),
-  );
-  const features = vocabulary.size + center.length;
-  const classifiers: Classifier[] = [];
-  for (const [index, { id, names }] of asked.entries()) {
-    const labelled = vectors.flatMap((vector, at) => {
-      const label = getOwn(cases[at]?.labels, id);
-      return label === undefined ? [] : [{ vector, label: names.indexOf(String(label)) }];
-    });
-    const onEpoch = async (done: number) => onProgress((index + done) / asked.length);
-    classifiers.push(
-      await trainClassifier(labelled, { features, classes: names.length }, random, onEpoch),
-    );
-  }
-  return { questions, terms, center, classifiers };
-}
-
-/** For each text of the state, the familiarity that all but a few unseen cases reach. */
-function familiarityOf({ terms }: Pick<Fitted, "terms">, unseen: Case[]): Fitted["familiarity"] {
-  const vocabulary = new Vocabulary(terms);
-  const measured = unseen.map(({ fields }) => vocabulary.familiarity(fields));
-  const paths = [...new Set(measured.flatMap((known) => [...known.keys()]))];
-  const rare = UNFAMILIAR / paths.length;
-  return paths.flatMap((path): Fitted["familiarity"] => {
-    const shares = Float64Array.from(measured.flatMap((known) => known.get(path) ?? [])).sort();
-    const least = shares[Math.floor(rare * shares.length)] ?? 0;
-    const isOptional = unseen.length - shares.length > rare * unseen.length;
-    return least > 0 ? [[path, Math.min(least, FAMILIAR_ENOUGH), isOptional]] : [];
-  });
-}
 
 function score(model: Fitted, cases: Case[]): Scored[] {
   const predictor = new Predictor(model);
@@ -123,6 +62,18 @@ function score(model: Fitted, cases: Case[]): Scored[] {
     const agrees = Object.entries(labels).every(([id, label]) => getOwn(given, id) === label);
     return { sureness: prediction.sureness, agrees };
   });
+}
+
+/** How many of the surest cases could be answered at this agreement. */
+function mostAnswered(scored: Scored[], target: number): number {
+  let agreed = 0;
+  const reached = scored
+    .toSorted((a, b) => b.sureness - a.sureness)
+    .map(({ agrees }, at) => {
+      if (agrees) agreed++;
+      return agreed >= target * (at + 1);
+    });
+  return reached.lastIndexOf(true) + 1;
 }
 
 /** Near-equal cases stay on one side. The held-out side has only what may calibrate. */
@@ -185,11 +136,15 @@ export async function learn(
     onProgress(done * 0.45),
   );
   const familiarity = familiarityOf(rehearsed, unseen);
-  const rehearsal = score({ ...rehearsed, familiarity }, unseen);
+  const whole = score({ ...rehearsed, familiarity }, unseen);
+  // Where labels are noisy, a prototype may stand for a mistake.
+  const plain = score({ ...rehearsed, familiarity, prototypes: [] }, unseen);
+  const prototypesHelp = mostAnswered(whole, target) >= mostAnswered(plain, target);
+  const rehearsal = prototypesHelp ? whole : plain;
   const fitted = await train(questions, training.flat(), random, (done) =>
     onProgress(0.45 + done * 0.55),
   );
-  const model = { ...fitted, familiarity };
+  const model = { ...fitted, familiarity, prototypes: prototypesHelp ? fitted.prototypes : [] };
 
   // Repeats are not more evidence, so the bound counts one case of each group.
   const scored = score(

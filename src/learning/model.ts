@@ -10,6 +10,7 @@ import {
 } from "../language/answers.js";
 import type { Question, Questions } from "../language/questions.js";
 import { type Classifier, probabilitiesOf } from "./classifier.js";
+import { oddsBy, type Prototypes } from "./prototypes.js";
 import { type TermCounts, type Vector, Vocabulary } from "./vocabulary.js";
 
 /** Plain answers by question id. */
@@ -23,6 +24,8 @@ export interface Fitted {
   classifiers: Classifier[];
   /** The mean of the embeddings. What all texts of one subject share would only slow the training. */
   center: number[];
+  /** For each question, if there are embeddings and these help. */
+  prototypes: Prototypes[];
   /** For each path that holds text, the least share of it that must be known words, and whether it may be empty. */
   familiarity: [path: string, least: number, isOptional: boolean][];
 }
@@ -52,19 +55,23 @@ const EMBEDDING_WEIGHT = 6;
 export const classesOf = (question: Question): string[] =>
   question.type === "noul" ? ["false", "true"] : optionsOf(question);
 
+/** The unit vector from the center to an embedding. It is empty for a model with no embeddings. */
+export function directionFrom(center: number[], embedding: ArrayLike<number> = []): Float32Array {
+  const offsets = center.map((mean, index) => (embedding[index] as number) - mean);
+  const length = Math.hypot(...offsets) || 1;
+  return Float32Array.from(offsets, (offset) => offset / length);
+}
+
 export function featuresOf(
   vocabulary: Vocabulary,
-  center: number[],
   fields: Field[],
-  embedding: ArrayLike<number> = [],
+  direction: Float32Array,
 ): Vector {
   const { at, values } = vocabulary.vectorOf(fields);
-  if (embedding.length === 0) return { at, values };
-  const dense = center.map((mean, index) => (embedding[index] as number) - mean);
-  const scale = EMBEDDING_WEIGHT / (Math.hypot(...dense) || 1);
+  if (direction.length === 0) return { at, values };
   return {
-    at: Int32Array.of(...at, ...dense.map((_, index) => vocabulary.size + index)),
-    values: Float32Array.of(...values, ...dense.map((value) => value * scale)),
+    at: Int32Array.of(...at, ...Array.from(direction, (_, index) => vocabulary.size + index)),
+    values: Float32Array.of(...values, ...direction.map((value) => value * EMBEDDING_WEIGHT)),
   };
 }
 
@@ -93,8 +100,12 @@ export class Predictor {
   }
 
   predict(fields: Field[], embedding?: ArrayLike<number>): Prediction {
-    const vector = featuresOf(this.vocabulary, this.model.center, fields, embedding);
-    const shares = this.model.classifiers.map((classifier) => probabilitiesOf(classifier, vector));
+    const { center, classifiers, prototypes } = this.model;
+    const direction = directionFrom(center, embedding);
+    const vector = featuresOf(this.vocabulary, fields, direction);
+    const shares = classifiers.map((classifier, index) =>
+      probabilitiesOf(classifier, vector, oddsBy(prototypes[index] ?? [], direction)),
+    );
     const sureness = shares.reduce((product, each) => product * marginOf(each), 1);
     return { shares, sureness: this.knows(fields) ? sureness : 0 };
   }
