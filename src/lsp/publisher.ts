@@ -31,6 +31,10 @@ export class Publisher {
     this.#timer ??= setTimeout(() => this.#update(), 0);
   }
 
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+
   #check({ uri }: TextDocument, project: Project): Checked | undefined {
     const file = fileOf(uri);
     try {

@@ -122,6 +122,7 @@ export function serve(connection: Connection, version: string): void {
       serverInfo: { name: "docket", version },
     };
   });
+  connection.onShutdown(() => publisher.stop());
   connection.onInitialized(() => void watchOtherFiles(connection, client).catch(logError));
 
   documents.onDidChangeContent(({ document }) => publisher.changed(document.uri));

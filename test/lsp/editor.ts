@@ -48,7 +48,8 @@ export async function startEditor(files = {}, initializationOptions = {}, capabi
     client.onRequest("client/registerCapability", ({ registrations }) => resolve(registrations)),
   );
   client.listen();
-  onTestFinished(() => {
+  onTestFinished(async () => {
+    await client.sendRequest("shutdown");
     for (const side of [client, server]) side.dispose();
     if (errors.length > 0) throw new Error(errors.join("\n"));
   });
