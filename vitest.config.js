@@ -5,7 +5,8 @@ const STRESS = "test/robustness/{limits,memory}.test.ts";
 // These start many processes, or try many cases.
 const END_TO_END = "test/**/*.e2e.test.ts";
 // These mock a module, which needs a worker of their own.
-const MOCKING = "test/{runtime/stalls,runtime/promise/promise,journal/disk-space}.test.ts";
+const MOCKING =
+  "test/{runtime/stalls,runtime/promise/promise,journal/disk-space,temporal/shared-files}.test.ts";
 
 export default defineConfig({
   test: {

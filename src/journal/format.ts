@@ -31,7 +31,7 @@ export const TABLES = `
     ending TEXT,         -- content: the questions and the error
     state TEXT,          -- content: the state at its latest end
     file TEXT,           -- content: the workflow's path
-    managed INTEGER      -- 1 once a run service has run it, which makes it any service's to recover;
+    managed INTEGER      -- 1 once a run service has run it, which makes it any service's to recover.
                          -- 0 from the moment that a person cancels it until its next end or start
   );
   -- Serves every mix of filters without reading the rows, which are many times larger.
