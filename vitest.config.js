@@ -42,6 +42,8 @@ export default defineConfig({
           include: ["test/models/**/*.test.ts"],
           testTimeout: 600_000,
           hookTimeout: 600_000,
+          // Files share a model's folder, where two imports at once remove each other's work.
+          fileParallelism: false,
         },
       },
     ],
