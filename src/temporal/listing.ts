@@ -8,6 +8,7 @@ import {
   type RunQuery,
   type RunStatus,
   type RunSummary,
+  type RunTotals,
 } from "../journal/listing.js";
 import { limitOf, refuseQuery } from "../journal/paging.js";
 import { checkTags } from "../journal/tags.js";
@@ -56,6 +57,18 @@ export function summaryOf(run: Omit<WorkflowExecutionInfo, "raw">): RunSummary {
     : summary;
 }
 
+/**
+ * A condition for each list to read. The open runs come first, so that one which closes meanwhile
+ * is found twice, and not never.
+ */
+function partsOf(executions: string[]): string[] {
+  const closed = executions.filter((status) => status !== "Running").map((status) => `'${status}'`);
+  return [
+    ...(executions.includes("Running") ? [OPEN] : []),
+    ...(closed.length > 0 ? [`ExecutionStatus IN (${closed})`] : []),
+  ];
+}
+
 /** The conditions that Temporal can test, and the whole filter. */
 async function readFilter(client: Client, filter: RunFilter) {
   const { workflow, tags = [], since, until } = filter;
@@ -78,7 +91,7 @@ async function readFilter(client: Client, filter: RunFilter) {
     statuses.includes(run.status) &&
     (workflow ?? run.workflow) === run.workflow &&
     tags.every((tag) => run.tags?.includes(tag));
-  return { conditions, executions: [...executions], fits };
+  return { conditions, parts: partsOf([...executions]), fits };
 }
 
 /**
@@ -137,21 +150,34 @@ export function checkPaging({ limit, after }: RunQuery): void {
 export async function listPage(client: Client, query: RunQuery): Promise<RunPage> {
   checkPaging(query);
   const { after, limit = Infinity } = query;
-  const { conditions, executions, fits } = await readFilter(client, query);
+  const { conditions, parts, fits } = await readFilter(client, query);
   if (after !== undefined) conditions.push(started("<=", timeOf(after) + 1));
   const isWanted = (run: RunSummary): boolean =>
     fits(run) && (after === undefined || placeOf(run) < after);
-  const closed = executions.filter((status) => status !== "Running").map((status) => `'${status}'`);
-  // The open ones first, so that a run which closes meanwhile is found twice, and not never.
   const found = new Map<string, RunSummary>();
-  for (const condition of [
-    ...(executions.includes("Running") ? [OPEN] : []),
-    ...(closed.length > 0 ? [`ExecutionStatus IN (${closed})`] : []),
-  ]) {
+  for (const condition of parts) {
     for (const run of await newest(client, [...conditions, condition], isWanted, limit + 1))
       found.set(run.runId, run);
   }
   const rest = [...found.values()].sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
   const runs = rest.slice(0, limit);
   return rest.length > limit ? { runs, next: placeOf(runs.at(-1) as RunSummary) } : { runs };
+}
+
+/** Temporal cannot add up costs, so this reads the memo of every run that may fit. */
+export async function listTotals(client: Client, filter: RunFilter): Promise<RunTotals> {
+  const { conditions, parts, fits } = await readFilter(client, filter);
+  const costs = new Map<string, number | null | undefined>();
+  for (const condition of parts) {
+    const query = [...conditions, condition].join(" AND ");
+    for await (const run of client.workflow.list({ query, pageSize: PAGE_SIZE })) {
+      const summary = summaryOf(run);
+      // Without an ending, the summary's usage is nought, whatever the run has spent.
+      const { ending } = run.memo as unknown as Memo;
+      if (fits(summary)) costs.set(summary.runId, ending?.usage.costUsd);
+    }
+  }
+  const known = [...costs.values()].flatMap((cost) => cost ?? []);
+  const costUsd = known.reduce((sum, cost) => sum + cost, 0);
+  return { runs: costs.size, costUsd, unpriced: costs.size - known.length };
 }

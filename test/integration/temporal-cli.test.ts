@@ -52,6 +52,8 @@ test("a run waits for a worker, takes an answer, and is shown and recorded with 
   const cwd = folder({ "flow.json": document([tool("first", "get", 1), ask]) });
   const running = start("run flow.json --temporal --run-id one --task-queue late".split(" "), cwd);
   await running.says('Waiting for a worker on the task queue "late"');
+  const totals = async () => (await docket(["runs", "--temporal"], { cwd })).stderr;
+  await expect.poll(totals, { timeout: 60_000 }).toContain("In all: 1 run, of unknown cost.");
   const worker = await startWorker("late", cwd);
   expect(await running.ended).toMatchObject({
     code: 4,
@@ -198,7 +200,7 @@ test("with a key and a folder, files are checked, stay unreadable, and go when t
 
   const page = await command("runs --tag scans --limit 2");
   expect(page.stdout).toMatch(/kept +test +waiting \(1 question\).*\ndone +test +complete/);
-  expect(page.stderr).toMatch(/On this page: 2 runs.*\n.*--after done/);
+  expect(page.stderr).toMatch(/In all: 3 runs.*\n.*--after done/);
   const rest = await command("runs --tag scans --after done --json");
   expect(rest.json()).toMatchObject([{ runId: "zip", status: "failed" }]);
 

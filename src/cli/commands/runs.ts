@@ -47,15 +47,8 @@ function describeTotals({ runs, costUsd, unpriced }: RunTotals): string {
   return `${plural(runs, "run")}, ${cost} without the ${unpriced} of unknown cost.`;
 }
 
-function totalsOf(runs: RunSummary[]): RunTotals {
-  const costs = runs.flatMap(({ usage }) => usage.costUsd ?? []);
-  const costUsd = costs.reduce((sum, cost) => sum + cost, 0);
-  return { runs: runs.length, costUsd, unpriced: runs.length - costs.length };
-}
-
-function printPage({ runs, next }: RunPage, totals: string): void {
-  print(formatRuns(runs));
-  inform(totals);
+function printTotals({ runs, next }: RunPage, totals: RunTotals): void {
+  inform(`In all: ${describeTotals(totals)}`);
   const last = shellWord((runs.at(-1) as RunSummary).runId);
   if (next !== undefined) inform(`For the next page, add: --after ${last}`);
 }
@@ -68,22 +61,25 @@ function list(journal: Journal, flags: Flags): void {
   else if (page.runs.length === 0) {
     const which = journal.count() === 0 ? "runs" : "such runs";
     inform(`There are no ${which} in ${journal.directory}.`);
-  } else printPage(page, `In all: ${describeTotals(journal.totals(query))}`);
+  } else {
+    print(formatRuns(page.runs));
+    printTotals(page, journal.totals(query));
+  }
 }
 
 async function listOnTemporal(flags: Flags): Promise<void> {
   const query = queryOf(flags);
   await withTemporal(async (client) => {
     const { findRun } = await import("../../temporal/history.js");
-    const { listPage, placeOf, summaryOf } = await import("../../temporal/listing.js");
+    const { listPage, listTotals, placeOf, summaryOf } = await import("../../temporal/listing.js");
     const after = flags.after && placeOf(summaryOf(await findRun(client, flags.after)));
     const page = await listPage(client, { ...query, after });
     if (flags.json) return printJson(page.runs);
     if (page.runs.length === 0)
       return inform(`There are no such runs in Temporal's namespace ${client.options.namespace}.`);
-    // Temporal cannot add up costs, and the other pages may be many.
-    const extent = after === undefined && page.next === undefined ? "In all" : "On this page";
-    printPage(page, `${extent}: ${describeTotals(totalsOf(page.runs))}`);
+    // The page need not wait for the totals, which read every run that fits.
+    print(formatRuns(page.runs));
+    printTotals(page, await listTotals(client, query));
   });
 }
 
