@@ -54,14 +54,23 @@ const HELD_OUT = 0.2;
 const FEWEST_TO_TRAIN = 10;
 const CURVE = [0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.99];
 
-function score(model: Fitted, cases: Case[]): Scored[] {
+/** With prototypes a case takes a millisecond, so `onProgress` is awaited now and then. */
+async function score(
+  model: Fitted,
+  cases: Case[],
+  onProgress: (done: number) => Promise<void> | void,
+): Promise<Scored[]> {
   const predictor = new Predictor(model);
-  return cases.map(({ fields, embedding, labels }) => {
+  const scored: Scored[] = [];
+  for (const { fields, embedding, labels } of cases) {
     const prediction = predictor.predict(fields, embedding);
     const given = predictor.labelsOf(prediction);
     const agrees = Object.entries(labels).every(([id, label]) => getOwn(given, id) === label);
-    return { sureness: prediction.sureness, agrees };
-  });
+    scored.push({ sureness: prediction.sureness, agrees });
+    if (scored.length % 256 === 0) await onProgress(scored.length / cases.length);
+  }
+  await onProgress(1);
+  return scored;
 }
 
 /** How many of the surest cases could be answered at this agreement. */
@@ -129,31 +138,35 @@ export async function learn(
     return { ...nothing, moreCases: Math.max(short, 2 * FEWEST_TO_TRAIN) };
   }
 
+  const stage = (from: number, to: number) => (done: number) =>
+    onProgress(from + done * (to - from));
+
   // A rehearsal within the training cases decides all that the held-out ones must have no say in.
   const cut = Math.ceil(training.length * HELD_OUT);
   const unseen = training.slice(0, cut).map((group) => random.pick(group));
-  const rehearsed = await train(questions, training.slice(cut).flat(), random, (done) =>
-    onProgress(done * 0.45),
-  );
+  const rehearsed = await train(questions, training.slice(cut).flat(), random, stage(0, 0.4));
   const familiarity = familiarityOf(rehearsed, unseen);
-  const whole = score({ ...rehearsed, familiarity }, unseen);
+  const whole = await score({ ...rehearsed, familiarity }, unseen, stage(0.4, 0.43));
   // Where labels are noisy, a prototype may stand for a mistake.
-  const plain = score({ ...rehearsed, familiarity, prototypes: [] }, unseen);
+  const plain = await score(
+    { ...rehearsed, familiarity, prototypes: [] },
+    unseen,
+    stage(0.43, 0.44),
+  );
   const prototypesHelp = mostAnswered(whole, target) >= mostAnswered(plain, target);
   const rehearsal = prototypesHelp ? whole : plain;
-  const fitted = await train(questions, training.flat(), random, (done) =>
-    onProgress(0.45 + done * 0.55),
-  );
+  const fitted = await train(questions, training.flat(), random, stage(0.44, 0.94));
   const model = { ...fitted, familiarity, prototypes: prototypesHelp ? fitted.prototypes : [] };
 
   // Repeats are not more evidence, so the bound counts one case of each group.
-  const scored = score(
+  const scored = await score(
     model,
     heldOut.map((group) => random.pick(group)),
+    stage(0.94, 0.97),
   );
   // Traffic that repeats itself repeats the model's mistakes, also on a state that it trained on
   // but that is not always labelled alike. So the rows must show the target too.
-  const rows = score(model, [...heldOut.flat(), ...repeated]);
+  const rows = await score(model, [...heldOut.flat(), ...repeated], stage(0.97, 1));
   function thresholdFor(goal: number): number | undefined {
     const planned = planThresholds(rehearsal, scored.length, goal);
     const [byGroup, byRow] = [scored, rows].map((sample) => calibrate(planned, sample, goal));

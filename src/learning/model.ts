@@ -57,7 +57,8 @@ export const classesOf = (question: Question): string[] =>
 
 /** The unit vector from the center to an embedding. It is empty for a model with no embeddings. */
 export function directionFrom(center: number[], embedding: ArrayLike<number> = []): Float32Array {
-  const offsets = center.map((mean, index) => (embedding[index] as number) - mean);
+  // The cases' embeddings have 32 bits, and a request must get the answer that was calibrated.
+  const offsets = center.map((mean, index) => Math.fround(embedding[index] as number) - mean);
   const length = Math.hypot(...offsets) || 1;
   return Float32Array.from(offsets, (offset) => offset / length);
 }

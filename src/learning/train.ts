@@ -14,7 +14,7 @@ export interface TrainingCase {
   embedding?: ArrayLike<number>;
 }
 
-/** Keeps the file under 10 MB. */
+/** Keeps the file under 10 MB, unless there are embeddings and several hundred options. */
 const MOST = { weights: 5_000_000, terms: 100_000, prototypeNumbers: 750_000 };
 /** This share of ordinary states is given up as unfamiliar, to keep other subjects out. */
 const UNFAMILIAR = 0.01;
@@ -50,7 +50,10 @@ export async function train(
   const features = vocabulary.size + center.length;
   const classifiers: Classifier[] = [];
   const prototypes: Prototypes[] = [];
+  // Finding prototypes takes about as long as finding weights.
+  const clustering = center.length > 0 ? 0.5 : 0;
   for (const [index, { id, names }] of asked.entries()) {
+    const report = async (done: number) => onProgress((index + done) / asked.length);
     const labelled = prepared.flatMap(({ labels, ...features }) => {
       const label = getOwn(labels, id);
       return label === undefined ? [] : [{ ...features, label: names.indexOf(String(label)) }];
@@ -60,9 +63,9 @@ export async function train(
         labelled.filter(({ label }) => label === at).map(({ direction }) => direction),
       );
       const each = Math.ceil(MOST.prototypeNumbers / center.length / outputs);
-      prototypes.push(prototypesOf(byClass, each));
+      prototypes.push(await prototypesOf(byClass, each, (done) => report(done * clustering)));
     }
-    const onEpoch = async (done: number) => onProgress((index + done) / asked.length);
+    const onEpoch = (done: number) => report(clustering + done * (1 - clustering));
     classifiers.push(
       await trainClassifier(labelled, { features, classes: names.length }, random, onEpoch),
     );

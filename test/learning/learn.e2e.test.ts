@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { learnedJudge } from "../../src/adapters/index.js";
+import { Random } from "../../src/base/random.js";
 import { parse, run } from "../../src/index.js";
 import { send } from "../server/serving.js";
 import { docket, folder } from "../support/cli.js";
@@ -59,6 +60,24 @@ async function runTickets(cwd, list, flags = [], env = {}) {
     "--quiet",
   ];
   return docket([...args, ...flags], { cwd, env });
+}
+
+/** Serves the model `local/small`, and gives the config that names it. */
+async function embeddingServer(embeddingOf, status = () => 200) {
+  const server = createServer(async (request, response) => {
+    const { input } = JSON.parse(Buffer.concat(await request.toArray()));
+    const data = input.map((text, index) => ({ index, embedding: embeddingOf(text) }));
+    response
+      .writeHead(status())
+      .end(JSON.stringify({ data, usage: { prompt_tokens: 10 * input.length } }));
+  });
+  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
+  onTestFinished(() => server.close());
+  const config = {
+    providers: { local: { baseUrl: `http://127.0.0.1:${server.address().port}/v1` } },
+    prices: { "local/small": { input: 100, output: 0 } },
+  };
+  return { "docket.config.yaml": config };
 }
 
 test("it answers what is like its cases, and passes on the rest", async () => {
@@ -292,25 +311,11 @@ test("embeddings are used and paid for, and the real judge answers without them"
   const cases = tickets(400, { noise: 1 });
   const known = new Map(cases.map(({ text, expected }) => [text, expected]));
   let isDown = false;
-  const server = createServer(async (request, response) => {
-    const { input } = JSON.parse(Buffer.concat(await request.toArray()));
-    const data = input.map((text, index) => ({
-      index,
-      embedding: Object.keys(TOPICS).flatMap((topic) =>
-        Array(16).fill(Number(known.get(text) === topic)),
-      ),
-    }));
-    response
-      .writeHead(isDown ? 503 : 200)
-      .end(JSON.stringify({ data, usage: { prompt_tokens: 10 * input.length } }));
-  });
-  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
-  onTestFinished(() => server.close());
-  const config = {
-    providers: { local: { baseUrl: `http://127.0.0.1:${server.address().port}/v1` } },
-    prices: { "local/small": { input: 100, output: 0 } },
-  };
-  const files = { "docket.config.yaml": config };
+  const files = await embeddingServer(
+    (text) =>
+      Object.keys(TOPICS).flatMap((topic) => Array(16).fill(Number(known.get(text) === topic))),
+    () => (isDown ? 503 : 200),
+  );
   const { cwd, json } = await learnFrom(cases, { files, flags: ["--embeddings", "local/small"] });
   expect(json()).toMatchObject({ usage: { inputTokens: 4000, costUsd: expect.closeTo(0.4) } });
   expect(json().share).toBeGreaterThan(0.8);
@@ -335,4 +340,51 @@ test("embeddings are used and paid for, and the real judge answers without them"
   const down = await runTickets(cwd, cases.slice(0, 2), flags);
   expect(down.json().usage.costUsd).toBe(0.02);
   expect(down.stderr).toContain("got no embedding");
+});
+
+test("with embeddings it learns options that are each several clusters", async () => {
+  // A subject lies on both sides of the center, so no row of weights tells it. The words tell nothing.
+  const random = new Random(1);
+  const all = tickets(700).map(({ text }) => {
+    const [subject, side] = [random.pick([0, 1, 2, 3]), random.pick([-1, 1])];
+    const embedding = Array.from({ length: 32 }, (_, at) =>
+      at === subject ? side : random.pick([-0.05, 0, 0.05]),
+    );
+    // No case has the size 1.
+    return { text, embedding, expected: { angry: subject % 2 === 1, size: subject < 2 ? 0 : 2 } };
+  });
+  const [cases, fresh] = [all.slice(0, 600), all.slice(600)];
+  const embeddings = new Map(all.map(({ text, embedding }) => [text, embedding]));
+  const properties = {
+    angry: { type: "boolean", description: "Angry?" },
+    size: { type: "integer", description: "How large?", criteria: ["small", "medium", "large"] },
+  };
+  const body = { ...TRIAGE.steps.body, out: { type: "object", properties } };
+  const flow = { ...TRIAGE, steps: { ...TRIAGE.steps, body } };
+  const files = await embeddingServer((text) => embeddings.get(text));
+  const learn = () =>
+    learnFrom(
+      cases.map(({ text, expected }) => ({ text, expected })),
+      { flow, files, flags: ["--embeddings", "local/small"] },
+    );
+  const { code, file } = await learn();
+  expect(code).toBe(0);
+  expect(readFileSync((await learn()).file, "utf8")).toBe(readFileSync(file, "utf8"));
+
+  const texts = fresh.map(({ text }) => text);
+  const runEmbedding = (embeddingOf) =>
+    runWith(
+      file,
+      flow,
+      { texts },
+      { audit: 0, embed: async (_, [text]) => ({ embeddings: [embeddingOf(text)] }) },
+    );
+  const { output, models } = await runEmbedding((text) => embeddings.get(text));
+  const local = [...fresh.keys()].filter((at) => models[at] === "learned/t.learned");
+  expect(local.length).toBeGreaterThan(80);
+  expect(local.map((at) => output[at])).toEqual(local.map((at) => fresh[at].expected));
+
+  for (const useless of [[], [1], Array(32).fill(Number.NaN)]) {
+    expect((await runEmbedding(() => useless)).models).toEqual(texts.map(() => "real"));
+  }
 });
