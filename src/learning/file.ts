@@ -8,7 +8,10 @@ import { LIMITS } from "../base/limits.js";
 import { type Model, Predictor } from "./model.js";
 
 const KIND = "docket learned judge";
-/** Raise it with any change to the file, or to the terms that a state is turned into. */
+/**
+ * Raise it with any change to the file, or to the terms that a state is turned into, and keep reading
+ * the earlier ones.
+ */
 const FORMAT = 1;
 
 type Stored = Omit<Model, "classifiers" | "prototypes"> & {

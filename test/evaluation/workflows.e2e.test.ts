@@ -229,6 +229,22 @@ test("what cannot work is refused before any call", async () => {
   expect(calls()).toEqual([]);
 });
 
+test("a baseline of format 1 still knows its cases and its grader", async () => {
+  const fixture = join(import.meta.dirname, "fixtures/workflow-baseline-1");
+  const { evaluate } = project({ "cases.json": casesOf("crash", "返金", "moody", "hi") });
+  const flags = ["--grader", `${fixture}-grader.yaml`, "--json"];
+  const { code, json } = await evaluate([...flags, "--against", `${fixture}.json`, "--no-worse"]);
+  expect(code).toBe(0);
+  expect(json().comparison).toMatchObject({
+    changedExpectations: 0,
+    scores: {
+      expected: { paired: 4, before: 0.625, now: 0.5 },
+      fine: { paired: 4, before: 1, now: 1 },
+      tools: { paired: 4, before: 1, now: 1 },
+    },
+  });
+});
+
 test.each([
   ["a judge", ["--node", "triage"], "refund"],
   ["an agent", ["--node", "writer"], "x"],

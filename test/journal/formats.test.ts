@@ -1,21 +1,14 @@
-// Each folder in fixtures/ is a journal as an earlier release wrote it. Never regenerate one.
+// Each journal in fixtures/ is as a release wrote it. Never regenerate one.
 import { randomUUID } from "node:crypto";
-import { cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { openStore, resume } from "../../src/index.js";
 import { deleteRuns } from "../../src/runs/prune.js";
-import { folder } from "../support/cli.js";
-import { code, format1With, header, KEY, open, textIn, write } from "./stored.js";
+import { code, copyOf, format1With, header, KEY, open, textIn, write } from "./stored.js";
 
-function openCopy(name) {
-  const directory = folder();
-  cpSync(new URL(`fixtures/${name}`, import.meta.url), directory, { recursive: true });
-  const store = openStore(directory);
-  onTestFinished(() => store.close());
-  return store;
-}
+const openCopy = (name) => open(copyOf(name));
 
 test("a journal of format 1 is listed, and its runs resume without a call", async () => {
   const store = openCopy("format-1");

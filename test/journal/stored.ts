@@ -55,10 +55,15 @@ export const textIn = (directory) =>
     .map((path) => path + readFileSync(path, "latin1"))
     .join();
 
+export function copyOf(fixture) {
+  const directory = folder();
+  cpSync(new URL(`fixtures/${fixture}`, import.meta.url), directory, { recursive: true });
+  return directory;
+}
+
 /** The fixture of format 1, with copies of its run "done" that each have a state and a piece of their own. */
 export function format1With(copies) {
-  const directory = folder();
-  cpSync(new URL("fixtures/format-1", import.meta.url), directory, { recursive: true });
+  const directory = copyOf("format-1");
   const database = new Database(join(directory, "journal.db"));
   database.exec(`
     CREATE TEMP TABLE copies AS

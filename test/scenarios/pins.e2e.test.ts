@@ -250,3 +250,9 @@ test("a recording of the first release still passes", async () => {
   const scenarios = await loadScenarios(join(ROOT, "test/scenarios/fixtures/first-recording.yaml"));
   expect(await scenarios[0].run()).toMatchObject({ problems: [], result: { status: "waiting" } });
 });
+
+test("a recording of the second release, with an agent's whole session, still passes", async () => {
+  const file = join(ROOT, "test/scenarios/fixtures/second-recording.yaml");
+  const [scenario] = await loadScenarios(file);
+  expect(await scenario.run()).toMatchObject({ problems: [], result: { status: "complete" } });
+});
