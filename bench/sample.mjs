@@ -40,8 +40,10 @@ async function measure() {
 const first = await measure();
 const peakMB = process.resourceUsage().maxRSS / 1024;
 const later = [];
-const deadline = performance.now() + LATER_RUNS_MS - first;
-while (!workload.fromLaunch && later.length < LATER_RUNS && performance.now() < deadline) {
+const { laterRuns = LATER_RUNS, pauseMs = 0 } = workload;
+const deadline = performance.now() + LATER_RUNS_MS + laterRuns * pauseMs - first;
+while (!workload.fromLaunch && later.length < laterRuns && performance.now() < deadline) {
+  if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
   later.push(await measure());
 }
 // Some engines leave timers behind.

@@ -47,7 +47,7 @@ async function vendorReview({ callMs, ...options } = {}) {
 }
 
 /** The engine starts a run that asks `count` questions, and gives a function that answers one. */
-function questions(count) {
+function questions(count, options) {
   let onCall;
   let answered = 0;
   return {
@@ -68,6 +68,7 @@ function questions(count) {
       await answer(index, index + 1);
       return (await called) - start;
     },
+    ...options,
   };
 }
 
@@ -86,6 +87,8 @@ export const WORKLOADS = {
   "vendor-review-at-once": () =>
     vendorReview({ times: 1_000, atOnce: true, durable: true, callMs: 50 }),
   answer: () => questions(2_000),
+  // Long enough for Docket's run to have stopped again.
+  "answer-later": () => questions(2_000, { laterRuns: 3, pauseMs: 3_500 }),
   start: () => chain(1, { fromLaunch: true }),
 
   // Docket alone, with code in the sandbox for steps instead of calls to the host.
