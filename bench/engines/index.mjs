@@ -9,7 +9,6 @@ export const ENGINES = {
     title: "Docket, unrepeatable",
     file: "docket.mjs",
     options: { repeatable: false },
-    onRequest: true,
   },
   "langgraph-graph": { title: "LangGraph, graph API", file: "langgraph-graph.mjs", peer: true },
   "langgraph-functional": {
@@ -21,10 +20,4 @@ export const ENGINES = {
   },
   mastra: { title: "Mastra", file: "mastra.mjs", peer: true },
   "by-hand": { title: "By hand", file: "by-hand.mjs" },
-  "by-hand-sqlite": {
-    title: "By hand, SQLite",
-    file: "by-hand.mjs",
-    options: { sqlite: true },
-    onRequest: true,
-  },
 };
