@@ -45,7 +45,7 @@ export const TABLES = `
     run INTEGER NOT NULL,
     number INTEGER NOT NULL,
     time INTEGER NOT NULL,
-    usage TEXT NOT NULL,
+    usage TEXT NOT NULL,       -- the run's so far; counts of 0 may be left out
     checksum INTEGER NOT NULL, -- of the body as stored
     body TEXT NOT NULL,        -- content
     sequence INTEGER,          -- of the run's last event so far; null for a run of format 1

@@ -2,7 +2,7 @@
 import type { ErrorInfo } from "../base/errors.js";
 import { listOf, quote } from "../base/wording.js";
 import type { OpenQuestion, Status } from "../protocol/outcome.js";
-import type { Usage } from "../protocol/usage.js";
+import { noUsage, type Usage } from "../protocol/usage.js";
 import type { Claims } from "./claims.js";
 import { ContentReader } from "./content.js";
 import { type Database, texts } from "./database.js";
@@ -239,7 +239,7 @@ export class Listing {
 
   #usage(row: RunRow): Usage {
     try {
-      return JSON.parse(row.usage);
+      return { ...noUsage(), ...JSON.parse(row.usage) };
     } catch {
       throw damaged(this.database.file, "the summary of a run is altered");
     }

@@ -30,6 +30,12 @@ interface EndColumns {
 
 const NO_ENDING: EndColumns = { status: null, wake: null, details: null };
 
+/** Every commit repeats it, so counts of 0 are left out. The cost is always there, for SQL to add up. */
+function encodeUsage(usage: Usage): string {
+  const kept = Object.entries(usage).filter(([key, value]) => value !== 0 || key === "costUsd");
+  return JSON.stringify(Object.fromEntries(kept));
+}
+
 export class Writer {
   /** Asked at each commit, so that a run which is under way or was killed lists what it has used. */
   usage: () => Usage = noUsage;
@@ -274,7 +280,7 @@ export class Writer {
       run,
       this.number++,
       Date.now(),
-      JSON.stringify(this.usage()),
+      encodeUsage(this.usage()),
       crc32(stored),
       stored,
       this.#sequence,
