@@ -1,5 +1,5 @@
 // The server's functions on all the examples, whole.
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
@@ -25,7 +25,10 @@ test.each(EXAMPLES)("%s has no diagnostic", (name, format) => {
   expect([...diagnosticsOf(new Project([]), join(ROOT, name), format).values()]).toEqual([]);
 });
 
-const WORKFLOWS = EXAMPLES.filter(([, format]) => format === "workflow").map(([name]) => name);
+const scenariosOf = (file) => file.replace(/yaml$/, "scenarios.yaml");
+const WORKFLOWS = EXAMPLES.map(([name]) => name).filter((name) =>
+  existsSync(scenariosOf(join(ROOT, name))),
+);
 
 test.each(WORKFLOWS)(
   "with the names of %s renamed, its pinned scenarios pass",
@@ -33,7 +36,7 @@ test.each(WORKFLOWS)(
   async (name) => {
     const root = copyOf(dirname(name));
     const file = join(root, name.slice(dirname(name).length));
-    const scenarios = file.replace(/yaml$/, "scenarios.yaml");
+    const scenarios = scenariosOf(file);
     writeFileSync(
       scenarios,
       readFileSync(scenarios, "utf8").replace(/^scenarios:\n([ #].*\n|\n)*/m, (list) =>
