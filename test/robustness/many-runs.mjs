@@ -1,4 +1,4 @@
-// Makes 10,000 runs, and prints how many bytes the process holds after each 1,000.
+// Makes 10,000 runs, and prints how many bytes the process holds after each 500.
 import { openStore, parse, run } from "docket";
 
 const [mode] = process.argv.slice(2);
@@ -40,7 +40,7 @@ async function runOnce(id) {
 const held = [];
 for (let id = 0; id < 10_000; id += 20) {
   await Promise.all(Array.from({ length: 20 }, (_, index) => runOnce(id + index)));
-  if ((id + 20) % 1000 > 0) continue;
+  if ((id + 20) % 500 > 0) continue;
   globalThis.gc();
   const { heapUsed, external } = process.memoryUsage();
   held.push(heapUsed + external);

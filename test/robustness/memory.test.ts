@@ -15,9 +15,11 @@ test.each([
     const { stdout, stderr } = await runCapped([SCRIPT, mode], { cwd: folder(), heapMB: 128 });
     // Nor is there a warning about listeners.
     expect(stderr).toBe("");
-    // By 4,000 runs every cache is full. From there, 200 bytes kept for each run would show.
+    // A cache fills and starts again within 3,500 runs, so the low points of two such stretches are
+    // compared. 200 bytes kept for each run would show.
     const held = JSON.parse(stdout);
-    expect(held.at(-1) - held[3]).toBeLessThan(200 * 6000);
+    const [earlier, later] = [held.slice(-14, -7), held.slice(-7)];
+    expect(Math.min(...later) - Math.min(...earlier)).toBeLessThan(200 * 3500);
   },
   900_000,
 );
