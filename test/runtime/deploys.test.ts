@@ -140,6 +140,27 @@ test("a call whose tool went before its approval is an error to the model", asyn
   expect(output.a).toBe('The host no longer has the tool "mcp__s__old".');
 });
 
+test("edited arguments that a deploy has made unfit are an error to the model, for good", async () => {
+  const { run, resume, host, calls } = setUp({ sum: 1 });
+  const { questions } = await run([{ ...payer("a"), approve: ["pay"] }, askNode("q")]);
+  host.tools.pay.parameters = needs("cents");
+  const verdict = { approved: true, args: { sum: 2 } };
+  const { state } = await resume({ answers: { [questions[0].address]: verdict } });
+  expect(JSON.parse(state.a)[0].error).toMatch(/changed the arguments.*"cents"/s);
+  host.tools.pay.parameters = needs("sum");
+  expect((await resume({ answers })).output.a).toBe(state.a);
+  expect(calls).toEqual(["a/$turn[0]", "a/$turn[1]"]);
+});
+
+test("a call that ran with edited arguments stands after a deploy", async () => {
+  const { run, resume, host } = setUp({ sum: 1 });
+  const { questions } = await run([{ ...payer("a"), approve: ["pay"] }, askNode("q")]);
+  const verdict = { approved: true, args: { sum: 2 } };
+  const { state } = await resume({ answers: { [questions[0].address]: verdict } });
+  host.tools.pay.parameters = needs("cents");
+  expect((await resume({ answers })).output.a).toBe(state.a);
+});
+
 test.each([
   ["gains the tool that was refused", ["old", "wanted"], {}],
   ["gains another tool", ["old", "other"], {}],

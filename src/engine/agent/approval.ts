@@ -49,8 +49,9 @@ export async function askApproval(
   const reply = await frame.call("ask", request, details, context);
   if (!("value" in reply)) return undefined;
   const verdict = enforce(ANSWER, reply.value, "The answer") as Verdict;
-  // A call that has been made stands, whatever the tool's parameters are now.
-  if (verdict.approved && verdict.args && !context.port.earlierCheck?.({ address, caught: true }))
+  // An answer in the journal cannot be given again, so a deploy must not make it fail the node.
+  const stored = context.port.earlierCheck?.({ address: approvalAddress(address), caught: true });
+  if (verdict.approved && verdict.args && !stored)
     enforce(parameters, verdict.args, 'The answer\'s "args"');
   return verdict;
 }

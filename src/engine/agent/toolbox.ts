@@ -117,11 +117,22 @@ export class Toolbox {
     const verdict = await askApproval({ tool, args: call.args, address }, role, frame, context);
     if (!verdict?.approved) return this.#handled(call, { error: refusalOf(verdict) }, address);
     const { args = call.args } = verdict;
-    const result =
-      call.name === EVAL_TOOL
-        ? this.#handled({ ...call, args }, await this.#evaluate(args, address), address)
-        : await this.#callHost(call.name, args, address);
+    const edited = { ...call, args };
+    const problem = verdict.args && this.#problemWithEdit(tool, args, address);
+    let result: TaskResult;
+    if (problem) result = this.#handled(edited, { error: problem }, address);
+    else if (call.name === EVAL_TOOL)
+      result = this.#handled(edited, await this.#evaluate(args, address), address);
+    else result = await this.#callHost(call.name, args, address);
     return sameJson(args, call.args) ? result : withEdits(result, verdict);
+  }
+
+  /** An edit fitted the tool as it was when the person was asked, which a deploy may have changed. */
+  #problemWithEdit(tool: ToolDefinition, args: Json, address: string): string | undefined {
+    const earlier =
+      isHostTool(tool.name) && this.context.port.earlierCheck?.({ address, caught: true });
+    if (earlier) return earlier.problem;
+    return misfit(tool.parameters, args, `The call of ${quote(tool.name)}`);
   }
 
   /** Reports a call that no tool of the host served. */
