@@ -1,7 +1,7 @@
 // What a run asks of people, and what they hand back when they resume it.
 
 import { DocketError } from "../base/errors.js";
-import { isObject, type Json, NotJson, toJson } from "../base/json.js";
+import { isObject, type Json, type JsonSchema, NotJson, toJson } from "../base/json.js";
 import { formatTime } from "../base/time.js";
 import { didYouMean, listOf, quote } from "../base/wording.js";
 import type { Verdict } from "../engine/agent/approval.js";
@@ -38,12 +38,22 @@ export function waitForAnswer(start: EventOf<"call.start">): Waiting {
   return new Waiting([question], dueAt);
 }
 
-export function outcomeQuestion(
-  { address, label, request, demands }: HostToolCall,
-  cause: string,
-): OpenQuestion {
+/** What a result that a person gives must fit. With no `out`, a script's value is text. */
+function resultSchema(call: Call): JsonSchema {
+  return call.demands ?? (call.kind === "tool" && call.script ? { type: "string" } : {});
+}
+
+export function outcomeQuestion(call: HostToolCall, cause: string): OpenQuestion {
+  const { address, label, request } = call;
   const question = `It is not known whether the tool ${quote(request.tool)} did its work. ${cause} Give its result, or order a retry.`;
-  return { address, label, question, state: request.args, out: demands ?? {}, tool: request.tool };
+  return {
+    address,
+    label,
+    question,
+    state: request.args,
+    out: resultSchema(call),
+    tool: request.tool,
+  };
 }
 
 /** The question about each recorded tool call, in the words in which the latest walk asked it. */
@@ -123,7 +133,7 @@ export function checkInTime(address: string, { calls }: Past, now: number): void
 
 function problemWith(value: Json, call: Call, subject: string): string | undefined {
   const audience = { forPerson: true };
-  if (call.kind !== "ask") return misfit(call.demands, value, subject, audience);
+  if (call.kind !== "ask") return misfit(resultSchema(call), value, subject, audience);
   const problem = misfit(call.request.out, value, subject, audience);
   if (problem || !call.approves) return problem;
   const { approved, args } = value as Verdict;
