@@ -46,7 +46,8 @@ const HINTS = {
 
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
-async function simulate(waitAt, hint, concurrency, { replyMs = 20, quietMs = 0 } = {}) {
+async function simulate(waitAt, hint, concurrency, times = {}) {
+  const { replyMs = 20, firstReplyMs = replyMs, quietMs = 0 } = times;
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   vi.spyOn(Math, "random").mockReturnValue(0.5);
   onTestFinished(() => {
@@ -58,7 +59,8 @@ async function simulate(waitAt, hint, concurrency, { replyMs = 20, quietMs = 0 }
   async function request() {
     await sleep(2);
     const wait = waitAt(performance.now());
-    if (wait === 0) return sleep(replyMs).then(() => ({ value: "Done." }));
+    const ms = performance.now() < 10 ? firstReplyMs : replyMs;
+    if (wait === 0) return sleep(ms).then(() => ({ value: "Done." }));
     refusedAt.push(performance.now());
     throw new CallError("rate_limited", "Slow down.", {
       retryable: true,
@@ -105,6 +107,13 @@ describe.each(Object.keys(LIMITS))("200 items against %s of 40 in 3 s", (kind) =
     expect(result.status).toBe("complete");
     expect(tookMs).toBeLessThan(1.3 * IDEAL_MS);
   });
+});
+
+it("a few calls between two pauses do not set the pace of the rest", async () => {
+  const times = { replyMs: 100, firstReplyMs: 700 };
+  const { result, tookMs } = await simulate(LIMITS["a sliding window"](), HINTS.no, 8, times);
+  expect(result.status).toBe("complete");
+  expect(tookMs).toBeLessThan(1.6 * IDEAL_MS);
 });
 
 it("a provider that refuses everything fails the run soon, after few requests", async () => {

@@ -63,6 +63,8 @@ export class RateLimit {
   #pausedUntil?: number;
   #pauseMs = 0;
   #pace?: Pace;
+  /** What was accepted up to the end of the last pause, since the one before. */
+  #lastSample = { calls: 0, periodMs: 0 };
   /** The first call after a pause, which goes alone. */
   #probe?: Ticket;
   #guessedPauseMs = FIRST_PAUSE_MS;
@@ -176,6 +178,12 @@ export class RateLimit {
     if (calls > 0) {
       const isEven = wasPaced && (before.isEven || calls < before.calls);
       this.#pace = { calls, periodMs, isEven, since: now };
+      // A sliding window frees its places as unevenly as they were taken, so a lean stretch is only part of it.
+      if (isEven && calls < this.#lastSample.calls / 2) {
+        this.#pace.calls += this.#lastSample.calls;
+        this.#pace.periodMs += this.#lastSample.periodMs;
+      }
+      this.#lastSample = { calls, periodMs };
     } else if (before) {
       // The last pause was too short, so the period ended at some time during this one.
       this.#pace = { ...before, periodMs: before.periodMs + periodMs / 2, since: now };
