@@ -76,6 +76,8 @@ export async function listen(
   }
   const { openCliRuns } = await import("./runs.js");
   return withJournal(async (journal) => {
+    // Recovery begins at once, and would report an unreadable journal a second time.
+    journal.page({ limit: 1 });
     const own = new LiveTexts();
     const runs = openCliRuns(journal, flags, {
       recover,

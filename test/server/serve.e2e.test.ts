@@ -88,6 +88,14 @@ test.each([
   });
 });
 
+test("a missing encryption key is reported once", async () => {
+  const { cwd } = shop({ "empty.json": document([{ node: "wait", label: "a", for: "1ms" }]) });
+  const env = { DOCKET_ENCRYPTION_KEY: Buffer.alloc(32, 1).toString("base64") };
+  expect(await docket(["run", "empty.json"], { cwd, env })).toMatchObject({ code: 0 });
+  const { code, stderr } = await docket(SERVE, { cwd });
+  expect([code, stderr.match(/it is encrypted/g)?.length]).toEqual([2, 1]);
+});
+
 test("the page is given what an agent of the server's own run is writing", async () => {
   const { serve } = shop({
     "flows/pay.json": document(agentNode("write"), { name: "pay" }),
