@@ -20,6 +20,7 @@ import { keysReadBy, type ReadingField, readingFields } from "../../language/rea
 import { viewOf } from "../../language/state-paths.js";
 import { compileProjection } from "../../language/template.js";
 import { readRows } from "../../load/rows.js";
+import { refuseAmbiguousPoints } from "../../rows/points.js";
 import { type Row, readEach, refuseRows } from "../../rows/row.js";
 import { BadRow, fold, matchName, readStructure } from "../../rows/spelling.js";
 import { refuseTotals } from "../../rows/totals.js";
@@ -139,6 +140,7 @@ export function readWorkflowCases(
   const rows = readRows(file, columns);
   if (rows.length === 0) refuseRows(`${file} has no cases.`);
   refuseTotals(rows, file);
+  refuseAmbiguousPoints(rows, file, inputReader(subject.original).isNumber);
   const cases = readEach(rows, file, "case", readCase);
   if (!mayLackColumn && cases.every(({ expected }) => expected === undefined))
     refuseRows(`No case of ${file} has anything at ${quote(column)}.`);

@@ -10,6 +10,7 @@ import { createSchemaShapes } from "../../check/schema-shape.js";
 import { keysOf, type Shape, shapeAt, UNKNOWN } from "../../check/shape.js";
 import type { AnyWorkflow } from "../../language/workflow.js";
 import { readRows } from "../../load/rows.js";
+import { refuseAmbiguousPoints } from "../../rows/points.js";
 import { type Row, readEach, refuseRows } from "../../rows/row.js";
 import { BadRow, matchName } from "../../rows/spelling.js";
 import { refuseTotals } from "../../rows/totals.js";
@@ -20,6 +21,8 @@ export interface InputReader {
   shape: Shape;
   /** Whether a heading names a key of the input. */
   matches(heading: string): boolean;
+  /** Whether its cells are read as numbers. */
+  isNumber(heading: string): boolean;
   /** A row's fields, with the types and the spelling of keys that the workflow has. Throws `BadRow`. */
   read(fields: Row["fields"], cells?: boolean): JsonObject;
   /** Throws `BadRow` if a run would refuse the input, whose files must be references by now. */
@@ -64,6 +67,7 @@ export function inputReader(workflow: AnyWorkflow): InputReader {
   return {
     shape,
     matches: (heading) => pathOf(heading) !== undefined,
+    isNumber: (heading) => columnOf(heading).shape.some(({ kind }) => kind === "number"),
     read(fields, cells = false) {
       if (!isObject(fields))
         throw new BadRow(`An input is an object, but this is ${kindOf(fields)}.`);
@@ -132,6 +136,7 @@ export function readInputs(workflow: AnyWorkflow, source: string, options: Input
     : readRows(source, reader, "input");
   if (rows.length === 0) refuseRows(`${source} has no ${isFolder ? "files" : "rows"}.`);
   refuseTotals(rows, source);
+  refuseAmbiguousPoints(rows, source, reader.isNumber);
   const folder = isFolder ? source : dirname(source);
   const inputs = readEach(rows, source, "row", ({ fields, cells }) =>
     reader.check(options.withFiles(overlay(reader.read(fields, cells), shared), folder)),

@@ -45,6 +45,16 @@ test("a row of totals is refused, but not a row that only has the word", async (
   expect(await read("a.csv", `${table}7`)).toHaveLength(3);
 });
 
+test("among decimal commas, a point that may group thousands is refused, except in text", async () => {
+  await expect(read("a.csv", "zip;amount\n1;12,5\n2;1.400")).rejects.toThrow(
+    /row 3: "amount" is "1.400", which is ambiguous, as row 2 has a decimal comma. Write 1400/,
+  );
+  expect(await read("a.csv", "zip;amount\n1,5;12.5\n2;1.400")).toMatchObject([{}, { amount: 1.4 }]);
+  expect(await read("a.csv", "zip;amount\n1.400;1.400,5")).toEqual([
+    { zip: "1.400", amount: 1400.5 },
+  ]);
+});
+
 test("a dotted column reaches inside a known key, and any other is one key", async () => {
   expect(await read("a.csv", "zip,amount,Buyer.Age,No. of items\n1,2,30,4")).toEqual([
     { zip: "1", amount: 2, buyer: { age: 30 }, "No. of items": "4" },
