@@ -1,4 +1,5 @@
 // The values of flags that several commands take.
+import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
 import { lengthOfDuration } from "../base/duration.js";
 import { DocketError } from "../base/errors.js";
@@ -64,4 +65,15 @@ export function toLabels(
     ...earlier,
     ...Object.fromEntries(pairs.map((pair) => pair.map((part) => part.trim()))),
   };
+}
+
+/** Labelled cases are hard to come by, so a slip in a flag must not write a report over them. */
+export function refuseReplacing(
+  reports: (string | undefined)[],
+  needed: (string | undefined)[],
+): void {
+  const paths = needed.flatMap((file) => (file ? resolve(file) : []));
+  const clash = reports.find((file) => file && paths.includes(resolve(file)));
+  if (clash)
+    throw new DocketError("invalid_usage", `The report would replace ${clash}. Name another file.`);
 }

@@ -10,7 +10,7 @@ import { load } from "../../runtime/load.js";
 import { newRunId } from "../../runtime/run.js";
 import { addBudgetFlag, readBudget } from "../budget.js";
 import { type EvaluationFlags, runEvaluation } from "../evaluation.js";
-import { toLabels, toNumber } from "../flag-values.js";
+import { refuseReplacing, toLabels, toNumber } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { addHostFlags, modelsOf } from "../host.js";
 import { settingsOf } from "../settings.js";
@@ -95,6 +95,7 @@ async function evaluateRuns(
 }
 
 async function evaluate(file: string, flags: Flags): Promise<void> {
+  refuseReplacing([flags.junit, flags.html], [file, flags.cases, flags.grader, flags.against]);
   const workflow = await load(file);
   const { node } = flags;
   const agent = node === undefined ? undefined : findAgent(workflow.definition, node);

@@ -19,7 +19,7 @@ import { checkAudit } from "../../learning/judge.js";
 import { learn } from "../../learning/learn.js";
 import { indexCorrections } from "../../runs/corrections.js";
 import { load } from "../../runtime/load.js";
-import { toLabels, toNumber } from "../flag-values.js";
+import { refuseReplacing, toLabels, toNumber } from "../flag-values.js";
 import { withJournal } from "../home.js";
 import { openEmbeddings } from "../host.js";
 import { EXIT, inform, print, printJson } from "../output.js";
@@ -92,6 +92,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
     refuse(`--target is between 0 and 1, such as 0.95, not ${target}.`);
   checkAudit(audit);
   checkReplaceable(output);
+  refuseReplacing([flags.html], [file, casesFile, output]);
   const { definition } = await load(file);
   const judge = findJudge(definition, node);
   const questions = questionsToLearn(judge);
