@@ -1,9 +1,11 @@
 // What a judge's stored answers say of a learned one: whether its promise holds, and what it saves.
 import { getOwn } from "../base/json.js";
+import { fieldsOf } from "../base/terms.js";
 import { intervalOf, refutes, shows } from "./calibration.js";
 import type { LoadedModel } from "./file.js";
 import type { Passage } from "./judge.js";
 import type { LabelledState } from "./learn.js";
+import { type Fitted, Predictor } from "./model.js";
 
 /** One answer of the real judge, or one that a person has labelled. */
 export interface Judged extends LabelledState {
@@ -52,10 +54,11 @@ export interface Savings {
 }
 
 /**
- * What answering this share locally would have saved, less what each request's embedding costs.
- * Undefined if no answer has a price.
+ * What answering this share of the requests that are like its cases would have saved, less what their
+ * embeddings cost. Undefined if no answer has a price.
  */
 export function savingsOn(
+  model: Fitted,
   judged: Judged[],
   share: number,
   embeddingUsd: number,
@@ -63,7 +66,10 @@ export function savingsOn(
   // The other requests that a learned judge passed on are ones that it could not answer.
   const priced = judged.filter(({ isFair, costUsd }) => isFair && typeof costUsd === "number");
   if (priced.length === 0) return undefined;
-  const spentUsd = priced.reduce((total, { costUsd }) => total + (costUsd as number), 0);
-  const savedUsd = Math.max(spentUsd * share - priced.length * embeddingUsd, 0);
-  return { requests: priced.length, spentUsd, savedUsd };
+  const predictor = new Predictor(model);
+  const familiar = priced.filter(({ state }) => predictor.knows(fieldsOf(state)));
+  const costOf = (requests: Judged[]): number =>
+    requests.reduce((total, { costUsd }) => total + (costUsd as number), 0);
+  const savedUsd = Math.max(costOf(familiar) * share - familiar.length * embeddingUsd, 0);
+  return { requests: priced.length, spentUsd: costOf(priced), savedUsd };
 }

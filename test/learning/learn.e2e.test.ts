@@ -298,6 +298,20 @@ test("a changed question is said once, and goes to the real judge", async () => 
   expect(batch.stderr.match(/t\.learned no longer applies/g)).toHaveLength(1);
 });
 
+test("no saving is claimed on requests that are unlike its cases", async () => {
+  const cases = tickets(600);
+  const { cwd } = await learnFrom(cases);
+  const foreign = ["Wo ist mein Paket?", "我的包裹在哪里"].map((text) => ({ text }));
+  await runTickets(cwd, [cases[0], ...foreign]);
+  const again = await docket([...LEARN, "--cases", "cases.json", "--audit", "0"], { cwd });
+  const { share, savings } = again.json();
+  expect(savings).toEqual({
+    requests: 3,
+    spentUsd: 0.03,
+    savedUsd: expect.closeTo(0.01 * share, 6),
+  });
+});
+
 test("cases that a model labelled are counted", async () => {
   const cases = tickets(300).map((ticket, at) => ({
     ...ticket,
@@ -334,7 +348,8 @@ test("embeddings are used and paid for, and the real judge answers without them"
   const again = [...LEARN, "--cases", "cases.json", "--embeddings", "local/small", "--audit", "0"];
   await runTickets(cwd, some);
   const { share, savings } = (await docket(again, { cwd })).json();
-  expect(savings.savedUsd).toBeCloseTo(savings.requests * (0.01 * share - 0.001), 6);
+  // Only the requests that are like its cases were embedded.
+  expect(savings.savedUsd).toBeCloseTo((usage.inputTokens / 10) * (0.01 * share - 0.001), 6);
 
   isDown = true;
   const down = await runTickets(cwd, cases.slice(0, 2), flags);

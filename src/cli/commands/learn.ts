@@ -131,7 +131,7 @@ async function learnJudge(file: string | undefined, flags: Flags): Promise<void>
     trainOnly: fromRuns ? judged.filter(({ isFair }) => !isFair).length : undefined,
     modelLabelled: cases?.filter(({ modelLabelled }) => modelLabelled).length || undefined,
     file: model && output,
-    savings: model && savingsOn(judged, figures.share * (1 - audit), embeddingUsd),
+    savings: model && savingsOn(model, judged, figures.share * (1 - audit), embeddingUsd),
     usage: embedded?.usage,
   };
   if (model) {
