@@ -18,6 +18,7 @@ import {
   runTerminated,
 } from "../runtime/questions.js";
 import { questionClosed } from "./errors.js";
+import { isUnderWay } from "./follow.js";
 import { newAnswers } from "./late-answers.js";
 
 /**
@@ -66,7 +67,7 @@ export function postDecisions(
   const status = isCancelled ? "cancelled" : standing.status;
   if (status === "terminated" || desk.mailbox.at("")) throw runTerminated(runId);
   const isRunning = status === "running";
-  const takesMail = isRunning || status === "waiting" || status === "interrupted";
+  const takesMail = isUnderWay(status);
   function post(answers: EventOf<"call.end">[], retry: string[] = []): Posting {
     const messages: Message[] = [
       ...answers.map((answer) => ({ address: answer.address, answer })),
