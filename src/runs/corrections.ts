@@ -69,13 +69,15 @@ export async function correctionsBySubject(
       byAddress.set(address, [...(byAddress.get(address) ?? []), correction]);
     }
     for (const { call } of judgementsIn(journal.reader(runId).events())) {
-      for (const correction of byAddress.get(call.address) ?? []) {
-        const subject = subjectOf(call.request);
-        const known = bySubject.get(subject) ?? {};
+      const corrections = byAddress.get(call.address);
+      if (!corrections) continue;
+      const subject = subjectOf(call.request);
+      const known = bySubject.get(subject) ?? {};
+      for (const correction of corrections) {
         const { question, time } = correction;
         if (time >= (getOwn(known, question)?.time ?? 0)) setOwn(known, question, correction);
-        bySubject.set(subject, known);
       }
+      bySubject.set(subject, known);
     }
   }
   return bySubject;
