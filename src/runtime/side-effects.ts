@@ -8,7 +8,7 @@ import type { Port } from "../engine/port.js";
 import { Cancelled, endingOf, FatalFailure, isCatchable, Waiting } from "../engine/stops.js";
 import { isWithin, withoutIndexes } from "../protocol/addresses.js";
 import type { Call, HostToolCall, Reply } from "../protocol/calls.js";
-import type { OpenQuestion, Outcome } from "../protocol/outcome.js";
+import { isFinished, type OpenQuestion, type Outcome } from "../protocol/outcome.js";
 import { type Past, standingOf } from "./past.js";
 import type { PortOptions } from "./port.js";
 import { recordedQuestions } from "./questions.js";
@@ -70,12 +70,11 @@ export class SideEffects {
   /** Adds the unknown outcomes to how a walk ended, or fails it for a side effect that it missed. */
   async conclude<Ending extends Verdict>(walked: Ending): Promise<Concluded<Ending>> {
     const { status } = walked;
-    const finished = status === "complete" || status === "escalated";
     const everywhere = (): boolean => true;
     let ending: Concluded<Ending> = walked;
     let unknown: OpenQuestion[];
     try {
-      if (finished || (status === "waiting" && this.#diverged)) this.#checkNoneMissed();
+      if (isFinished(status) || (status === "waiting" && this.#diverged)) this.#checkNoneMissed();
       unknown = await this.#unknownOutcomes(everywhere, status !== "failed");
     } catch (thrown) {
       const { output, escalation, questions, wakeAt, ...rest } = walked as Ending &
