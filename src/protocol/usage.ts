@@ -71,10 +71,12 @@ const [NO_USAGE, NOTHING_SPENT] = [zeros(USAGE_FIELDS), zeros(AMOUNTS)];
 export const noUsage = (): Usage & { costUsd: number } => ({ ...NO_USAGE });
 export const nothingSpent = (): Spent => ({ ...NOTHING_SPENT });
 
+/** Rounding keeps a sum the same in whatever order the replies arrive. */
+export const roundedAmount = (amount: number): number => Math.round(amount * 1e12) / 1e12;
+
 export function addCacheUsage(total: CacheUsage, more: CacheUsage): void {
   for (const field of CACHE_FIELDS) {
-    // Rounding keeps the sum the same in whatever order the replies arrive.
-    if (more[field]) total[field] = Math.round(((total[field] ?? 0) + more[field]) * 1e12) / 1e12;
+    if (more[field]) total[field] = roundedAmount((total[field] ?? 0) + more[field]);
   }
 }
 

@@ -14,6 +14,7 @@ import {
   COUNTS,
   type Count,
   noUsage,
+  roundedAmount,
   TOKENS,
   USAGE_FIELDS,
 } from "../protocol/usage.js";
@@ -100,9 +101,8 @@ export class Meter {
     const { costUsd } = spent;
     for (const field of TOKENS) this.#used[field] += spent[field] ?? 0;
     addCacheUsage(this.#used, spent);
-    // Rounding keeps the sum the same in whatever order the replies arrive.
     if (typeof costUsd === "number")
-      this.#used.costUsd = Math.round((this.#used.costUsd + costUsd) * 1e12) / 1e12;
+      this.#used.costUsd = roundedAmount(this.#used.costUsd + costUsd);
     else this.#unpriced = true;
   }
 
