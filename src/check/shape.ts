@@ -146,6 +146,11 @@ export function isOpen(form: Form): boolean {
   return form.kind === "object" && !form.property("$").every(({ kind }) => kind === "missing");
 }
 
+/** Whether each form's kind is known, and all the keys of each object. */
+export function isKnown(shape: Shape): boolean {
+  return shape.every((form) => form.kind !== "unknown" && !isOpen(form));
+}
+
 export function itemOf(list: Shape): Shape {
   const items = union(...list.map((form) => (form.kind === "array" ? form.item() : [])));
   return items.length === 0 || mayBe(list, "unknown") ? UNKNOWN : items;

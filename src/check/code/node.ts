@@ -9,7 +9,7 @@ import { at, character, type Site } from "../reporter.js";
 import {
   type Fields,
   isAbsent,
-  isOpen,
+  isKnown,
   keysOf,
   listsKey,
   MISSING,
@@ -42,7 +42,6 @@ function merge(
   siteOf: (key: string) => Site,
   flow: Flow,
 ): void {
-  const isKnown = (shape: Shape) => shape.every((form) => form.kind !== "unknown" && !isOpen(form));
   const objects = value.filter((form): form is Fields => form.kind === "object");
   const others = value.filter((form) => form.kind !== "object" && !isAbsent(form));
   const before = (key: string) =>

@@ -5,7 +5,7 @@ import { collectReads } from "../../check/code/reads.js";
 import { returnedShape } from "../../check/code/shape.js";
 import { at } from "../../check/reporter.js";
 import { createSchemaShapes } from "../../check/schema-shape.js";
-import { isAbsent, isOpen, keysOf, type Shape } from "../../check/shape.js";
+import { isAbsent, isKnown, keysOf } from "../../check/shape.js";
 import { typeOfPath } from "../../check/state-at.js";
 import {
   fixedName,
@@ -20,9 +20,6 @@ import { scriptStep } from "./path-reads.js";
 import { placeOfText } from "./places.js";
 import { indexStateSchema } from "./schemas.js";
 import type { KeyScope } from "./scopes.js";
-
-const isKnown = (shape: Shape): boolean =>
-  shape.every((form) => form.kind !== "unknown" && !isOpen(form));
 
 /** `a && b` is an object only if `b` is. */
 function ifTruthy(written: AnyNode): AnyNode {
