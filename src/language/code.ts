@@ -34,6 +34,16 @@ export function parseCode(code: string): AnyNode {
   return expression;
 }
 
+/** Undefined if the code does not parse, which the checker reports. */
+export function tryParseCode(code: string): AnyNode | undefined {
+  try {
+    return parseCode(code);
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
+  }
+}
+
 /** The name in `object.name`, `object["name"]` or `{ name: ... }`, if it is fixed. */
 export function fixedName(key: AnyNode, computed: boolean): string | undefined {
   if (key.type === "Literal") return String(key.value);

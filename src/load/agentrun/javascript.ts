@@ -1,5 +1,4 @@
 // Pieces of the conditions and code that the conversion writes. Authors' text enters only as JSON.
-import { parseCode } from "../../language/code.js";
 import { ParseError, parseCondition } from "../../language/condition-syntax.js";
 
 export const literal = (value: unknown): string => JSON.stringify(value);
@@ -42,14 +41,4 @@ export function inCode(path: readonly string[]): string {
 /** A function of the state, from the statements of its body. */
 export function stateFunction(...lines: string[]): string {
   return `s => {\n${lines.map((line) => `  ${line}\n`).join("")}}`;
-}
-
-/** An author's code as a syntax tree. If it does not parse, the checker will say why. */
-export function parsed(code: string): ReturnType<typeof parseCode> | undefined {
-  try {
-    return parseCode(code);
-  } catch (error) {
-    if (error instanceof ParseError) return undefined;
-    throw error;
-  }
 }

@@ -3,13 +3,13 @@
 import { type Path, sameJson } from "../../base/json.js";
 import type * as V2 from "../../generated/agentrun.js";
 import type { Node } from "../../generated/workflow.js";
-import { keysRead, returnsObjects } from "../../language/code.js";
+import { keysRead, returnsObjects, tryParseCode } from "../../language/code.js";
 import { selfContained } from "../../schema/references.js";
 import { agent, report } from "./agents.js";
 import { call } from "./calls.js";
 import { type Conversion, Draft } from "./draft.js";
 import { keyOf, sharedFields } from "./fields.js";
-import { inCode, literal, parsed, stateFunction } from "./javascript.js";
+import { inCode, literal, stateFunction } from "./javascript.js";
 import { judge, pick, route, sift } from "./judges.js";
 import { condition } from "./predicates.js";
 import { pathAt, reference, refuseHostKey, template, text, WHOLE_STATE } from "./reads.js";
@@ -26,7 +26,7 @@ function chain(node: V2.Chain, draft: Draft): void {
 }
 
 function code(node: V2.Code, draft: Draft): void {
-  const tree = parsed(node.code);
+  const tree = tryParseCode(node.code);
   const offset = node.code.search(/(?<=[.'"`{,]\s*)\$host\b/);
   // Code that uses the state as a whole does not tell which keys it reads, so its text must.
   const readsHost = (tree && keysRead(tree))?.includes("$host") ?? offset >= 0;

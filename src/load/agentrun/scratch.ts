@@ -3,9 +3,9 @@
 
 import { isObject, type Json } from "../../base/json.js";
 import type { Block, CodeNode, Node } from "../../generated/workflow.js";
-import { keysRead } from "../../language/code.js";
+import { keysRead, tryParseCode } from "../../language/code.js";
 import { type Conversion, Draft } from "./draft.js";
-import { literal, parsed, stateFunction } from "./javascript.js";
+import { literal, stateFunction } from "./javascript.js";
 import { WHOLE_STATE } from "./reads.js";
 
 /** The conversion writes every block as a list. */
@@ -47,7 +47,7 @@ function cleanShown(state: Json, draft: Draft): Json {
 
 function cleanCode(node: CodeNode, conversion: Conversion): void {
   const code = node.code as string;
-  const tree = parsed(code);
+  const tree = tryParseCode(code);
   if (!tree || keysRead(tree) || code.includes(conversion.names.scratchPrefix)) return;
   node.code = stateFunction(
     `const state = ${withoutScratch(conversion)};`,

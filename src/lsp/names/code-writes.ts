@@ -9,11 +9,10 @@ import { isAbsent, isKnown, keysOf } from "../../check/shape.js";
 import { typeOfPath } from "../../check/state-at.js";
 import {
   fixedName,
-  parseCode,
   returnedExpressions,
+  tryParseCode,
   withoutParentheses,
 } from "../../language/code.js";
-import { ParseError } from "../../language/condition-syntax.js";
 import type { CodeNode } from "../../language/definition.js";
 import { type NameIndex, sameName } from "./occurrence.js";
 import { scriptStep } from "./path-reads.js";
@@ -27,19 +26,10 @@ function ifTruthy(written: AnyNode): AnyNode {
   return node.type === "LogicalExpression" && node.operator === "&&" ? ifTruthy(node.right) : node;
 }
 
-function parse(node: CodeNode) {
-  try {
-    return parseCode(node.code);
-  } catch (error) {
-    if (error instanceof ParseError) return undefined;
-    throw error;
-  }
-}
-
 /** Says whether the node may write the key that its label names. */
 export function indexMergedKeys(index: NameIndex, scope: KeyScope, node: CodeNode): boolean {
   const { analysed, definition } = scope;
-  const root = parse(node);
+  const root = tryParseCode(node.code);
   if (!root) return true;
   const returned = returnedExpressions(root) ?? [];
   const code = readCode(root);
