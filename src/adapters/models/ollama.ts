@@ -1,7 +1,7 @@
 // Ollama drops the oldest messages of a request that outgrows its context, the state first, and says
 // nothing. Only its own API can be told not to, so a long request is tried there first, for one token.
 // Ollama keeps what it has read, so the real request does not read it again.
-import { type Json, type JsonObject, member, toText, valueAt } from "../../base/json.js";
+import { type Json, type JsonObject, listed, member, toText, valueAt } from "../../base/json.js";
 import { httpFailure } from "./failures.js";
 import type { Endpoint } from "./providers.js";
 import { parseJson } from "./reply-text.js";
@@ -10,12 +10,10 @@ import type { Fetch } from "./transport.js";
 /** A token is at least a byte, and Ollama's default context is at least this many tokens. */
 const SURELY_FITS = 4096;
 
-const listAt = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
-
 /** A message of a chat completion, as Ollama's own API takes it. */
 function nativeMessage(message: Json): JsonObject {
   const content = member(message, "content") ?? "";
-  const parts = listAt(content);
+  const parts = listed(content);
   const images = parts.flatMap((part) => valueAt(part, ["image_url", "url"]) ?? []);
   return {
     role: member(message, "role") ?? "user",
@@ -24,7 +22,7 @@ function nativeMessage(message: Json): JsonObject {
       : content,
     thinking: member(message, "reasoning") ?? "",
     images: images.map((url) => toText(url).replace(/^data:[^,]*,/, "")),
-    tool_calls: listAt(member(message, "tool_calls")).map((call) => ({
+    tool_calls: listed(member(message, "tool_calls")).map((call) => ({
       function: {
         name: valueAt(call, ["function", "name"]) ?? "",
         arguments: parseJson(toText(valueAt(call, ["function", "arguments"]) ?? "")) ?? {},

@@ -5,14 +5,15 @@ import {
   type Json,
   type JsonObject,
   type JsonSchema,
+  listed,
   sameJson,
   setOwn,
 } from "../../base/json.js";
 import { inlined } from "./wire-schema.js";
 
 const branchesOf = (list: Json | undefined): JsonObject[] =>
-  Array.isArray(list) ? list.filter(isObject).map(flattened) : [];
-const requiredBy = ({ required }: JsonObject): Json[] => (Array.isArray(required) ? required : []);
+  listed(list).filter(isObject).map(flattened);
+const requiredBy = ({ required }: JsonObject): Json[] => listed(required);
 
 /** Every property of any of the schemas. One that they describe differently may be as any has it. */
 function propertiesOf(schemas: JsonObject[]): JsonObject {

@@ -6,6 +6,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  listed,
   mapValues,
   setOwn,
   valueAt,
@@ -16,7 +17,6 @@ import { alternatives, mapSchema, referencePath } from "../../schema/references.
 /** Schemas that use one another twice over would otherwise grow exponentially. */
 const MOST_INLINED = 200;
 
-const listAt = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 const objectAt = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
 /** The schema with its references written out, except recursive ones, which lead into `$defs`. */
@@ -65,7 +65,7 @@ function admitsNull(schema: Json | undefined, root: JsonSchema): boolean {
   return alternatives(schema, root).some(
     (part) =>
       [part.type ?? "null"].flat().includes("null") &&
-      listAt(part.enum ?? [part.const ?? null]).includes(null),
+      listed(part.enum ?? [part.const ?? null]).includes(null),
   );
 }
 
@@ -94,7 +94,7 @@ function isOpenEnded(part: JsonObject): boolean {
     return true;
   }
   if (types.includes("object")) {
-    const unnamed = listAt(part.required).some((name) => !Object.hasOwn(named, name as string));
+    const unnamed = listed(part.required).some((name) => !Object.hasOwn(named, name as string));
     const fields = Object.values(named);
     return isUnion || unnamed || fields.length === 0 || !fields.every(isObject);
   }
@@ -105,7 +105,7 @@ function isOpenEnded(part: JsonObject): boolean {
 /** Strict servers want a type even beside a list of values. */
 function impliedType({ enum: values, const: only }: JsonObject): JsonObject {
   const type = ["string", "number", "boolean"].find((name) =>
-    listAt(values ?? [only ?? null]).every((value) => typeof value === name),
+    listed(values ?? [only ?? null]).every((value) => typeof value === name),
   );
   return type ? { type } : {};
 }
@@ -126,7 +126,7 @@ export function strictForm(schema: JsonObject): JsonObject | undefined {
     };
     if (!isObject(part.properties)) return kept;
     const properties = mapValues(part.properties, (property, name) =>
-      listAt(part.required).includes(name) || admitsNull(property, schema)
+      listed(part.required).includes(name) || admitsNull(property, schema)
         ? property
         : { anyOf: [property, { type: "null" }] },
     );
@@ -162,7 +162,7 @@ export function withoutStandInNulls(value: Json, written: JsonSchema): Json {
         field === null &&
         declared.length > 0 &&
         !declared.some((property) => admitsNull(property, root)) &&
-        !shapes.every((shape) => listAt(shape.required).includes(name));
+        !shapes.every((shape) => listed(shape.required).includes(name));
       if (!standsIn) setOwn(cleaned, name, clean(field, declared));
     }
     return cleaned;
