@@ -2,6 +2,7 @@
 // Options may share a beginning (card_lost, card_stolen), so this follows the answer token by
 // token: at each, the tokens that would have led to other options take their share away.
 import { type Json, valueAt } from "../../base/json.js";
+import { sum } from "../../base/statistics.js";
 import type { ChatResponse } from "./chat.js";
 
 interface WireToken {
@@ -28,7 +29,6 @@ export interface Tokens {
 }
 
 const asBytes = (text: string | number[]): string => Buffer.from(text).toString("latin1");
-const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
 function candidateOf({ token, bytes, logprob }: WireToken): Candidate {
   const probability = typeof logprob === "number" ? Math.exp(logprob) : 0;
