@@ -1,6 +1,6 @@
 // `docket eval` of a whole workflow or an agent: the run service, the progress and the reports.
 import { relative } from "node:path";
-import { DocketError } from "../base/errors.js";
+import { hasCode } from "../base/errors.js";
 import { plural } from "../base/wording.js";
 import { labelsWarning } from "../evaluation/report/wording.js";
 import { workflowJunit } from "../evaluation/report/workflow-junit.js";
@@ -62,7 +62,7 @@ async function pageOf(
       room -= run.length;
     } catch (error) {
       // The evaluation stopped before this case.
-      if (!(error instanceof DocketError) || error.code !== "unknown_run") throw error;
+      if (!hasCode(error, "unknown_run")) throw error;
     }
   }
   return reportPage(workflowPage(evaluation, plan, new Set(held.keys())), held);
