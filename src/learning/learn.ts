@@ -148,11 +148,10 @@ export async function learn(
   const familiarity = familiarityOf(rehearsed, unseen);
   const whole = await score({ ...rehearsed, familiarity }, unseen, stage(0.4, 0.43));
   // Where labels are noisy, a prototype may stand for a mistake.
-  const plain = await score(
-    { ...rehearsed, familiarity, prototypes: [] },
-    unseen,
-    stage(0.43, 0.44),
-  );
+  const plain =
+    rehearsed.prototypes.length === 0
+      ? whole
+      : await score({ ...rehearsed, familiarity, prototypes: [] }, unseen, stage(0.43, 0.44));
   const prototypesHelp = mostAnswered(whole, target) >= mostAnswered(plain, target);
   const rehearsal = prototypesHelp ? whole : plain;
   const fitted = await train(questions, training.flat(), random, stage(0.44, 0.94));
