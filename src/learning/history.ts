@@ -1,11 +1,10 @@
 // What a judge's stored answers say of a learned one: whether its promise holds, and what it saves.
-import { getOwn } from "../base/json.js";
 import { fieldsOf } from "../base/terms.js";
 import { intervalOf, refutes, shows } from "./calibration.js";
 import type { LoadedModel } from "./file.js";
 import type { Passage } from "./judge.js";
 import type { LabelledState } from "./learn.js";
-import { type Fitted, Predictor } from "./model.js";
+import { agreesWith, type Fitted, Predictor } from "./model.js";
 
 /** One answer of the real judge, or one that a person has labelled. */
 export interface Judged extends LabelledState {
@@ -29,11 +28,7 @@ export interface Audit {
 export function auditOf({ id, target }: LoadedModel, judged: Judged[]): Audit {
   const audits = judged.filter(({ passage }) => passage?.id === id && passage.audit);
   const answered = audits.filter(({ passage }) => passage?.labels);
-  const agreed = answered.filter(({ labels, passage }) =>
-    Object.entries(labels).every(
-      ([question, label]) => getOwn(passage?.labels, question) === label,
-    ),
-  );
+  const agreed = answered.filter(({ labels, passage }) => agreesWith(labels, passage?.labels));
   const tally = { answered: answered.length, agreed: agreed.length };
   const shareOf = (part: unknown[], whole: unknown[]) =>
     whole.length === 0 ? null : part.length / whole.length;

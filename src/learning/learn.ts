@@ -1,5 +1,5 @@
 // From labelled states to a model with a promise, or to how many more it would take.
-import { getOwn, type Json } from "../base/json.js";
+import type { Json } from "../base/json.js";
 import { Random } from "../base/random.js";
 import { type Field, fieldsOf } from "../base/terms.js";
 import type { Questions } from "../language/questions.js";
@@ -12,7 +12,7 @@ import {
   tallyAt,
 } from "./calibration.js";
 import { groupDuplicates } from "./duplicates.js";
-import { type Fitted, type Labels, Predictor } from "./model.js";
+import { agreesWith, type Fitted, type Labels, Predictor } from "./model.js";
 import { familiarityOf, train } from "./train.js";
 
 export interface LabelledState {
@@ -64,8 +64,7 @@ async function score(
   const scored: Scored[] = [];
   for (const { fields, embedding, labels } of cases) {
     const prediction = predictor.predict(fields, embedding);
-    const given = predictor.labelsOf(prediction);
-    const agrees = Object.entries(labels).every(([id, label]) => getOwn(given, id) === label);
+    const agrees = agreesWith(labels, predictor.labelsOf(prediction));
     scored.push({ sureness: prediction.sureness, agrees });
     if (scored.length % 256 === 0) await onProgress(scored.length / cases.length);
   }

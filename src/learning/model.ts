@@ -1,5 +1,5 @@
 // A learned judge as data, and what it makes of a state.
-import { type Json, mapValues } from "../base/json.js";
+import { getOwn, type Json, mapValues } from "../base/json.js";
 import type { Field } from "../base/terms.js";
 import {
   type Answer,
@@ -15,6 +15,10 @@ import { type TermCounts, type Vector, Vocabulary } from "./vocabulary.js";
 
 /** Plain answers by question id. */
 export type Labels = Record<string, boolean | string | number>;
+
+/** What the promise is about: every label that a case has is the one that was given. */
+export const agreesWith = (labels: Labels, given: Labels | undefined): boolean =>
+  Object.entries(labels).every(([id, label]) => getOwn(given, id) === label);
 
 /** What training gives. */
 export interface Fitted {
