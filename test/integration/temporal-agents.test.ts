@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { load } from "../../src/index.js";
-import { run, runWorker } from "../../src/temporal/index.js";
+import { run } from "../../src/temporal/index.js";
 import { folder } from "../support/cli.js";
-import { startTemporal } from "./temporal-server.js";
+import { startTemporal, startWorker } from "./temporal-server.js";
 
 function look(_, { showModel }) {
   showModel("A picture.");
@@ -21,16 +21,12 @@ const host = {
 
 test("an agent gets a whole server and a tool's own text, and its rejected reply is kept", async () => {
   const server = await startTemporal();
-  const stopWorker = new AbortController();
   let worker;
   onTestFinished(async () => {
-    stopWorker.abort();
-    await worker;
+    await worker?.stop();
     await server.stop();
   });
-  await new Promise((onReady, fail) => {
-    worker = runWorker({ host, signal: stopWorker.signal, onReady }).catch(fail);
-  });
+  worker = await startWorker({ host });
   const steps = {
     node: "agent",
     label: "count",

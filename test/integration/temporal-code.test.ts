@@ -1,9 +1,9 @@
 // Slow code on a worker must leave it free to answer its workflow tasks.
 import { expect, test } from "vitest";
 import { parse, run as runLocally } from "../../src/index.js";
-import { run, runWorker } from "../../src/temporal/index.js";
+import { run } from "../../src/temporal/index.js";
 import { document } from "../support/workflows.js";
-import { startTemporal } from "./temporal-server.js";
+import { startTemporal, startWorker } from "./temporal-server.js";
 
 // Well under the limit of 5 s, as the same code takes far longer when both threads of a core are busy.
 const CODE_MS = Number(process.env.CODE_MS ?? 1500);
@@ -17,19 +17,15 @@ test("24 runs at once finish, each with code that takes seconds", async () => {
   const turns = Math.round((5e6 * CODE_MS * 1000) / process.cpuUsage(before).user);
 
   const server = await startTemporal();
-  const stop = new AbortController();
   let worker;
   try {
-    await new Promise((onReady, fail) => {
-      worker = runWorker({ host: {}, signal: stop.signal, onReady }).catch(fail);
-    });
+    worker = await startWorker({ host: {} });
     const results = await Promise.all(Array.from({ length: 24 }, () => run(workflow, { turns })));
     expect(results.map(({ error, output }) => error ?? output.count)).toEqual(
       Array(24).fill(turns),
     );
   } finally {
-    stop.abort();
-    await worker;
+    await worker?.stop();
     await server.stop();
   }
 }, 900_000);

@@ -6,31 +6,27 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "../../src/index.js";
 import { connect } from "../../src/temporal/connection.js";
 import { readRecord } from "../../src/temporal/history.js";
-import { resume, run, runWorker } from "../../src/temporal/index.js";
+import { resume, run } from "../../src/temporal/index.js";
 import { PDF, PNG, png, READ, SCAN, TAKES_SCAN } from "../files/samples.js";
 import { folder } from "../support/cli.js";
 import { document } from "../support/workflows.js";
-import { startTemporal } from "./temporal-server.js";
+import { startTemporal, startWorker } from "./temporal-server.js";
 
 const host = {
   agent: async ({ state, readFile }) => ({ value: `${(await readFile(state.scan)).size} bytes` }),
   tools: { make: { run: () => new File(["made"], "made.txt") } },
 };
 const files = mkdtempSync(join(tmpdir(), "docket-files-"));
-const stopWorker = new AbortController();
 let server, worker, client;
 
 beforeAll(async () => {
   server = await startTemporal();
   client = await connect();
-  await new Promise((onReady, fail) => {
-    worker = runWorker({ host, files, signal: stopWorker.signal, onReady }).catch(fail);
-  });
+  worker = await startWorker({ host, files });
 });
 
 afterAll(async () => {
-  stopWorker.abort();
-  await worker;
+  await worker?.stop();
   await client?.connection.close();
   await server?.stop();
   rmSync(files, { recursive: true });

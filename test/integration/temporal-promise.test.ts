@@ -4,10 +4,10 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "../../src/index.js";
 import { connect } from "../../src/temporal/connection.js";
 import { readRecord } from "../../src/temporal/history.js";
-import { resume, run, runWorker } from "../../src/temporal/index.js";
+import { resume, run } from "../../src/temporal/index.js";
 import { askNode, mapNode, toolNode } from "../runtime/journaled.js";
 import { agentNode, document } from "../support/workflows.js";
-import { startTemporal } from "./temporal-server.js";
+import { startTemporal, startWorker } from "./temporal-server.js";
 
 /** The idempotency key of each call of `pay`. */
 const paid = [];
@@ -44,14 +44,10 @@ async function agent({ state, history, tools, instructions }) {
 const read = { description: "Raeds.", repeatable: true, run: ({ number }) => page(number) };
 const host = { agent, tools: { pay: { run: pay }, check: { repeatable: true, run: check }, read } };
 
-const stopWorkers = new AbortController();
 const workers = [];
 let server, client;
 
-const addWorker = () =>
-  new Promise((onReady, fail) => {
-    workers.push(runWorker({ host, signal: stopWorkers.signal, onReady }).catch(fail));
-  });
+const addWorker = async () => workers.push(await startWorker({ host }));
 
 beforeAll(async () => {
   server = await startTemporal();
@@ -60,8 +56,7 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
-  stopWorkers.abort();
-  await Promise.all(workers);
+  await Promise.all(workers.map((worker) => worker.stop()));
   await client?.connection.close();
   await server?.stop();
 });

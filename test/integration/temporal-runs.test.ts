@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { Client } from "@temporalio/client";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
-import { openRuns, resume, runWorker } from "../../src/temporal/index.js";
+import { openRuns, resume } from "../../src/temporal/index.js";
 import {
   ask,
   asked,
@@ -17,9 +17,8 @@ import {
   workflowOf,
 } from "../runs/service.js";
 import { agentNode } from "../support/workflows.js";
-import { launch, startTemporal } from "./temporal-server.js";
+import { launch, startTemporal, startWorker } from "./temporal-server.js";
 
-const stopWorker = new AbortController();
 /** One worker serves all the tests, each of which puts its tools here. */
 const tools = {};
 let agent;
@@ -29,18 +28,11 @@ beforeAll(async () => {
   process.env.DOCKET_ENCRYPTION_KEY = randomBytes(32).toString("base64");
   server = await startTemporal();
   client = await connect();
-  await new Promise((onReady, fail) => {
-    worker = runWorker({
-      host: { tools, agent: (request) => agent(request) },
-      signal: stopWorker.signal,
-      onReady,
-    }).catch(fail);
-  });
+  worker = await startWorker({ host: { tools, agent: (request) => agent(request) } });
 });
 
 afterAll(async () => {
-  stopWorker.abort();
-  await worker;
+  await worker?.stop();
   await client?.connection.close();
   await server?.stop();
   delete process.env.DOCKET_ENCRYPTION_KEY;

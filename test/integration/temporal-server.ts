@@ -1,8 +1,9 @@
-// A Temporal dev server from PATH on free loopback ports, and workers of it in other processes.
+// A Temporal dev server from PATH on free loopback ports, and workers of it in this process and in others.
 import { spawn } from "node:child_process";
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { vi } from "vitest";
 import { connect } from "../../src/temporal/connection.js";
+import { runWorker } from "../../src/temporal/index.js";
 import { MAIN } from "../support/cli.js";
 import { freePort } from "../support/free-port.mjs";
 
@@ -50,6 +51,21 @@ export async function startTemporal() {
   process.env.TEMPORAL_ADDRESS = `127.0.0.1:${port}`;
   await server.says(`:${port}`);
   return server;
+}
+
+/** A worker in this process, once it is ready. */
+export async function startWorker(options) {
+  const stopping = new AbortController();
+  let ended;
+  await new Promise((onReady, fail) => {
+    ended = runWorker({ ...options, signal: stopping.signal, onReady }).catch(fail);
+  });
+  return {
+    stop() {
+      stopping.abort();
+      return ended;
+    },
+  };
 }
 
 /** Does what the end of its retention period would. */

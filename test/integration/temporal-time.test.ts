@@ -5,10 +5,10 @@ import { openHost } from "../../src/adapters/index.js";
 import { parse } from "../../src/index.js";
 import { connect } from "../../src/temporal/connection.js";
 import { readRecord } from "../../src/temporal/history.js";
-import { resume, run, runWorker } from "../../src/temporal/index.js";
+import { resume, run } from "../../src/temporal/index.js";
 import { askNode, mapNode } from "../runtime/journaled.js";
 import { agentNode, document } from "../support/workflows.js";
-import { startTemporal } from "./temporal-server.js";
+import { startTemporal, startWorker } from "./temporal-server.js";
 
 const overrides = {
   agent: async ({ history }) => ({
@@ -18,7 +18,6 @@ const overrides = {
   tools: { pay: { run: (_, { addUsage }) => addUsage({ costUsd: 0.5 }) } },
 };
 
-const stopWorker = new AbortController();
 let server, worker, client;
 
 beforeAll(async () => {
@@ -26,14 +25,11 @@ beforeAll(async () => {
   client = await connect();
   const config = { interpreters: { bash: ["bash"] } };
   const host = await openHost({ config, workspace: tmpdir(), overrides });
-  await new Promise((onReady, fail) => {
-    worker = runWorker({ host, signal: stopWorker.signal, onReady }).catch(fail);
-  });
+  worker = await startWorker({ host });
 });
 
 afterAll(async () => {
-  stopWorker.abort();
-  await worker;
+  await worker?.stop();
   await client?.connection.close();
   await server?.stop();
 });

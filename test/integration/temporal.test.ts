@@ -8,11 +8,11 @@ import { readSuite } from "../../src/scenarios/scenario-file.js";
 import { runWith } from "../../src/temporal/client.js";
 import { connect } from "../../src/temporal/connection.js";
 import { readRecord } from "../../src/temporal/history.js";
-import { resume, run, runWorker } from "../../src/temporal/index.js";
+import { resume, run } from "../../src/temporal/index.js";
 import { cases, loadCase } from "../spec/cases.js";
 import { docket, ROOT } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
-import { startTemporal } from "./temporal-server.js";
+import { startTemporal, startWorker } from "./temporal-server.js";
 
 /** How often each tool call was made, by run and address. */
 const made = new Map();
@@ -31,20 +31,16 @@ const host = {
   tools: { get: { repeatable: true, run: work }, send: { run: work } },
 };
 
-const stopWorker = new AbortController();
 let server, worker, client;
 
 beforeAll(async () => {
   server = await startTemporal();
   client = await connect();
-  await new Promise((onReady, fail) => {
-    worker = runWorker({ host, signal: stopWorker.signal, onReady }).catch(fail);
-  });
+  worker = await startWorker({ host });
 });
 
 afterAll(async () => {
-  stopWorker.abort();
-  await worker;
+  await worker?.stop();
   await client?.connection.close();
   await server?.stop();
 });
