@@ -5,10 +5,10 @@ import type { Figures, Learning } from "../../learning/learn.js";
 import { escapeMarkup } from "../../markup/escape.js";
 import { htmlPage } from "../../markup/html.js";
 import type { Spent } from "../../protocol/usage.js";
-import { formatCost, formatCount } from "../../runs/tree/describe.js";
+import { formatCount } from "../../runs/tree/describe.js";
 import { shareCurve } from "./charts.js";
 import { STYLE } from "./style.js";
-import { labelsWarning, percent, span } from "./wording.js";
+import { labelsWarning, money, percent, span } from "./wording.js";
 
 export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldOut" | "curve"> {
   node: string;
@@ -30,8 +30,6 @@ export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldO
   /** What the embeddings cost. */
   usage?: Spent;
 }
-
-const dollars = (costUsd: number): string => formatCost({ costUsd }) || "$0";
 
 function sentences(report: LearningReport): string[] {
   const { cases, heldOut, target, share, agreement, interval, moreCases, savings, usage } = report;
@@ -67,11 +65,11 @@ function sentences(report: LearningReport): string[] {
   if (warning) lines.push(warning);
   if (savings) {
     lines.push(
-      `On the journal's ${plural(savings.requests, "request")} it would have saved about ${dollars(savings.savedUsd)} of ${dollars(savings.spentUsd)}.`,
+      `On the journal's ${plural(savings.requests, "request")} it would have saved about ${money(savings.savedUsd)} of ${money(savings.spentUsd)}.`,
     );
   }
   if (usage) {
-    const cost = usage.costUsd === null ? "" : `, for ${dollars(usage.costUsd)}`;
+    const cost = usage.costUsd === null ? "" : `, for ${money(usage.costUsd)}`;
     lines.push(`The embeddings took ${formatCount(usage.inputTokens)} tokens${cost}.`);
   }
   return lines;

@@ -30,6 +30,7 @@ import {
   span,
   summary,
   thresholdTable,
+  toTheMinute,
   verdictOn,
 } from "./wording.js";
 import { WrongAnswers } from "./wrong-answers.js";
@@ -78,7 +79,7 @@ function header({ evaluation, sheet }: Scored, origin: Origin): string[] {
       .filter(Boolean)
       .join(": "),
     Model: models || `not named by ${origin.host ?? "the host"}`,
-    Started: `${new Date(origin.startedAt).toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    Started: toTheMinute(origin.startedAt),
     Used: [plural(usage.judgeRequests, "judge request"), formatTokens(usage), formatCost(usage)]
       .filter(Boolean)
       .join(", "),

@@ -9,13 +9,12 @@ import type { Trial } from "../workflows/trials.js";
 import { card, legend, note, table } from "./cards.js";
 import { comparisonTable, P_VALUE_LEGEND } from "./gate.js";
 import { STYLE } from "./style.js";
-import { labelsWarning, summary } from "./wording.js";
+import { labelsWarning, money, summary, toTheMinute } from "./wording.js";
 import {
   caseHeading,
   comparisonNotes,
   factsOf,
   hasError,
-  money,
   problemsOf,
   type Rules,
   scoreTable,
@@ -120,7 +119,7 @@ export function workflowPage(
     summary(evaluation),
     ...(grader ? [`graded by ${grader}`] : []),
     ...(models.length > 0 ? [`answered by ${models.join(", ")}`] : []),
-    `${new Date(startedAt).toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    toTheMinute(startedAt),
     `evaluation ${name}`,
   ];
   const facts = factsOf(evaluation).map(
