@@ -1,6 +1,6 @@
 // What a reply cost: by the config's price, else as the server says, else by the built-in table.
 import type { Price } from "../../generated/config.js";
-import type { TokenUsage } from "../../protocol/usage.js";
+import { roundedAmount, type TokenUsage } from "../../protocol/usage.js";
 import { type Listing, listedCost, type Tokens } from "./prices.js";
 
 /** A server's own figures, any of which may be missing or null. */
@@ -16,7 +16,6 @@ const WRITE_FACTOR = 1.25;
 const HOUR_WRITE_FACTOR = 2;
 
 const isCount = (value: unknown): value is number => typeof value === "number" && value >= 0;
-const rounded = (dollars: number): number => Math.round(dollars * 1e12) / 1e12;
 
 /** NaN if a count that has a price is missing. */
 function costAt(price: Price, tokens: Tokens): number {
@@ -58,11 +57,11 @@ export async function usageOf(
   const costUsd = price ? (calculated ?? reported) : (reported ?? calculated);
   const withoutCache = tokens.cacheRead || tokens.cacheWrite ? await costOf(uncached) : undefined;
   const saving =
-    isCount(withoutCache) && isCount(calculated) ? rounded(withoutCache - calculated) : 0;
+    isCount(withoutCache) && isCount(calculated) ? roundedAmount(withoutCache - calculated) : 0;
   return {
     ...(isCount(counts.input) && { inputTokens: counts.input }),
     ...(isCount(counts.output) && { outputTokens: counts.output }),
-    ...(isCount(costUsd) && { costUsd: rounded(costUsd) }),
+    ...(isCount(costUsd) && { costUsd: roundedAmount(costUsd) }),
     ...(tokens.cacheRead ? { cachedInputTokens: tokens.cacheRead } : {}),
     ...(saving !== 0 && { cacheSavingUsd: saving }),
   };

@@ -2,7 +2,7 @@
 // machine, so each gets a grant out of what is left, and what it does not use comes back.
 import type { ErrorInfo } from "../../base/errors.js";
 import type { Budget } from "../../generated/workflow.js";
-import { noUsage, USAGE_FIELDS, type Usage } from "../../protocol/usage.js";
+import { noUsage, roundedAmount, USAGE_FIELDS, type Usage } from "../../protocol/usage.js";
 import { Meter, mergeBudget } from "../../runtime/meter.js";
 
 type Field = (typeof USAGE_FIELDS)[number];
@@ -19,9 +19,6 @@ interface Request {
   outgrown?: Usage;
   resolve(grant: Grant | undefined): void;
 }
-
-/** Sums of prices leave crumbs, which must not count as money left. */
-const rounded = (amount: number): number => Math.round(amount * 1e12) / 1e12;
 
 /** The field whose limit a run failed at. */
 export function exhaustedField(error: ErrorInfo | undefined): Field | undefined {
@@ -113,7 +110,7 @@ export class SharedBudget {
     // A cost that is not known may be any.
     let free = (this.limits[field] as number) - (this.usage[field] ?? Infinity);
     for (const { amounts } of this.#grants) free -= amounts[field] as number;
-    return Math.max(0, rounded(free));
+    return Math.max(0, roundedAmount(free));
   }
 
   /** A limit of 0 stops nothing until a run wants some. */
@@ -142,7 +139,7 @@ export class SharedBudget {
 export function limitsOf({ amounts }: Grant, used: Usage, own: Budget = {}): Budget {
   return Object.fromEntries(
     USAGE_FIELDS.map((field) => {
-      const granted = rounded((used[field] ?? 0) + (amounts[field] ?? Infinity));
+      const granted = roundedAmount((used[field] ?? 0) + (amounts[field] ?? Infinity));
       return [field, Math.min(granted, own[field] ?? Infinity)];
     }),
   );
