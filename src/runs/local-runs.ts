@@ -27,6 +27,7 @@ import { type LiveRun, LiveRuns, type OpenResponder } from "./live-runs.js";
 import { nextStop } from "./next-stop.js";
 import { Recovery, type RecoveryScope } from "./recovery.js";
 import {
+  DEFAULT_MAX_LIVE_RUNS,
   type FollowedEvent,
   type FollowOptions,
   type RecordPage,
@@ -57,7 +58,6 @@ export type Attachment = Pick<WalkOptions, "signal" | "budget"> &
   Pick<OwnOptions, "watch" | "step" | "decisionsOnly">;
 export type OwnStartOptions = StartOptions & Attachment & Pick<RunOptions, "reuse" | "redo">;
 
-const DEFAULT_MAX_LIVE_RUNS = 5_000;
 const POLL_MS = 50;
 
 function warn(error: unknown, runId?: string): void {

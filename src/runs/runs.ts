@@ -10,6 +10,8 @@ import type { Escalation, OpenQuestion, RunResult } from "../protocol/outcome.js
 import type { RunHeader } from "../protocol/run-record.js";
 import type { Decisions } from "../runtime/questions.js";
 
+export const DEFAULT_MAX_LIVE_RUNS = 5_000;
+
 export interface StartOptions {
   /** The same id with the same workflow and input gives the same run, and starts nothing. */
   runId?: string;

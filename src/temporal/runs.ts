@@ -18,6 +18,7 @@ import {
 } from "../runs/errors.js";
 import { checkSequence } from "../runs/follow.js";
 import {
+  DEFAULT_MAX_LIVE_RUNS,
   type FollowedEvent,
   type FollowOptions,
   type RecordPage,
@@ -59,8 +60,6 @@ export interface RunsOptions {
   /** How many of the runs that this service started may be running at once. Default: 5,000. */
   maxLiveRuns?: number;
 }
-
-const DEFAULT_MAX_LIVE_RUNS = 5_000;
 
 export class TemporalRuns implements Runs {
   readonly #records: Records;
