@@ -3,8 +3,9 @@
 // holder is locked. So it ends with its process, no process id or heartbeat has to be trusted, and
 // giving it up needs no room on the disk. In format 1 each claim was a holder of its own.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { namesIn } from "./file-folder.js";
 import { createPrivately, FileLock, isLocked } from "./sqlite.js";
 
 export interface Claim {
@@ -68,8 +69,7 @@ export class Claims {
   }
 
   #names(): string[] {
-    if (!existsSync(this.#folder)) return [];
-    return readdirSync(this.#folder).filter((name) => CLAIM_NAME.test(name));
+    return namesIn(this.#folder).filter((name) => CLAIM_NAME.test(name));
   }
 
   #fileOf(name: string): string {

@@ -8,6 +8,10 @@ import { DocketError } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
 import type { Cipher } from "./cipher.js";
 
+/** None if the folder has not been made yet. */
+export const namesIn = (folder: string): string[] =>
+  existsSync(folder) ? readdirSync(folder) : [];
+
 /** The SHA-256 of a file, in hexadecimal. Refuses one that is too large to store. */
 export async function hashFile(bytes: Uint8Array): Promise<string> {
   if (bytes.length > LIMITS.fileBytes) {
@@ -67,7 +71,7 @@ export class FileFolder {
   /** Also deletes what a killed process left of it. */
   delete(name: string): void {
     rmSync(join(this.directory, name), { force: true });
-    for (const partial of existsSync(this.#incoming) ? readdirSync(this.#incoming) : []) {
+    for (const partial of namesIn(this.#incoming)) {
       if (partial.startsWith(`${name}.`)) rmSync(join(this.#incoming, partial), { force: true });
     }
   }

@@ -4,7 +4,6 @@
 import {
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   renameSync,
   rmdirSync,
@@ -16,6 +15,7 @@ import { join, resolve } from "node:path";
 import { type Client, WorkflowNotFoundError } from "@temporalio/client";
 import { DocketError } from "../base/errors.js";
 import { quote } from "../base/wording.js";
+import { namesIn } from "../journal/file-folder.js";
 import { describeNamespace } from "./connection.js";
 import { nameOfRun, UPLOADS, writing } from "./shared-files.js";
 
@@ -23,8 +23,6 @@ import { nameOfRun, UPLOADS, writing } from "./shared-files.js";
 const GRACE_MS = 24 * 3_600_000;
 
 type Namespace = Awaited<ReturnType<typeof describeNamespace>>;
-
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
 
 function isOld(file: string): boolean {
   const { mtimeMs = Infinity } = statSync(file, { throwIfNoEntry: false }) ?? {};

@@ -1,13 +1,13 @@
 // The folder of files that Temporal's clients and workers share, so that no history holds any bytes.
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { DocketError, messageOf } from "../base/errors.js";
 import { filesIn } from "../base/file-reference.js";
 import { quote } from "../base/wording.js";
 import { type Cipher, createCipher, NO_CIPHER } from "../journal/cipher.js";
-import { FileFolder, hashFile } from "../journal/file-folder.js";
+import { FileFolder, hashFile, namesIn } from "../journal/file-folder.js";
 import type { Definition } from "../language/definition.js";
 import { holdsFileObjects } from "../runtime/files.js";
 import { handedHashes, storeHandedFiles } from "../runtime/handed-files.js";
@@ -85,8 +85,7 @@ export class SharedFiles implements RunFiles {
   /** The ids of all the runs that hold a file, whichever run this is. */
   fileHolders(hash: string): string[] {
     const folder = this.#holdersOf(hash);
-    const names = existsSync(folder) ? readdirSync(folder) : [];
-    return names.map((name) => readFileSync(join(folder, name), "utf8"));
+    return namesIn(folder).map((name) => readFileSync(join(folder, name), "utf8"));
   }
 
   async readFile(hash: string): Promise<Uint8Array> {
