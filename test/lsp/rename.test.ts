@@ -336,6 +336,14 @@ test.each([
     /other.yaml:6:\d+: This refers to a schema/,
   ],
   [
+    "the same, by a path written on Windows",
+    {
+      "flow.yaml": `${after(agent("b"))}output: { properties: { draft: { type: string } } }`,
+      "other.yaml": `${after(agent("b"))}output: { $ref: '.\\flow.yaml#/output' }`,
+    },
+    /other.yaml:6:\d+: This refers to a schema/,
+  ],
+  [
     "an alias that is used before it is declared",
     { "flow.yaml": code("s => { const f = () => t.draft; const t = s; return f(); }") },
     /uses the state whole/,

@@ -1,7 +1,8 @@
 // A `$ref` to another file, which must find the same schema after a rename as before it.
-import { basename, dirname, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Place } from "../../base/diagnostic.js";
 import { type Json, sameJson, valueAt } from "../../base/json.js";
+import { pathFrom } from "../../base/paths.js";
 import { startOf } from "../../load/source.js";
 import { mapSchema, referencePath } from "../../schema/references.js";
 import type { Project } from "../project.js";
@@ -36,7 +37,7 @@ export function changedReference(
       const reference = path.at(-1) === "$ref" && valueAt(value, path);
       if (typeof reference !== "string") continue;
       const [target = "", pointer = ""] = reference.split("#");
-      if (resolve(dirname(user), target) !== file) continue;
+      if (resolve(pathFrom(user, target)) !== file) continue;
       const schemasIn = (version: string) => schemasFrom(parseTree(version).value, `#${pointer}`);
       if (!sameJson(schemasIn(project.text(file) ?? ""), schemasIn(newText)))
         return project.parse(user).source?.locate(path) ?? startOf(user);
