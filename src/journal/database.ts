@@ -2,13 +2,19 @@
 import { dirname } from "node:path";
 import type Libsql from "libsql";
 import { mapValues } from "../base/json.js";
+import { Checkpoints } from "./checkpoints.js";
 import { type Cipher, NO_CIPHER } from "./cipher.js";
 import { BUSY_MS, storeClosed, storeError } from "./errors.js";
 import { GroupCommit } from "./group-commit.js";
-import { type Connection, connect, FileLock } from "./sqlite.js";
+import { type Connection, connect } from "./sqlite.js";
 
 /** Never a boolean: binding one aborts the process. */
 export type Parameter = string | number | Uint8Array | null;
+
+/** The lock for a checkpoint would add a tenth to a small commit, so it waits for this much. */
+const CHECKPOINT_BYTES = 64 * 1024;
+/** About what a statement writes beside its values: a page of a table, and one of an index. */
+const STATEMENT_BYTES = 4096;
 
 /** Selects text columns by way of bytes, as the driver aborts the process on text that is not UTF-8. */
 export function texts(...columns: string[]): string {
@@ -21,8 +27,11 @@ export class Database {
 
   readonly #connection: Connection;
   readonly #statements = new Map<string, Libsql.Statement>();
-  readonly #group = new GroupCommit((work) => this.transaction(work));
-  #writeLock: FileLock | undefined;
+  readonly #group = new GroupCommit((work) => this.#transact(work));
+  /** Present from the first transaction on. */
+  #checkpoints: Checkpoints | undefined;
+  /** Roughly, since the last commit that could checkpoint. */
+  #writtenBytes = 0;
   #inTransaction = false;
   #closed = false;
 
@@ -39,6 +48,9 @@ export class Database {
 
   /** Only within a transaction. Gives the number of rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
+    this.#writtenBytes += STATEMENT_BYTES;
+    for (const value of parameters)
+      if (typeof value === "string") this.#writtenBytes += value.length;
     return this.#guard(() => this.#prepare(sql).run(parameters).changes);
   }
 
@@ -73,13 +85,22 @@ export class Database {
 
   /** Takes the write lock first, so that what `work` reads still holds when it writes. It nests. */
   transaction<T>(work: () => T): T {
+    // One statement of an upgrade or a removal may write any amount.
+    if (!this.#inTransaction) this.#writtenBytes = Number.POSITIVE_INFINITY;
+    return this.#transact(work);
+  }
+
+  #transact<T>(work: () => T): T {
     if (this.#inTransaction) return this.#nested(work);
-    return this.exclusively(() => {
+    return this.#guard(() => {
+      this.#checkpoints ??= new Checkpoints(this.#connection, this.file);
       this.exec("BEGIN IMMEDIATE");
       this.#inTransaction = true;
       try {
         const result = work();
-        this.exec("COMMIT");
+        if (this.#writtenBytes >= CHECKPOINT_BYTES && this.#checkpoints.tryCommit())
+          this.#writtenBytes = 0;
+        else this.exec("COMMIT");
         return result;
       } catch (error) {
         // SQLite has already rolled back after some errors, such as a full disk.
@@ -107,43 +128,22 @@ export class Database {
     });
   }
 
-  /**
-   * Before SQLite 3.51.3, a checkpoint in one connection beside a commit in another can lose
-   * commits (the "WAL-reset bug"), and SQLite's own write lock does not cover checkpoints. This one
-   * does: every commit and checkpoint runs under it, the automatic ones as part of their commit.
-   */
-  exclusively<T>(work: () => T): T {
-    return this.#guard(() => {
-      this.#writeLock ??= new FileLock(`${this.file}-lock`);
-      this.#writeLock.acquire();
-      try {
-        return work();
-      } finally {
-        this.#writeLock.release();
-      }
-    });
-  }
-
-  /** Moves the write-ahead log into the main file and empties it. False if a reader is in the way. */
+  /** Moves the write-ahead log into the main file and empties it. False if somebody is in the way. */
   emptyLog(): boolean {
-    return this.exclusively(() => {
-      this.exec("PRAGMA busy_timeout = 0");
-      try {
-        return this.value("PRAGMA wal_checkpoint(TRUNCATE)") === 0;
-      } finally {
-        this.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
-      }
+    return this.#guard(() => {
+      this.#checkpoints ??= new Checkpoints(this.#connection, this.file);
+      return this.#checkpoints.emptyLog();
     });
   }
 
   close(): void {
     this.catchUp();
     try {
-      if (this.#writeLock) this.emptyLog();
+      this.#checkpoints?.emptyLog();
     } catch {
       // That only saves space: the next reader finds the log either way.
     }
-    this.#writeLock?.close();
+    this.#checkpoints?.close();
     this.#statements.clear();
     this.#connection.close();
     this.#closed = true;

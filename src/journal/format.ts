@@ -1,14 +1,14 @@
 // The tables of a journal, the version of its format, and the key that it was created with.
 import { randomBytes } from "node:crypto";
 import { DocketError } from "../base/errors.js";
+import { lockOf } from "./checkpoints.js";
 import { type Cipher, createCipher, NO_CIPHER } from "./cipher.js";
 import { type Database, texts } from "./database.js";
 import { cannotUse, damaged } from "./errors.js";
+import { APPLICATION, whileLocked } from "./sqlite.js";
 
 /** Raise it with any change that an older Docket would misread. */
 export const FORMAT = 2;
-/** "DCKT", which tells a journal from any other SQLite file. */
-const APPLICATION = 0x44434b54;
 
 /** Runs that are gone from the list, and whose other rows are still to be deleted. */
 export const REMOVED = `
@@ -126,8 +126,9 @@ export function formatOf(database: Database): number {
 
 /** Does nothing if another process has just done it. */
 export function createTables(database: Database, key: Uint8Array | undefined): void {
-  // Rows of a few kilobytes would leave much of each larger page empty.
-  database.exclusively(() =>
+  // When several processes switch a new file to WAL at once, SQLite fails some without waiting.
+  whileLocked(lockOf(database.file), () =>
+    // Rows of a few kilobytes would leave much of each larger page empty.
     database.exec(
       "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
     ),

@@ -45,7 +45,7 @@ export class Mailbox {
 
   /** As `at`, but it first waits for any post that another process has begun. */
   atLast(address: string): Message | undefined {
-    return this.database.exclusively(() => this.at(address));
+    return this.database.transaction(() => this.at(address));
   }
 
   /** Only within a transaction. It closes the question at its address, and makes a waiting run due. */

@@ -18,11 +18,11 @@ export interface Opened {
   isCurrent(): boolean;
 }
 
-// `fullfsync` is for macOS, where a plain sync stops at the drive's cache. A short log is soon
-// overwritten in place, which syncs faster than a file that grows.
+// `fullfsync` is for macOS, where a plain sync stops at the drive's cache. For the automatic
+// checkpoints, see `Checkpoints`.
 const SETTINGS = `
   PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
-  PRAGMA wal_autocheckpoint = 200; PRAGMA secure_delete = ON`;
+  PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON`;
 
 function canWrite(path: string): boolean {
   try {

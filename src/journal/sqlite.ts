@@ -7,6 +7,9 @@ import { BUSY_MS, isBusy, storeError } from "./errors.js";
 
 export type Connection = Libsql.Database;
 
+/** "DCKT", the `application_id` that tells a journal from any other SQLite file. */
+export const APPLICATION = 0x44434b54;
+
 /**
  * `options` are the parameters of an SQLite URI. The native module is loaded here, so that a program
  * which keeps no journal never pays for it.
@@ -32,14 +35,25 @@ export function createPrivately(file: string): void {
 export class FileLock {
   readonly #connection: Connection;
 
-  constructor(file: string) {
+  /** `timeout` is how long to wait for another holder. */
+  constructor(file: string, timeout = BUSY_MS) {
     createPrivately(file);
-    this.#connection = connect(file, BUSY_MS);
-    this.#connection.exec("PRAGMA journal_mode = MEMORY");
+    this.#connection = connect(file, timeout);
   }
 
   acquire(): void {
-    this.#connection.exec("BEGIN EXCLUSIVE");
+    // Setting the mode may read the file, so it too fails while another holds the lock.
+    this.#connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  }
+
+  tryAcquire(): boolean {
+    try {
+      this.acquire();
+      return true;
+    } catch (error) {
+      if (isBusy(error)) return false;
+      throw error;
+    }
   }
 
   release(): void {
@@ -48,6 +62,17 @@ export class FileLock {
 
   close(): void {
     this.#connection.close();
+  }
+}
+
+export function whileLocked(file: string, work: () => void): void {
+  const lock = new FileLock(file);
+  lock.acquire();
+  try {
+    work();
+  } finally {
+    lock.release();
+    lock.close();
   }
 }
 
