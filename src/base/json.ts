@@ -120,8 +120,9 @@ interface Progress {
 }
 
 function convertChild(child: unknown, key: string | number, progress: Progress): Json {
-  // Text cannot be at fault, and keeping the path costs more than the rest.
-  if (typeof child === "string") return convert(child, progress);
+  // These cannot be at fault, and keeping the path costs more than the rest.
+  if (typeof child === "string" || typeof child === "boolean" || Number.isFinite(child))
+    return convert(child, progress);
   progress.path.push(key);
   const converted = convert(child, progress);
   progress.path.pop();

@@ -39,9 +39,12 @@ class LiveAttempt implements Attempt {
 
   constructor(
     readonly call: Call,
-    readonly number: number,
+    readonly cancellation: Cancellation,
     readonly options: AttemptOptions,
     readonly repeatable: boolean,
+    readonly number = 1,
+    /** How many of the failures before it are left out of the count. */
+    readonly uncounted = 0,
   ) {
     this.runId = options.runId;
     this.usageFirst = options.usageFirst ?? true;
@@ -60,13 +63,13 @@ class LiveAttempt implements Attempt {
       const text = delta?.text;
       // An adapter that ignores its signal may go on writing after the attempt has ended.
       if (!this.#isOver && this.call.kind === "agent" && text && typeof text === "string")
-        this.options.onDelta?.(this.number, text);
+        this.options.onDelta?.(this.call, this.number, text);
     };
   }
 
   /** What aborts it. */
   get aborting(): Cancellation {
-    return this.repeatable ? this.options.cancellation : this.options.outside;
+    return this.repeatable ? this.cancellation : this.options.outside;
   }
 
   get #aborter(): AbortController {
@@ -75,15 +78,16 @@ class LiveAttempt implements Attempt {
   }
 
   /**
-   * Gives the reply, or else what `recover` makes of the failure. It does not wait beyond its time,
-   * even if the adapter ignores its signal.
+   * Gives the reply, or else what `retryAfter` makes of the failure. It does not wait beyond its
+   * time, even if the adapter ignores its signal.
    */
-  make(recover: (thrown: unknown) => Promise<Reply>): Promise<Reply> {
+  make(): Promise<Reply> {
+    if (this.cancellation.cancelled) return Promise.reject(new Cancelled());
     const { call, aborting } = this;
     const { responder } = this.options;
     return new Promise((resolve) => {
       const fail = (error?: unknown): void => {
-        if (this.#finish(stopListening)) resolve(recover(error));
+        if (this.#finish(stopListening)) resolve(retryAfter(error, this));
       };
       const succeed = (returned: unknown): void => {
         if (!this.#finish(stopListening)) return;
@@ -92,7 +96,7 @@ class LiveAttempt implements Attempt {
           const usage = this.toolUsage.plus();
           resolve(usage ? { ...reply, usage } : reply);
         } catch (error) {
-          resolve(recover(error));
+          resolve(retryAfter(error, this));
         }
       };
       const stopListening = aborting.onCancel(() => {
@@ -163,10 +167,10 @@ function waitBeforeRetry(
   return milliseconds(backoff) * 2 ** Math.min(attempt - 1, 30);
 }
 
-/** Throws the call's failure, or makes the next attempt. `uncounted` is of the failures before. */
-async function retryAfter(thrown: unknown, live: LiveAttempt, uncounted: number): Promise<Reply> {
-  const { call, number, options, repeatable, aborting, toolUsage } = live;
-  const { responder, cancellation } = options;
+/** Throws the call's failure, or makes the next attempt. */
+async function retryAfter(thrown: unknown, live: LiveAttempt): Promise<Reply> {
+  const { call, cancellation, options, repeatable, number, uncounted, aborting, toolUsage } = live;
+  const { responder } = options;
   // A tool that has timed out is aborted next, and may report its usage then.
   await undefined;
   // An adapter that gives up when it is aborted may return anything, which is no error of its own.
@@ -185,24 +189,21 @@ async function retryAfter(thrown: unknown, live: LiveAttempt, uncounted: number)
     ? (error.options.retryAfterMs ?? 0)
     : waitBeforeRetry(retryOf(call, repeatable), number - uncounted, error);
   if (waitMs === undefined) throw error;
-  options.onRetry(number, error, waitMs);
+  options.onRetry(call, number, error, waitMs);
   if (!responder.scripted) {
     await sleep(waitMs, cancellation).catch((stop) => {
       // Left as cancelled by a sibling, a side effect would get all its attempts anew at each resume.
       throw aborting.cancelled ? stop : new CallError(error.code, error.message);
     });
   }
-  return attempt(
-    new LiveAttempt(call, number + 1, options, repeatable),
-    uncounted + (isFree ? 1 : 0),
-  );
+  const free = uncounted + (isFree ? 1 : 0);
+  return new LiveAttempt(call, cancellation, options, repeatable, number + 1, free).make();
 }
 
-function attempt(live: LiveAttempt, uncounted: number): Promise<Reply> {
-  if (live.options.cancellation.cancelled) return Promise.reject(new Cancelled());
-  return live.make((thrown) => retryAfter(thrown, live, uncounted));
-}
-
-export function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
-  return attempt(new LiveAttempt(call, 1, options, isRepeatable(call, options.responder)), 0);
+export function performCall(
+  call: Call,
+  cancellation: Cancellation,
+  options: AttemptOptions,
+): Promise<Reply> {
+  return new LiveAttempt(call, cancellation, options, isRepeatable(call, options.responder)).make();
 }

@@ -11,8 +11,11 @@ import type { AttemptOptions } from "./responder.js";
 export interface Platform {
   runCode(request: CodeRequest, cancellation: Cancellation): Promise<CodeResult>;
   openScript(state: Json): ScriptSession;
-  /** Gives a valid reply, or throws `CallError`, `Cancelled`, `UnknownOutcome` or `FatalFailure`. */
-  performCall(call: Call, options: AttemptOptions): Promise<Reply>;
+  /**
+   * Gives a valid reply, or throws `CallError`, `Cancelled`, `UnknownOutcome` or `FatalFailure`.
+   * `cancellation` stops this call, for instance because an earlier branch failed.
+   */
+  performCall(call: Call, cancellation: Cancellation, options: AttemptOptions): Promise<Reply>;
   /** Throws as soon as it is cancelled. */
   sleep(ms: number, cancellation: Cancellation): Promise<void>;
   /** A promise to await when other work needs a turn, and nothing the rest of the time. */

@@ -13,7 +13,13 @@ import type { Meter } from "./meter.js";
 import type { Platform } from "./platform.js";
 import { outcomeQuestion, waitForAnswer } from "./questions.js";
 import { readReply } from "./replies.js";
-import { CancelledCall, isRepeatable, type Responder, UnknownOutcome } from "./responder.js";
+import {
+  type AttemptOptions,
+  CancelledCall,
+  isRepeatable,
+  type Responder,
+  UnknownOutcome,
+} from "./responder.js";
 import { type Trace, timed } from "./trace.js";
 import { finishWait, sleepUnlessParked, startWait } from "./waits.js";
 
@@ -39,7 +45,20 @@ type CallOutcome<Event = CallEvent> = Event extends { type: "call.end" }
 export function createPort(options: PortOptions): Port {
   const { platform, runId, responder, meter, models, trace, outside, parking, step } = options;
   const { performCall, runCode, openScript, yieldIfBusy, now } = platform;
-  const usageFirst = meter.limitsSpending || !trace.observed;
+  const attemptOptions: AttemptOptions = {
+    responder,
+    runId,
+    outside,
+    onRetry(call, attempt, { code, message, options: { usage, rejected } }, waitMs) {
+      const { address } = call;
+      if (usage) meter.add(usage, call);
+      const error = { code, message, address };
+      trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage, rejected });
+    },
+    onDelta: ({ address }, attempt, text) =>
+      trace.show({ type: "call.delta", address, attempt, text }),
+    usageFirst: meter.limitsSpending || !trace.observed,
+  };
 
   function endOf({ address, kind }: Call, startedAt: number, outcome: CallOutcome): CallEvent {
     const answeredBy = CALL_TRAITS[kind].answeredBy === "person" ? "person" : "host";
@@ -54,23 +73,6 @@ export function createPort(options: PortOptions): Port {
     const answer = responder.respond(call, attempt);
     if (answer === undefined) throw waitForAnswer(start);
     return readReply(call, answer, true);
-  }
-
-  function perform(call: Call, cancellation: Cancellation): Promise<Reply> {
-    const { address } = call;
-    return performCall(call, {
-      responder,
-      runId,
-      cancellation,
-      outside,
-      onRetry(attempt, { code, message, options: { usage, rejected } }, waitMs) {
-        if (usage) meter.add(usage, call);
-        const error = { code, message, address };
-        trace.emit({ type: "call.retry", address, attempt, error, waitMs, usage, rejected });
-      },
-      onDelta: (attempt, text) => trace.show({ type: "call.delta", address, attempt, text }),
-      usageFirst,
-    });
   }
 
   /** Records a call that gave no reply, and gives what the engine is to be thrown. */
@@ -112,13 +114,16 @@ export function createPort(options: PortOptions): Port {
     const startedAt = trace.wanted ? now() : 0;
     let reply: Reply;
     try {
-      reply = call.kind === "ask" ? ask(timed(start)) : await perform(call, cancellation);
+      reply =
+        call.kind === "ask"
+          ? ask(timed(start))
+          : await performCall(call, cancellation, attemptOptions);
     } catch (thrown) {
       throw await stop(call, startedAt, thrown);
     }
     const usage = usageOf(call, reply);
     if (usage) meter.add(usage, call);
-    await (trace.wanted && trace.commit(endOf(call, startedAt, { status: "complete", reply })));
+    if (trace.wanted) await trace.commit(endOf(call, startedAt, { status: "complete", reply }));
     meter.checkPriced();
     return reply;
   }

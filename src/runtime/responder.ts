@@ -73,15 +73,14 @@ export class CancelledCall extends Cancelled {
   }
 }
 
+/** What all the calls of a run have in common. */
 export interface AttemptOptions {
   responder: Responder;
   runId: string;
-  /** Stops this call, for instance because an earlier branch failed. */
-  cancellation: Cancellation;
   /** Stops the whole run. Only this aborts a tool that is not repeatable. */
   outside: Cancellation;
-  onRetry(attempt: number, error: CallError, waitMs: number): void;
-  onDelta?(attempt: number, text: string): void;
+  onRetry(call: Call, attempt: number, error: CallError, waitMs: number): void;
+  onDelta?(call: Call, attempt: number, text: string): void;
   /** As in a request. Default: true. */
   usageFirst?: boolean;
 }

@@ -134,12 +134,12 @@ async function perform(
   const cancellation = activityCancellation();
   const retries: CallReport["retries"] = [];
   try {
-    const reply = await performCall(call, {
+    const reply = await performCall(call, cancellation, {
       responder: responderFor(host, job, files),
       runId: job.runId,
-      cancellation,
       outside: cancellation,
-      onRetry: (_, error, waitMs) => retries.push({ error: attemptError(error), waitMs }),
+      onRetry: (_call, _attempt, error, waitMs) =>
+        retries.push({ error: attemptError(error), waitMs }),
       onDelta,
       usageFirst: job.usageFirst,
     });
@@ -253,8 +253,8 @@ export function createActivities(
     },
     performCall(job) {
       let writing: Writing | undefined;
-      function onDelta(attempt: number, text: string): void {
-        writing = extend(writing, { address: job.call.address, attempt, text });
+      function onDelta({ address }: Call, attempt: number, text: string): void {
+        writing = extend(writing, { address, attempt, text });
       }
       const work = async () => perform(host, job, await readCall(job), onDelta, filesOf(job.runId));
       return withHeartbeat(work, () => writing);

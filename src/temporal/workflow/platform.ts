@@ -136,10 +136,14 @@ export function createPlatform(
   const isShard = workflowInfo().workflowType === SHARD_WORKFLOW;
   let sessions = 0;
 
-  async function performCall(call: Call, options: AttemptOptions): Promise<Reply> {
+  async function performCall(
+    call: Call,
+    cancellation: Cancellation,
+    options: AttemptOptions,
+  ): Promise<Reply> {
     const { responder, runId, outside, usageFirst } = options;
     const repeatable = isRepeatable(call, responder);
-    const cancellation = repeatable ? options.cancellation : outside;
+    const aborting = repeatable ? cancellation : outside;
     const whole = { runId, call, repeatable, scripted: scripted() };
     const job =
       call.kind === "agent" && followsCurrentRules()
@@ -147,19 +151,19 @@ export function createPlatform(
         : whole;
     const { retries, ending } = await asCall(async () => {
       await pace.send("The request", job);
-      options.cancellation.throwIfCancelled();
-      return pace.roundTrip(schedule(job, cancellation));
+      cancellation.throwIfCancelled();
+      return pace.roundTrip(schedule(job, aborting));
     });
     await pace.hold;
     for (const [index, { error, waitMs }] of retries.entries()) {
       responder.scripted?.skip(call);
-      options.onRetry(index + 1, toCallError(error), waitMs);
+      options.onRetry(call, index + 1, toCallError(error), waitMs);
     }
     if ("fatal" in ending) throw new FatalFailure(ending.fatal.code, ending.fatal.message);
     if ("cancelled" in ending) {
-      if (cancellation.cancelled) throw new CancelledCall(ending.usage);
+      if (aborting.cancelled) throw new CancelledCall(ending.usage);
       // It was its worker that stopped, so another one takes it.
-      return performCall(call, options);
+      return performCall(call, cancellation, options);
     }
     responder.scripted?.skip(call);
     if ("unknown" in ending) throw new UnknownOutcome(ending.unknown, ending.usage);
