@@ -81,6 +81,10 @@ export class Frame {
       this.patch.push({ op: before === undefined ? "add" : "replace", path, value });
       return;
     }
+    if (typeof value !== "object") {
+      if (value !== before) this.patch.push({ op: "replace", path, value });
+      return;
+    }
     for (const operation of jsonPatch.compare({ _: before }, { _: value })) {
       this.patch.push({ ...operation, path: path + operation.path.slice(2) } as PatchOperation);
     }

@@ -32,8 +32,12 @@ const NO_ENDING: EndColumns = { status: null, wake: null, details: null };
 
 /** Every commit repeats it, so counts of 0 are left out. The cost is always there, for SQL to add up. */
 function encodeUsage(usage: Usage): string {
-  const kept = Object.entries(usage).filter(([key, value]) => value !== 0 || key === "costUsd");
-  return JSON.stringify(Object.fromEntries(kept));
+  const kept: Record<string, unknown> = {};
+  for (const key in usage) {
+    const amount = usage[key as keyof Usage];
+    if (amount !== 0 || key === "costUsd") kept[key] = amount;
+  }
+  return JSON.stringify(kept);
 }
 
 export class Writer {

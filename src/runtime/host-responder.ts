@@ -104,7 +104,8 @@ function shownWith(text: string, attached: File[], files: RunFiles | undefined):
   return [text, ...notes].join("\n");
 }
 
-async function runTool(
+/** Not `async`, which would add a twentieth to a quick call. */
+function runTool(
   host: Host,
   call: HostToolCall,
   attempt: Attempt,
@@ -124,10 +125,11 @@ async function runTool(
       if (typeof text === "string") shown = shownWith(text, attached, files);
     };
   }
-  const value = await found.run(copy(args), context);
-  const reply = shown === undefined ? { value: value ?? null } : { value: value ?? null, shown };
-  const hasFiles = holdsFileObjects(value) || holdsFileObjects(shown);
-  return hasFiles ? storeReturnedFiles(reply, files) : reply;
+  return Promise.resolve(found.run(copy(args), context)).then((value) => {
+    const reply = shown === undefined ? { value: value ?? null } : { value: value ?? null, shown };
+    const hasFiles = holdsFileObjects(value) || holdsFileObjects(shown);
+    return hasFiles ? storeReturnedFiles(reply, files) : reply;
+  });
 }
 
 async function runScript(
