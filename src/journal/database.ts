@@ -1,6 +1,7 @@
 // One connection to a journal's SQLite file.
 import { dirname } from "node:path";
 import type Libsql from "libsql";
+import { hasCode } from "../base/errors.js";
 import { mapValues } from "../base/json.js";
 import { Checkpoints } from "./checkpoints.js";
 import { type Cipher, NO_CIPHER } from "./cipher.js";
@@ -13,8 +14,13 @@ export type Parameter = string | number | Uint8Array | null;
 
 /** The lock for a checkpoint would add a tenth to a small commit, so it waits for this much. */
 const CHECKPOINT_BYTES = 64 * 1024;
-/** About what a statement writes beside its values: a page of a table, and one of an index. */
-const STATEMENT_BYTES = 4096;
+
+/** Roughly: a statement's texts, a page of a table, and one of an index. */
+function bytesWritten(parameters: Parameter[]): number {
+  let bytes = 4096;
+  for (const value of parameters) if (typeof value === "string") bytes += value.length;
+  return bytes;
+}
 
 /** Selects text columns by way of bytes, as the driver aborts the process on text that is not UTF-8. */
 export function texts(...columns: string[]): string {
@@ -27,7 +33,7 @@ export class Database {
 
   readonly #connection: Connection;
   readonly #statements = new Map<string, Libsql.Statement>();
-  readonly #group = new GroupCommit((work) => this.#transact(work));
+  readonly #group = new GroupCommit((work) => this.transaction(work));
   /** Present from the first transaction on. */
   #checkpoints: Checkpoints | undefined;
   /** Roughly, since the last commit that could checkpoint. */
@@ -48,10 +54,38 @@ export class Database {
 
   /** Only within a transaction. Gives the number of rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
-    this.#writtenBytes += STATEMENT_BYTES;
-    for (const value of parameters)
-      if (typeof value === "string") this.#writtenBytes += value.length;
+    this.#writtenBytes += bytesWritten(parameters);
     return this.#guard(() => this.#prepare(sql).run(parameters).changes);
+  }
+
+  /** As a `transaction` of one `run`, but it mostly does without BEGIN and COMMIT. */
+  runAlone(sql: string, ...parameters: Parameter[]): void {
+    const isDue = this.#writtenBytes + bytesWritten(parameters) >= CHECKPOINT_BYTES;
+    if (isDue || this.#inTransaction) {
+      this.transaction(() => this.run(sql, ...parameters));
+      return;
+    }
+    try {
+      this.run(sql, ...parameters);
+    } catch (error) {
+      if (hasCode(error, "store_busy")) this.#abandon(sql, parameters);
+      throw error;
+    }
+  }
+
+  /**
+   * A statement that gave up waiting for the write lock stays open, and pins the connection to an old
+   * snapshot. The driver cannot reset it, but any other failure ends it.
+   */
+  #abandon(sql: string, parameters: Parameter[]): void {
+    this.exec("PRAGMA query_only = ON");
+    try {
+      this.run(sql, ...parameters);
+    } catch {
+      // As intended.
+    } finally {
+      this.exec("PRAGMA query_only = OFF");
+    }
   }
 
   /** Rows in which blobs are text: see `texts`. */
@@ -75,6 +109,11 @@ export class Database {
 
   /** As `transaction`, a moment later and in one commit with whatever else is ready by then. */
   transactionSoon<T>(work: () => T): Promise<T> {
+    return this.soon(() => this.transaction(work));
+  }
+
+  /** As `transactionSoon`, for work that makes one `transaction` or `runAlone` itself. */
+  soon<T>(work: () => T): Promise<T> {
     return this.#group.add(work);
   }
 
@@ -85,12 +124,6 @@ export class Database {
 
   /** Takes the write lock first, so that what `work` reads still holds when it writes. It nests. */
   transaction<T>(work: () => T): T {
-    // One statement of an upgrade or a removal may write any amount.
-    if (!this.#inTransaction) this.#writtenBytes = Number.POSITIVE_INFINITY;
-    return this.#transact(work);
-  }
-
-  #transact<T>(work: () => T): T {
     if (this.#inTransaction) return this.#nested(work);
     return this.#guard(() => {
       this.#checkpoints ??= new Checkpoints(this.#connection, this.file);
@@ -112,14 +145,20 @@ export class Database {
     });
   }
 
+  /** For statements that may write any amount, however short they are. */
+  largeTransaction<T>(work: () => T): T {
+    this.#writtenBytes = Number.POSITIVE_INFINITY;
+    return this.transaction(work);
+  }
+
   #nested<T>(work: () => T): T {
     return this.#guard(() => {
       // Once SQLite has rolled the outer one back, a savepoint would commit by itself.
       if (!this.#connection.inTransaction) throw new Error("an earlier write failed");
-      this.run("SAVEPOINT nested");
+      this.#prepare("SAVEPOINT nested").run([]);
       try {
         const result = work();
-        this.run("RELEASE nested");
+        this.#prepare("RELEASE nested").run([]);
         return result;
       } catch (error) {
         if (this.#connection.inTransaction) this.exec("ROLLBACK TO nested; RELEASE nested");

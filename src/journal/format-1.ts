@@ -93,7 +93,7 @@ function roomToUpgrade(database: Database): number {
  * the column `claim`. That would cut off a run that it has under way, so there must be none.
  */
 export function upgradeFormat1(database: Database, claims: Claims): void {
-  database.transaction(() => {
+  database.largeTransaction(() => {
     if (formatOf(database) !== 1) return;
     checkNoneRuns(database, claims);
     // An upgrade that fitted only in the log would stay there, and leave no way to delete runs.

@@ -9,14 +9,26 @@ interface Job {
   reject(error: unknown): void;
 }
 
+/** Does the job, and gives a function that tells its owner how it went. */
+function attempt(job: Job): () => void {
+  try {
+    const value = job.work();
+    return () => job.resolve(value);
+  } catch (error) {
+    return () => job.reject(error);
+  }
+}
+
 export class GroupCommit {
   readonly #queue: Job[] = [];
   #scheduled = false;
 
-  /** `transaction` must nest, so that a job which throws takes back only its own writes. */
-  constructor(private readonly transaction: <T>(work: () => T) => T) {}
+  constructor(private readonly transaction: (work: () => void) => void) {}
 
-  /** Does the work in a transaction soon, and resolves once that is on disk. */
+  /**
+   * Does the work soon, and resolves once that is on disk. It must write as one transaction of its
+   * own, which nests in the shared one if there is other work.
+   */
   add<T>(work: () => T): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       this.#queue.push({ work, resolve, reject });
@@ -40,20 +52,17 @@ export class GroupCommit {
 
   #commit(): void {
     const first = this.#queue.shift() as Job;
+    if (this.#queue.length === 0) {
+      attempt(first)();
+      return;
+    }
     const taken = [first];
     const outcomes: (() => void)[] = [];
-    const isAlone = this.#queue.length === 0;
     try {
       this.transaction(() => {
         const end = performance.now() + SLICE_MS;
         for (const job of taken) {
-          try {
-            const value = isAlone ? job.work() : this.transaction(job.work);
-            outcomes.push(() => job.resolve(value));
-          } catch (error) {
-            if (isAlone) throw error;
-            outcomes.push(() => job.reject(error));
-          }
+          outcomes.push(attempt(job));
           if (performance.now() < end) taken.push(...this.#queue.splice(0, 1));
         }
       });

@@ -30,6 +30,11 @@ export class Mailbox {
     return !this.database.value("SELECT 1 FROM mailbox WHERE run = ? LIMIT 1", this.run);
   }
 
+  /** Whether `write` has anything to do. */
+  get hasChanges(): boolean {
+    return this.#taken.size + this.#overruled.size > 0;
+  }
+
   /** Oldest first. */
   read(): Message[] {
     const sql = `SELECT ${texts("body")} FROM mailbox WHERE run = ? ORDER BY key`;

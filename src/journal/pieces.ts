@@ -14,6 +14,9 @@ const ENTRIES = `${MARK}+`;
 /** Shorter text is cheaper to repeat than to refer to. */
 const LARGE = 1024;
 const BRANCHING = 8;
+/** A list this long is first cut into blocks, as each piece takes three writes to indexes. */
+const LONG_LIST = 1024;
+const BLOCK = 64;
 const HASH_LENGTH = 22;
 const REMEMBERED_CHARACTERS = 32_000_000;
 const REMEMBERED_TEXTS = 500;
@@ -44,10 +47,14 @@ function quoted(text: string): string {
   return JSON.stringify(text[0] === MARK ? MARK + text : text);
 }
 
-function inGroups<T>(items: readonly T[], write: (group: T[]) => string): string[] {
+function inGroups<T>(
+  items: readonly T[],
+  write: (group: T[]) => string,
+  size = BRANCHING,
+): string[] {
   const groups: string[] = [];
-  for (let start = 0; start < items.length; start += BRANCHING) {
-    groups.push(write(items.slice(start, start + BRANCHING)));
+  for (let start = 0; start < items.length; start += size) {
+    groups.push(write(items.slice(start, start + size)));
   }
   return groups;
 }
@@ -131,7 +138,13 @@ export class Encoder {
 
   #list(items: unknown[]): string {
     if (items.length <= BRANCHING) return `[${items.map((item) => this.encode(item))}]`;
-    let parts = inGroups(items, (group) => this.#group(group));
+    // The end stays in small groups, which are cheap to write again when the list grows.
+    const inBlocks = items.length < LONG_LIST ? 0 : items.length - (items.length % BLOCK);
+    const write = (group: unknown[]): string => this.#group(group);
+    let parts = [
+      ...inGroups(items.slice(0, inBlocks), write, BLOCK),
+      ...inGroups(items.slice(inBlocks), write),
+    ];
     while (parts.length > BRANCHING) parts = inGroups(parts, (group) => this.#items(group));
     return `[${parts}]`;
   }

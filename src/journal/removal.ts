@@ -193,7 +193,7 @@ export class Removal {
     // Zeroing a large value takes its size in the log, and shrinking overwrites it anyway.
     if (this.#size < LARGEST_STEP) this.database.exec("PRAGMA secure_delete = FAST");
     try {
-      return this.database.transaction(() => work(this.#size));
+      return this.database.largeTransaction(() => work(this.#size));
     } finally {
       this.database.exec("PRAGMA secure_delete = ON");
     }

@@ -186,7 +186,7 @@ export class Writer {
   /** Resolves once everything appended so far is on disk. */
   flush(): Promise<void> {
     this.#flushing ??= this.database
-      .transactionSoon(() => {
+      .soon(() => {
         this.#flushing = undefined;
         if (this.#failure) throw this.#failure;
         this.#writeBatch();
@@ -228,13 +228,12 @@ export class Writer {
 
   #commit(): void {
     try {
-      if (this.#hasBatch()) this.database.transaction(() => this.#writeBatch());
+      this.#writeBatch();
     } catch (error) {
       this.#failure = storeError(this.database.file, error);
     }
   }
 
-  /** Only within a transaction. */
   #writeBatch(): void {
     if (!this.#hasBatch()) return;
     const body = `[${this.#events.join()}]`;
@@ -248,48 +247,70 @@ export class Writer {
     this.#insert(body, count);
   }
 
+  /** Adds a row, as one transaction with all that goes with it. */
   #insert(body: string, events: number): void {
     const { database, run } = this;
+    const stored = database.cipher.encryptText(body);
+    if (this.#sequence !== null) this.#sequence += events;
+    const usage = encodeUsage(this.usage());
+    const row = [run, this.number++, Date.now(), usage, crc32(stored), stored, this.#sequence];
+    const sql = "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)";
+    if (!this.#hasMoreThanEvents()) {
+      checkRoom(database.file, body.length);
+      database.runAlone(sql, ...row);
+      return;
+    }
+    database.transaction(() => {
+      checkRoom(database.file, body.length + this.#writePieces());
+      this.#questions.write();
+      this.mailbox.write();
+      this.#writeStanding();
+      database.run(sql, ...row);
+    });
+  }
+
+  #hasMoreThanEvents(): boolean {
+    return (
+      this.#pieces.length > 0 ||
+      this.#questions.hasChanges ||
+      this.mailbox.hasChanges ||
+      this.#isManaged ||
+      this.#ending !== undefined
+    );
+  }
+
+  /** Gives how many characters were new to the journal. */
+  #writePieces(): number {
+    const { database, run } = this;
     const { blind, encryptText } = database.cipher;
-    let characters = body.length;
-    for (const [hash, piece] of this.#pieces) {
+    let characters = 0;
+    for (const [hash, piece] of this.#pieces.splice(0)) {
       const name = blind(hash);
       if (database.run("INSERT OR IGNORE INTO uses VALUES (?, ?)", run, name) === 0) continue;
       const sql = "INSERT OR IGNORE INTO pieces VALUES (?, ?)";
       if (database.run(sql, name, encryptText(piece)) > 0) characters += piece.length;
     }
-    checkRoom(database.file, characters);
-    this.#questions.write();
-    this.mailbox.write();
+    return characters;
+  }
+
+  #writeStanding(): void {
+    const { database, run } = this;
+    const { encryptText } = database.cipher;
     if (this.#isManaged) database.run("UPDATE runs SET managed = 1 WHERE key = ?", run);
     this.#isManaged = false;
-    if (this.#ending) {
-      const { status, details } = this.#ending;
-      // A message that came too late for this walk makes the run due for the next.
-      const wake = status === "waiting" && !this.mailbox.isEmpty ? Date.now() : this.#ending.wake;
-      database.run(
-        `UPDATE runs SET status = ?, wake = ?, ending = ?, state = ?, managed = nullif(managed, 0)
-         WHERE key = ?`,
-        status,
-        wake,
-        details && encryptText(details),
-        this.#state && encryptText(this.#state),
-        run,
-      );
-    }
-    const stored = encryptText(body);
-    if (this.#sequence !== null) this.#sequence += events;
+    if (!this.#ending) return;
+    const { status, details } = this.#ending;
+    // A message that came too late for this walk makes the run due for the next.
+    const wake = status === "waiting" && !this.mailbox.isEmpty ? Date.now() : this.#ending.wake;
     database.run(
-      "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)",
+      `UPDATE runs SET status = ?, wake = ?, ending = ?, state = ?, managed = nullif(managed, 0)
+       WHERE key = ?`,
+      status,
+      wake,
+      details && encryptText(details),
+      this.#state && encryptText(this.#state),
       run,
-      this.number++,
-      Date.now(),
-      encodeUsage(this.usage()),
-      crc32(stored),
-      stored,
-      this.#sequence,
     );
-    this.#pieces = [];
     this.#ending = undefined;
   }
 }

@@ -68,6 +68,18 @@ test("any JSON survives encoding, with its keys in order", () => {
   );
 });
 
+test("a long list that grows is kept whole at each length, and stores little anew", () => {
+  const pieces = new Map();
+  const encoder = new Encoder((hash, body) => pieces.set(hash, body));
+  const decoder = new Decoder((hash) => pieces.get(hash));
+  const items = Array.from({ length: 1400 }, (_, id) => ({ id, text: `\x7f${id}`.padEnd(200) }));
+  for (let length = 1000; length <= items.length; length++) {
+    const list = items.slice(0, length);
+    expect(JSON.stringify(decoder.decode(encoder.encode(list)))).toBe(JSON.stringify(list));
+  }
+  expect([...pieces.values()].join("").length).toBeLessThan(5 * JSON.stringify(items).length);
+});
+
 test("a reader gets only the events after its cursor", async () => {
   const writer = store.create(header("a"));
   writer.append(event(1));
