@@ -145,7 +145,7 @@ export class Encoder {
       ...inGroups(items.slice(0, inBlocks), write, BLOCK),
       ...inGroups(items.slice(inBlocks), write),
     ];
-    while (parts.length > BRANCHING) parts = inGroups(parts, (group) => this.#items(group));
+    while (parts.length > BRANCHING) parts = inGroups(parts, (group) => this.#items(`[${group}]`));
     return `[${parts}]`;
   }
 
@@ -155,14 +155,17 @@ export class Encoder {
     if (known?.items.length === items.length && known.items.every((it, at) => it === items[at])) {
       return known.text;
     }
-    const text = this.#items(items.map((item) => this.encode(item)));
+    // Small items are written in one go, which makes far less garbage.
+    const text = items.every((item) => roomAfter(item, LARGE) >= 0)
+      ? this.#items(JSON.stringify(items))
+      : this.#items(`[${items.map((item) => this.encode(item))}]`);
     if (key) this.#groups.set(key, { items, text });
     return text;
   }
 
-  #items(parts: string[]): string {
-    const text = parts.join();
-    return text.length < LARGE ? text : this.#refer(ENTRIES, `[${text}]`);
+  /** The entries of a list, as they stand within another. */
+  #items(list: string): string {
+    return list.length - 2 < LARGE ? list.slice(1, -1) : this.#refer(ENTRIES, list);
   }
 
   #object(object: object): string {

@@ -34,6 +34,7 @@ export function createPrivately(file: string): void {
  */
 export class FileLock {
   readonly #connection: Connection;
+  #isSetUp = false;
 
   /** `timeout` is how long to wait for another holder. */
   constructor(file: string, timeout = BUSY_MS) {
@@ -42,8 +43,10 @@ export class FileLock {
   }
 
   acquire(): void {
-    // Setting the mode may read the file, so it too fails while another holds the lock.
-    this.#connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    // Not in the constructor: setting the mode reads the file, which fails while another holds it.
+    if (!this.#isSetUp) this.#connection.exec("PRAGMA journal_mode = MEMORY");
+    this.#isSetUp = true;
+    this.#connection.exec("BEGIN EXCLUSIVE");
   }
 
   tryAcquire(): boolean {
