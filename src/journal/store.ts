@@ -137,7 +137,8 @@ export class Journal {
 
   /** Lets `decide` look at a run and post to it, with no other write in between. */
   async post<T>(runId: string, decide: (desk: PostingDesk) => T): Promise<T> {
-    this.#file.keyOf(runId);
+    // An unknown run is no reason to create or upgrade the journal.
+    if (!this.#file.delivery) this.#file.keyOf(runId);
     const database = this.#file.writing();
     const decided = await database.transactionSoon(() =>
       decide(postingDesk(database, this.#file.keyOf(runId))),
