@@ -123,7 +123,12 @@ export function createPort(options: PortOptions): Port {
     }
     const usage = usageOf(call, reply);
     if (usage) meter.add(usage, call);
-    if (trace.wanted) await trace.commit(endOf(call, startedAt, { status: "complete", reply }));
+    if (trace.wanted) {
+      const end = endOf(call, startedAt, { status: "complete", reply });
+      // Only a journal is awaited, so that an observer cannot change which branch gets ahead.
+      if (trace.durable) await trace.commit(end);
+      else trace.show(end);
+    }
     meter.checkPriced();
     return reply;
   }
