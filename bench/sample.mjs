@@ -3,7 +3,7 @@ import { ENGINES } from "./engines/index.mjs";
 import { WORKLOADS } from "./workloads.mjs";
 
 const LATER_RUNS = 5;
-/** A slow engine makes fewer of them. */
+/** A slow engine makes fewer of them, but at least one. */
 const LATER_RUNS_MS = 3_000;
 
 const [workloadName, engineName, directory] = process.argv.slice(2);
@@ -42,7 +42,8 @@ const peakMB = process.resourceUsage().maxRSS / 1024;
 const later = [];
 const { laterRuns = LATER_RUNS, pauseMs = 0 } = workload;
 const deadline = performance.now() + LATER_RUNS_MS + laterRuns * pauseMs - first;
-while (!workload.fromLaunch && later.length < laterRuns && performance.now() < deadline) {
+const hasTime = () => later.length === 0 || performance.now() < deadline;
+while (!workload.fromLaunch && later.length < laterRuns && hasTime()) {
   if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
   later.push(await measure());
 }

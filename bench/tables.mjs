@@ -19,7 +19,7 @@ function table(header, rows) {
 
 const firstRun = (samples) => median(samples.map(({ first }) => first));
 
-/** A process that had time for only one run stands by that run. */
+/** A process that times its own start has only one run. */
 export const laterRun = (samples) =>
   median(samples.map(({ first, later }) => (later.length > 0 ? median(later) : first)));
 

@@ -26,12 +26,17 @@ function chain(steps, { documents = 0, ...options } = {}) {
 }
 
 function fanOut(count, options) {
-  const items = Array.from({ length: count }, (_, index) => index);
+  let runs = 0;
   return {
     shape: "fanOut",
     concurrency: 64,
     call: increment,
-    example: () => ({ input: { items }, output: items.map((n) => n + 1) }),
+    example() {
+      // As above, no two runs have the same list.
+      const first = runs++ * count;
+      const items = Array.from({ length: count }, (_, index) => first + index);
+      return { input: { items }, output: items.map((n) => n + 1) };
+    },
     ...options,
   };
 }

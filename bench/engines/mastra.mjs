@@ -62,8 +62,16 @@ export async function vendorReview({ directory }) {
   const { STEPS, accept, finish, isEscalated, needsRewrite, writeAndCheck } = await import(
     "../vendor-review/steps.mjs"
   );
+  // The request stays in the run's input, so that no step's output has to carry its sources.
   const adding = (id, work = STEPS[id]) =>
-    stepOf(id, async (state) => ({ ...state, ...(await work(state)) }));
+    createStep({
+      id,
+      ...SCHEMAS,
+      async execute({ inputData, getInitData }) {
+        const found = id === "scope" ? {} : inputData;
+        return { ...found, ...(await work({ ...getInitData(), ...found })) };
+      },
+    });
   const at = (depth, id) => [async ({ inputData }) => inputData.depth === depth, adding(id)];
   const joinBranches = (branches) => {
     const state = Object.assign({}, ...Object.values(branches));
