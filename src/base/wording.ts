@@ -1,4 +1,5 @@
 // Small pieces of the sentences in diagnostics and errors.
+import { headOf } from "./printable.js";
 
 function editDistance(a: string, b: string): number {
   let beforeLast: number[] = [];
@@ -47,7 +48,7 @@ export function suggestionIn(message: string): string | undefined {
 /** A value as JSON, shortened to fit in a sentence. */
 export function quote(value: unknown): string {
   const text = JSON.stringify(value) ?? "undefined";
-  return text.length > 80 ? `${text.slice(0, 77)}…` : text;
+  return text.length > 80 ? `${headOf(text, 77)}…` : text;
 }
 
 /** `a, b or c`. A long list is cut, with a count of the rest. */

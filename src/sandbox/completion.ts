@@ -1,6 +1,7 @@
 // The ways in which code can end, and the words for those that are failures.
 import { getLineInfo, type Token, tokenizer, tokTypes } from "acorn";
 import { type Json, NotJson, type Path } from "../base/json.js";
+import { headOf } from "../base/printable.js";
 import type { CodeError } from "../protocol/sandbox.js";
 import { CODE_FILE, SANDBOX_LIMITS } from "./limits.js";
 
@@ -81,7 +82,7 @@ export function explain(failure: Failure, code: string, isFull: boolean): CodeEr
     code: "code_error",
     message:
       full.length > messageLength
-        ? `${full.slice(0, messageLength)}…`
+        ? `${headOf(full, messageLength)}…`
         : full || "The code threw an error with no message",
     ...(name === undefined ? placeOfThrow(code, message) : placeIn(code, stack)),
   };

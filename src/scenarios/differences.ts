@@ -1,5 +1,6 @@
 // How an actual value differs from an expected one, in words for a test's report.
 import { getOwn, isObject, type Json, sameJson } from "../base/json.js";
+import { shortened } from "../base/printable.js";
 import { textDiff } from "./text-diff.js";
 
 const MOST_DIFFERENCES = 20;
@@ -8,8 +9,7 @@ const LONGEST_VALUE = 300;
 const isLong = (text: string): boolean => text.length > 60 || text.includes("\n");
 
 function show(value: Json | undefined): string {
-  const text = JSON.stringify(value) ?? "nothing";
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+  return shortened(JSON.stringify(value) ?? "nothing", LONGEST_VALUE);
 }
 
 function describe(path: string, expected: Json | undefined, actual: Json | undefined): string {

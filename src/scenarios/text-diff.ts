@@ -1,4 +1,5 @@
 // The lines in which two texts differ, short enough to read however long the texts are.
+import { headOf, shortened } from "../base/printable.js";
 
 const MOST_LINES = 40;
 const WIDTH = 240;
@@ -47,9 +48,9 @@ function* hunksOf(before: string[], after: string[]): Generator<Hunk> {
 function excerpt(line: string, other = ""): string {
   let column = 0;
   while (column < line.length && line[column] === other[column]) column++;
-  const start = column > WIDTH - LEAD ? column - LEAD : 0;
-  const shown = line.slice(start, start + WIDTH).replaceAll("\r", "\\r");
-  return `${start > 0 ? "…" : ""}${shown}${line.length > start + WIDTH ? "…" : ""}`;
+  const start = column > WIDTH - LEAD ? headOf(line, column - LEAD).length : 0;
+  const shown = shortened(line.slice(start), WIDTH).replaceAll("\r", "\\r");
+  return `${start > 0 ? "…" : ""}${shown}`;
 }
 
 export function textDiff(expected: string, actual: string): string[] {

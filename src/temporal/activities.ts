@@ -4,6 +4,7 @@
 import { Context } from "@temporalio/activity";
 import { DocketError, messageOf } from "../base/errors.js";
 import { getOwn } from "../base/json.js";
+import { headOf } from "../base/printable.js";
 import { keysIn, redactMessage } from "../base/secrets.js";
 import { quote } from "../base/wording.js";
 import { Cancellation } from "../engine/cancellation.js";
@@ -106,7 +107,7 @@ function responderFor(
 function attemptError({ code, message, options }: CallError): AttemptError {
   const { usage, rejected } = options;
   const fits = rejected !== undefined && sizeOf(rejected) <= REJECTED_BYTES;
-  return { code, message: message.slice(0, MESSAGE_LENGTH), usage, ...(fits && { rejected }) };
+  return { code, message: headOf(message, MESSAGE_LENGTH), usage, ...(fits && { rejected }) };
 }
 
 function endingOf(thrown: unknown): CallEnding {

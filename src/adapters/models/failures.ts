@@ -1,6 +1,7 @@
 // What a model server's failure means, and whether to try again. The runtime does the retrying.
 
 import { type Json, toText, valueAt } from "../../base/json.js";
+import { shortened } from "../../base/printable.js";
 import type { Hidden } from "../../base/secrets.js";
 import { redactMessage } from "../../base/secrets.js";
 import { plural } from "../../base/wording.js";
@@ -40,7 +41,7 @@ const BLAMES_KEY =
 /** What a server said, safe to store and short enough to read. */
 export function excerpt(said: string, { secrets }: Server): string {
   const text = redactMessage(said, secrets).replace(/\s+/g, " ").trim();
-  return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
+  return shortened(text, LONGEST_DETAIL);
 }
 
 function retryAfterMs({ headers = {} }: HttpFault, error: Json | undefined): number | undefined {

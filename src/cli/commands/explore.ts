@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { knownHostOf } from "../../adapters/known-host.js";
 import { formatPosition } from "../../base/diagnostic.js";
 import { toJson } from "../../base/json.js";
+import { shortened } from "../../base/printable.js";
 import { plural } from "../../base/wording.js";
 import {
   DEFAULT_RUNS,
@@ -36,9 +37,7 @@ function printFinding(finding: Finding): void {
       ? [`${key}: ${text}`]
       : [`${key}:`, ...text.replace(/^/gm, "  ").split("\n")];
   });
-  const cut = lines
-    .slice(0, MOST_LINES)
-    .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
+  const cut = lines.slice(0, MOST_LINES).map((line) => shortened(line, LONGEST_LINE));
   if (lines.length > MOST_LINES)
     cut.push(`(and ${plural(lines.length - MOST_LINES, "more line")})`);
   const heading = `${formatPosition(finding)} ${finding.code}: ${finding.message}`;

@@ -8,6 +8,7 @@ import {
   setHandler,
 } from "@temporalio/workflow";
 import { DocketError } from "../../base/errors.js";
+import { headOf } from "../../base/printable.js";
 import type { RunResult } from "../../protocol/outcome.js";
 import { AlreadyAnswered } from "../../runs/errors.js";
 import { sizeOf, TEMPORAL_LIMITS } from "../limits.js";
@@ -55,7 +56,7 @@ export async function docketRun(start: RunStart): Promise<RunResult | undefined>
   // The message of a failure is no payload, so no codec would hide it.
   const failure = ({ code, message }: Problem, details: unknown): ApplicationFailure =>
     ApplicationFailure.nonRetryable(
-      start.encrypted ? "The message is in the encrypted details." : message.slice(0, 1_000),
+      start.encrypted ? "The message is in the encrypted details." : headOf(message, 1_000),
       code,
       details,
     );
