@@ -6,7 +6,7 @@ import type { Definition } from "../language/definition.js";
 import type { Models } from "../protocol/host.js";
 import type { Batch } from "../runs/batch/batch.js";
 import type { Estimate, Forecast, Tally } from "../runs/batch/tally.js";
-import { formatCost, formatCount } from "../runs/tree/describe.js";
+import { formatCount, money } from "../runs/tree/describe.js";
 import type { BatchRuns } from "./batch-runs.js";
 import { shellWord } from "./next-steps.js";
 import { EXIT } from "./output.js";
@@ -107,7 +107,7 @@ export function describeForecast(forecast: Forecast | undefined, rows: number): 
   const describe = ({ total, interval }: Estimate, format: (amount: number) => string): string =>
     `${format(total)} (95% interval ${interval.map(format).join(" to ")})`;
   const amount = costUsd
-    ? describe(costUsd, (costUsd) => formatCost({ costUsd }) || "$0")
+    ? describe(costUsd, money)
     : `${describe(tokens, (count) => formatCount(Math.round(count)))} tokens, as a reply had no price`;
   return `Forecast for all ${plural(rows, "row")}, from ${sampled} finished: ${amount}.`;
 }

@@ -2,8 +2,7 @@ import type { Command } from "commander";
 import { plural } from "../../base/wording.js";
 import type { RunPage, RunSummary, RunTotals } from "../../journal/listing.js";
 import type { Journal } from "../../journal/store.js";
-import { nothingSpent } from "../../protocol/usage.js";
-import { formatCost } from "../../runs/tree/describe.js";
+import { money } from "../../runs/tree/describe.js";
 import { withJournal } from "../home.js";
 import { shellWord } from "../next-steps.js";
 import { inform, print, printJson } from "../output.js";
@@ -41,7 +40,7 @@ function formatRuns(runs: RunSummary[]): string {
 }
 
 function describeTotals({ runs, costUsd, unpriced }: RunTotals): string {
-  const cost = formatCost({ ...nothingSpent(), costUsd }) || "$0";
+  const cost = money(costUsd);
   if (unpriced === 0) return `${plural(runs, "run")}, ${cost}.`;
   if (unpriced === runs) return `${plural(runs, "run")}, of unknown cost.`;
   return `${plural(runs, "run")}, ${cost} without the ${unpriced} of unknown cost.`;

@@ -5,10 +5,10 @@ import type { Figures, Learning } from "../../learning/learn.js";
 import { escapeMarkup } from "../../markup/escape.js";
 import { htmlPage } from "../../markup/html.js";
 import type { Spent } from "../../protocol/usage.js";
-import { formatCount } from "../../runs/tree/describe.js";
+import { formatCount, money } from "../../runs/tree/describe.js";
 import { shareCurve } from "./charts.js";
 import { STYLE } from "./style.js";
-import { labelsWarning, money, percent, span } from "./wording.js";
+import { labelsWarning, percent, span } from "./wording.js";
 
 export interface LearningReport extends Figures, Pick<Learning, "cases" | "heldOut" | "curve"> {
   node: string;

@@ -2,7 +2,6 @@
 
 import type { Interval } from "../../base/statistics.js";
 import { plural } from "../../base/wording.js";
-import { formatCost } from "../../runs/tree/describe.js";
 import type { CaseReference, Comparison, Evaluation, QuestionScores } from "../scores.js";
 import { SIGNIFICANCE } from "../statistics.js";
 import type { Threshold } from "../thresholds.js";
@@ -20,8 +19,6 @@ export const decimal = (value: number | null, places = 3): string => value?.toFi
 
 export const span = (interval: Interval | null): string =>
   interval?.map(percent).join(" to ") ?? "-";
-
-export const money = (costUsd: number): string => formatCost({ costUsd }) || "$0";
 
 export const toTheMinute = (time: number): string =>
   `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;

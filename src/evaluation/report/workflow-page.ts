@@ -3,13 +3,13 @@ import { isObject, type Json, toText } from "../../base/json.js";
 import { plural } from "../../base/wording.js";
 import { escapeMarkup, htmlText } from "../../markup/escape.js";
 import type { Page } from "../../markup/html.js";
-import { formatDuration } from "../../runs/tree/describe.js";
+import { formatDuration, money } from "../../runs/tree/describe.js";
 import type { CaseResult, WorkflowEvaluation } from "../workflows/scores.js";
 import type { Trial } from "../workflows/trials.js";
 import { card, legend, note, table } from "./cards.js";
 import { comparisonTable, P_VALUE_LEGEND } from "./gate.js";
 import { STYLE } from "./style.js";
-import { labelsWarning, money, summary, toTheMinute } from "./wording.js";
+import { labelsWarning, summary, toTheMinute } from "./wording.js";
 import {
   caseHeading,
   comparisonNotes,

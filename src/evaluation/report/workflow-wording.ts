@@ -1,14 +1,14 @@
 // What the terminal, the page and the JUnit file all say of a whole workflow's or an agent's evaluation.
 import { shortened } from "../../base/printable.js";
 import { listOf, plural } from "../../base/wording.js";
-import { formatDuration } from "../../runs/tree/describe.js";
+import { formatDuration, money } from "../../runs/tree/describe.js";
 import type { WorkflowGoals } from "../workflows/evaluate.js";
 import type { Mismatch } from "../workflows/expected.js";
 import { EXPECTED } from "../workflows/grader.js";
 import type { CaseResult, Estimate, WorkflowEvaluation } from "../workflows/scores.js";
 import type { Trial } from "../workflows/trials.js";
 import { formatScore, gateRule } from "./gate.js";
-import { money, percent, type Table } from "./wording.js";
+import { percent, type Table } from "./wording.js";
 
 export type Rules = Pick<WorkflowGoals, "minAccuracy" | "noWorse">;
 

@@ -40,6 +40,9 @@ export function formatCost({ costUsd }: Pick<Spent, "costUsd">): string {
   return costUsd < 0.0001 ? "<$0.0001" : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
 }
 
+/** For a known cost, which is said even when it is nothing. */
+export const money = (costUsd: number): string => formatCost({ costUsd }) || "$0";
+
 export function formatTokens(spent: Spent): string {
   const tokens = totalTokens(spent);
   return tokens === 0 ? "" : `${formatCount(tokens)} ${tokens === 1 ? "token" : "tokens"}`;
