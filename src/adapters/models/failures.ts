@@ -6,6 +6,7 @@ import type { Hidden } from "../../base/secrets.js";
 import { redactMessage } from "../../base/secrets.js";
 import { plural } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
+import { readRetryAfter } from "../retry-after.js";
 import { parseJson } from "./reply-text.js";
 
 /** Who was called, for messages. */
@@ -49,11 +50,9 @@ function retryAfterMs({ headers = {} }: HttpFault, error: Json | undefined): num
   const [delay] = [valueAt(error, ["details"])]
     .flat()
     .flatMap((it) => valueAt(it, ["retryDelay"]) ?? []);
-  const after = headers["retry-after"] ?? "";
   const wait = [
     Number.parseFloat(headers["retry-after-ms"] ?? ""),
-    after === "" ? Number.NaN : Number(after) * 1000,
-    Date.parse(after) - Date.now(),
+    readRetryAfter(headers["retry-after"]),
     Number.parseFloat(String(delay)) * 1000,
   ].find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));

@@ -5,6 +5,7 @@ import { shortened } from "../../base/printable.js";
 import { redactMessage } from "../../base/secrets.js";
 import { CallError, type CallErrorOptions } from "../../protocol/call-error.js";
 import type { ToolContext } from "../../protocol/host.js";
+import { readRetryAfter } from "../retry-after.js";
 import { bodyOf } from "./api-body.js";
 import { type ApiTarget, isWithin, type Query, urlOf } from "./api-target.js";
 
@@ -38,11 +39,6 @@ function requestOf(
   if (body !== undefined && !headers.has("Content-Type"))
     headers.set("Content-Type", "application/json");
   return { method, headers, body: JSON.stringify(body), redirect: "manual", signal };
-}
-
-function retryAfterMs({ headers }: Response): number | undefined {
-  const seconds = headers.get("retry-after") ?? "";
-  return /^\d+$/.test(seconds) ? Number(seconds) * 1000 : undefined;
 }
 
 export async function callApi(
@@ -106,6 +102,7 @@ export async function callApi(
     return { status, body: given };
   const said = given === null || given instanceof File ? "." : `: ${toText(given)}`;
   const isTransient = isServerError || status === 429;
-  const options = isTransient ? { retryable: true, retryAfterMs: retryAfterMs(response) } : {};
+  const retryAfterMs = readRetryAfter(response.headers.get("retry-after"));
+  const options = isTransient ? { retryable: true, retryAfterMs } : {};
   throw failure(`answered ${status}${said}`, isServerError, options);
 }

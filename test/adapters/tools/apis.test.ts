@@ -73,6 +73,16 @@ test("every attempt at a send has the same idempotency key", async () => {
   expect(requests).toMatchObject([sent, sent]);
 });
 
+test("Retry-After may be a date", async () => {
+  const replies = [
+    [429, {}, { "retry-after": new Date(0).toUTCString() }],
+    [200, {}],
+  ];
+  const { call } = await shop(() => replies.shift());
+  const { events } = await call("shop-get", { path: [] }, { retry: { attempts: 2 } });
+  expect(events.filter(({ type }) => type === "call.retry")).toMatchObject([{ waitMs: 0 }]);
+});
+
 test("a status outside 2xx is an error, unless it is accepted", async () => {
   const { call } = await shop(() => [404, "No such order", { "content-type": "text/plain" }]);
   expect((await call("shop-get", { path: ["a"] })).error.message).toContain("404: No such order");
