@@ -66,18 +66,29 @@ export function urlOf({ base }: ApiTarget, path: (string | number)[], query: Que
     throw new CallError("invalid_arguments", message, { retryable: false });
   }
 
+  // In a path it cannot be encoded, and in a query it would silently become another character.
+  function wellFormed(subject: string, value: Scalar): string {
+    const text = String(value);
+    if (!/\p{Cs}/u.test(text)) return text;
+    return refuse(
+      `${subject} has half of a surrogate pair, which a URL cannot hold: ${quote(text)}. Look for text that was cut inside an emoji.`,
+    );
+  }
+
   const segments = path.map((segment) => {
     // A URL has no way to write these that every server takes as a name.
     if (/^\.{0,2}$/.test(String(segment)))
       refuse(`A segment of "path" cannot be ${quote(segment)}.`);
-    return encodeURIComponent(segment);
+    return encodeURIComponent(wellFormed('A segment of "path"', segment));
   });
   const url = new URL(base);
   if (segments.length > 0) url.pathname = [folderOf(base), ...segments].join("/");
   for (const [name, values] of Object.entries(query)) {
+    wellFormed('A name in "query"', name);
     if (base.searchParams.has(name))
       refuse(`"query" cannot set ${quote(name)}, as "baseUrl" does.`);
-    for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
+    for (const value of [values ?? []].flat())
+      url.searchParams.append(name, wellFormed(`The value of ${quote(name)} in "query"`, value));
   }
   return url;
 }

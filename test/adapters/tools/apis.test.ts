@@ -59,6 +59,25 @@ test.each(["", ".", ".."])("the segment %j is refused", async (segment) => {
   expect([error.code, requests]).toEqual(["invalid_arguments", []]);
 });
 
+test.each([
+  ['A segment of "path"', { path: ["a", "b\ud83d"] }],
+  ['The value of "q" in "query"', { path: [], query: { q: ["😀", "\ude00"] } }],
+  ['A name in "query"', { path: [], query: { "\ud83d": 1 } }],
+])("%s cannot hold half of a surrogate pair", async (subject, args) => {
+  const { call, requests } = await shop(() => [200, {}]);
+  const { error } = await call("shop-get", args);
+  expect([error.code, requests]).toEqual(["invalid_arguments", []]);
+  expect(error.message).toContain(`${subject} has half of a surrogate pair`);
+});
+
+test("a header that cannot be sent is named", async () => {
+  const { origin } = await serve(() => [200, {}]);
+  const apis = { shop: { baseUrl: origin, headers: { "X-Name": "a\ud83d" } } };
+  const host = await openHost({ config: { apis }, env: {} });
+  const get = { node: "tool", label: "get", tool: "shop-get", args: { path: [] } };
+  expect((await runSteps(get, { host })).error.message).toContain('the header "X-Name"');
+});
+
 test("every attempt at a send has the same idempotency key", async () => {
   const replies = [
     [429, {}, { "retry-after": "0" }],
