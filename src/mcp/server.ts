@@ -14,6 +14,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { DocketError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import { lineRewriter } from "../base/lines.js";
 import { withLongNumbersQuoted } from "../base/numbers.js";
 import { didYouMean, quote } from "../base/wording.js";
 import { misfit } from "../schema/fit.js";
@@ -76,17 +77,8 @@ function serveSpec(server: Server): void {
 
 /** The SDK would round a long id as it parses a message, which is one line. */
 function quotingLongNumbers(): Transform {
-  let pending = "";
-  return new Transform({
-    decodeStrings: false,
-    transform(chunk: string, _, done) {
-      const end = chunk.lastIndexOf("\n") + 1;
-      if (end > 0)
-        this.push((pending + chunk.slice(0, end)).replace(/[^\n]+/g, withLongNumbersQuoted));
-      pending = end > 0 ? chunk.slice(end) : pending + chunk;
-      done();
-    },
-  });
+  const lines = lineRewriter(withLongNumbersQuoted);
+  return new Transform({ transform: (chunk, _, done) => done(null, lines(chunk)) });
 }
 
 /** Serves until the client leaves or `signal` aborts. Runs under way are cancelled, and can be resumed. */
@@ -141,7 +133,7 @@ export async function serve(
     process.stdin.once("end", resolve);
     signal.addEventListener("abort", resolve);
   });
-  const input = process.stdin.setEncoding("utf8").pipe(quotingLongNumbers());
+  const input = process.stdin.pipe(quotingLongNumbers());
   await server.connect(new StdioServerTransport(input));
   await left;
   process.stdin.unpipe(input).pause();

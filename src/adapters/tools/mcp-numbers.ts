@@ -3,28 +3,14 @@
 import type { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ReadBuffer } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import { LIMITS } from "../../base/limits.js";
+import { lineRewriter } from "../../base/lines.js";
 import { withLongNumbersQuoted } from "../../base/numbers.js";
 
 /** Other messages stay as they are, as a schema's bound of 2^63 must remain a number. */
 const exact = (message: string): string =>
   message.includes('"structuredContent"') ? withLongNumbersQuoted(message) : message;
 
-/** Takes a stream's chunks, and gives the lines that each completes. */
-function exactLines(): (chunk: Uint8Array) => Buffer {
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  return (chunk) => {
-    const text = decoder.decode(chunk, { stream: true });
-    const end = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1;
-    const lines = end === 0 ? "" : unfinished + text.slice(0, end);
-    unfinished = end === 0 ? unfinished + text : text.slice(end);
-    if (unfinished.length > LIMITS.textLength) {
-      unfinished = "";
-      throw new Error(`A message is longer than ${LIMITS.textLength} characters.`);
-    }
-    return Buffer.from(lines.replace(/[^\r\n]+/g, exact));
-  };
-}
+const exactLines = () => lineRewriter(exact, LIMITS.textLength);
 
 class ExactReadBuffer extends ReadBuffer {
   readonly #lines = exactLines();
