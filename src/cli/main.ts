@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { EXIT, printJson, reportError, reserveStdout } from "./output.js";
+import { adoptWarnings, EXIT, printJson, reportError, reserveStdout } from "./output.js";
 
 /** In the order of the help. Each has a file in commands/ that exports `register(program)`. */
 const COMMANDS = [
@@ -40,6 +40,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 const json = process.argv.includes("--json");
 if (json) reserveStdout();
+adoptWarnings();
 
 try {
   // Loading only the command that was asked for keeps start-up quick.

@@ -30,6 +30,17 @@ export function inform(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+/** Prints the library's process warnings like the command's own. Others are left to Node. */
+export function adoptWarnings(): void {
+  // Node's printer is one of these. With `--no-warnings` there is none, and nothing is printed.
+  const listeners = process.listeners("warning");
+  if (listeners.length === 0) return;
+  process.removeAllListeners("warning").on("warning", (warning) => {
+    if (warning.name === "DocketWarning") inform(`warning: ${warning.message}`);
+    else for (const listener of listeners) listener(warning);
+  });
+}
+
 /** Reports whatever ended a command. A `DocketError` is the user's to put right. */
 export function reportError(error: unknown, json: boolean): void {
   const known = error instanceof DocketError;

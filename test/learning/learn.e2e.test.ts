@@ -288,6 +288,8 @@ test("a changed question is said once, and goes to the real judge", async () => 
   const { json, stderr } = await runTickets(cwd, tickets(5), ["--learned", "t.learned"]);
   expect(json().usage.costUsd).toBe(0.05);
   expect(stderr.match(/t\.learned no longer applies/g)).toHaveLength(1);
+  expect(stderr).toMatch(/^warning: .*t\.learned no longer applies/m);
+  expect(stderr).not.toContain("--trace-warnings");
 
   writeFileSync(
     join(cwd, "rows.json"),

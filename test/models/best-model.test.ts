@@ -44,7 +44,7 @@ describe.skipIf(!process.env.DOCKET_TEST_BEST_MODEL || (await isUnavailable(BEST
         state: { warmth: { degrees: 7 } },
         usage: { toolCalls: 1 },
       });
-      expect(ran.stderr).not.toContain("DocketWarning");
+      expect(ran.stderr).not.toContain("warning: ");
       await expectReplay(local);
     },
   );

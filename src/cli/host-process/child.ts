@@ -3,6 +3,7 @@ import { mapValues } from "../../base/json.js";
 import type { Host } from "../../protocol/host.js";
 import { ToolUsage } from "../../runtime/tool-usage.js";
 import { importHost } from "../import-host.js";
+import { adoptWarnings } from "../output.js";
 import { Channel, type Envelope } from "./channel.js";
 import type { ChildMethods, HostCall, HostOutline, ParentMethods } from "./methods.js";
 
@@ -76,6 +77,7 @@ const channel: Channel<ChildMethods, ParentMethods> = new Channel(
   },
 );
 
+adoptWarnings();
 process.on("message", (envelope: Envelope) => channel.receive(envelope));
 process.on("disconnect", () => process.exit());
 // A terminal or a service manager signals this process too, but the command decides what stops.
