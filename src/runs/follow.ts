@@ -5,6 +5,7 @@ import { quote } from "../base/wording.js";
 import type { RunStatus } from "../journal/listing.js";
 import type { Journal } from "../journal/store.js";
 import type { EventOf } from "../protocol/events.js";
+import { checkIdIsText } from "../runtime/options.js";
 import type { Changes } from "./changes.js";
 import type { LiveRuns } from "./live-runs.js";
 import type { FollowedEvent, FollowOptions } from "./runs.js";
@@ -35,6 +36,7 @@ export async function* follow(
   runId: string,
   { after = 0, signal }: FollowOptions,
 ): AsyncGenerator<FollowedEvent> {
+  checkIdIsText(runId);
   checkSequence(after);
   const reader = journal.reader(runId);
   const subscription = changes.subscribe(runId);

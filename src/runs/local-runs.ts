@@ -13,7 +13,7 @@ import type { Models } from "../protocol/host.js";
 import { isFinished, type RunResult } from "../protocol/outcome.js";
 import { holdsFileObjects } from "../runtime/files.js";
 import { storeHandedFiles } from "../runtime/handed-files.js";
-import { checkLoaded, checkModels } from "../runtime/options.js";
+import { checkIdIsText, checkLoaded, checkModels } from "../runtime/options.js";
 import { checkDecisions, type Decisions } from "../runtime/questions.js";
 import { resumeWith, wakeWith } from "../runtime/resume.js";
 import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
@@ -138,6 +138,7 @@ export class LocalRuns implements Runs {
   }
 
   async answer(runId: string, given: Decisions = {}): Promise<void> {
+    checkIdIsText(runId);
     checkDecisions(given);
     checkSomeDecision(given);
     const decisions = { ...given, answers: await this.#withStoredFiles(given.answers) };
@@ -161,6 +162,7 @@ export class LocalRuns implements Runs {
   }
 
   async resume(runId: string, { budget }: Pick<Attachment, "budget"> = {}): Promise<void> {
+    checkIdIsText(runId);
     if (isFinished(this.journal.standing(runId).status)) return;
     await this.#resume(runId, { budget }).stored;
   }
@@ -195,10 +197,12 @@ export class LocalRuns implements Runs {
   }
 
   async result(runId: string, { signal }: { signal?: AbortSignal } = {}): Promise<RunStop> {
+    checkIdIsText(runId);
     return toRunStop(copy(await this.#nextStop(runId, signal)));
   }
 
   async get(runId: string): Promise<RunDetails> {
+    checkIdIsText(runId);
     return detailsOf(this.journal, runId);
   }
 
@@ -207,6 +211,7 @@ export class LocalRuns implements Runs {
   }
 
   async questions(query: QuestionQuery = {}): Promise<QuestionPage> {
+    checkIdIsText(query.runId ?? "");
     return this.journal.questions(query);
   }
 
@@ -216,10 +221,12 @@ export class LocalRuns implements Runs {
   }
 
   async read(runId: string, cursor = 0): Promise<RecordPage> {
+    checkIdIsText(runId);
     return recordAfter(this.journal, runId, cursor);
   }
 
-  terminate(runId: string): Promise<void> {
+  async terminate(runId: string): Promise<void> {
+    checkIdIsText(runId);
     return terminate(this.journal, runId);
   }
 

@@ -14,6 +14,12 @@ export function checkLoaded(workflow: Workflow<unknown, unknown> | undefined): v
     refuse('The workflow must be what "await load(file)" or "await parse(document)" gives.');
 }
 
+/** For the id of a run that is looked up. It has the code of any other id that names no run. */
+export function checkIdIsText(runId: string): void {
+  if (typeof runId !== "string")
+    throw new DocketError("unknown_run", `A run's id must be text, but is ${quote(runId)}.`);
+}
+
 export function checkSignal(signal: AbortSignal | undefined): void {
   if (signal && typeof signal.addEventListener !== "function")
     refuse('"signal" must be an AbortSignal, such as the "signal" of an AbortController.');

@@ -12,7 +12,7 @@ import { holdsFileObjects } from "./files.js";
 import { handedHashes, storeHandedFiles } from "./handed-files.js";
 import { hostResponder } from "./host-responder.js";
 import { Meter, mergeBudget } from "./meter.js";
-import { checkSignal } from "./options.js";
+import { checkIdIsText, checkSignal } from "./options.js";
 import { Past } from "./past.js";
 import { type Decisions, readDecisions, readPosted, runTerminated } from "./questions.js";
 import type { Responder } from "./responder.js";
@@ -191,6 +191,7 @@ export async function resumeWith(
 ): Promise<RunResult> {
   checkSignal(options.signal);
   const journal = journalOf(options.store);
+  checkIdIsText(runId);
   function canGoOn(): boolean {
     const { status } = journal.standing(runId);
     if (status === "terminated") throw runTerminated(runId);

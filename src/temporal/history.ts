@@ -12,6 +12,7 @@ import { createExpander } from "../protocol/compact-events.js";
 import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader, RunRecord } from "../protocol/run-record.js";
+import { checkIdIsText } from "../runtime/options.js";
 import { dataConverter, decodeFirst } from "./codec.js";
 import { keyOf } from "./connection.js";
 import { listPage } from "./listing.js";
@@ -23,6 +24,7 @@ export async function describeRun(
   client: Client,
   runId: string,
 ): Promise<WorkflowExecutionDescription> {
+  checkIdIsText(runId);
   try {
     const run = runId ? await client.workflow.getHandle(runId).describe() : undefined;
     if (run?.type === RUN_WORKFLOW) return run;

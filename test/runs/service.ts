@@ -246,6 +246,18 @@ export function describeService(open) {
     });
   });
 
+  it("refuses a run id that is not text", async () => {
+    const runs = await open({});
+    const refusal = { code: "unknown_run", message: expect.stringContaining("must be text") };
+    for (const id of [undefined, null, 7, { runId: "a" }]) {
+      for (const method of ["get", "result", "resume", "read", "terminate"])
+        await expect(runs[method](id), method).rejects.toMatchObject(refusal);
+      await expect(runs.answer(id, { answers: { a: true } })).rejects.toMatchObject(refusal);
+      await expect(collect(runs.follow(id))).rejects.toMatchObject(refusal);
+    }
+    await expect(runs.questions({ runId: 7 })).rejects.toMatchObject(refusal);
+  });
+
   it("terminates a waiting run for good", async () => {
     const { runs, runId } = await waiting();
     await runs.terminate(runId);

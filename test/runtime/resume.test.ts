@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { CallError, load, openStore, resume, run } from "../../src/index.js";
 import { folder } from "../support/cli.js";
 import { agentNode, document } from "../support/workflows.js";
@@ -191,6 +191,12 @@ test("an unpriced reply fails a run until its cost budget is lifted", async () =
   expect((await resume()).error.code).toBe("unpriced_reply");
   expect((await resume({ budget: { costUsd: Infinity } })).status).toBe("complete");
   expect(calls).toHaveLength(1);
+});
+
+test("resume refuses an id that is not text", async () => {
+  const store = openStore(folder());
+  onTestFinished(() => store.close());
+  await expect(resume(undefined, { store })).rejects.toMatchObject({ code: "unknown_run" });
 });
 
 test.each(["", "last", "a\nb", "x".repeat(201)])("%j is refused as a run's id", async (runId) => {
