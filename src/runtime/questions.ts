@@ -123,11 +123,12 @@ function notOpen(address: string, past: Past, open: string[]): never {
   );
 }
 
-export function checkInTime(address: string, { calls }: Past, now: number): void {
+/** `advice` follows the message, as what to do next depends on who goes on with the run. */
+export function checkInTime(address: string, { calls }: Past, now: number, advice = ""): void {
   const past = calls.get(address);
   if (!past || !hasExpired(past, now)) return;
   const dueAt = formatTime(dueAtOf(past.start) as number);
-  const message = `The question at ${quote(address)} expired at ${dueAt}, and takes no answer. Resume the run without one.`;
+  const message = `The question at ${quote(address)} expired at ${dueAt}, and takes no answer.${advice}`;
   throw new DocketError("deadline_passed", message);
 }
 
@@ -179,7 +180,7 @@ export function readDecisions(past: Past, decisions: Decisions): EventOf<"call.e
     }
   }
   return Object.entries(answers).map(([address, given]) => {
-    checkInTime(address, past, now);
+    checkInTime(address, past, now, " Resume the run without one.");
     return answerEvent(callAt(address), given, by, now);
   });
 }

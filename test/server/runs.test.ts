@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { parse } from "../../src/index.js";
+import { ask, until } from "../runs/service.js";
+import { document } from "../support/workflows.js";
 import { heldAgent, ORDER, serving } from "./serving.js";
 
 const START = "POST /v1/workflows/refund/runs";
@@ -86,6 +89,16 @@ test("an answer may be repeated, a misfit is told by place, and a late one who c
       by: "ann",
       value: false,
     });
+});
+
+test("a late answer is not told to resume the run, which no route does", async () => {
+  const { call, runs } = await serving();
+  const late = ask("approve", { deadline: "1ms", default: false });
+  await runs.start(await parse(document(late, { name: "refund" })), {}, { runId: "a" });
+  await until(async () => expect((await runs.get("a")).status).toBe("complete"));
+  const reply = await call("POST /v1/runs/a/answers", { answers: { approve: true } });
+  expect(codes([reply])).toEqual(["409 deadline_passed"]);
+  expect(reply.body.error.message).toMatch(/expired at .*, and takes no answer\.$/);
 });
 
 test("a terminated run takes no answer, and a complete one cannot be terminated", async () => {
