@@ -71,9 +71,13 @@ export interface KnownSetup {
   diagnostics: Diagnostic[];
 }
 
+export function configFileOf(workflowFile: string, search: ConfigSearch): string | undefined {
+  return search.config ?? findConfig(search.folders ?? [".", dirname(workflowFile)]);
+}
+
 export function knownHostOf(workflowFile: string, search: ConfigSearch = {}): KnownSetup {
-  const { folders = [".", dirname(workflowFile)], read = readConfig } = search;
-  const configFile = search.config ?? findConfig(folders);
+  const { read = readConfig } = search;
+  const configFile = configFileOf(workflowFile, search);
   try {
     const config = configFile === undefined ? {} : read(configFile);
     return { host: describe(config), config, configFile, diagnostics: [] };

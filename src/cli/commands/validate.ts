@@ -1,5 +1,10 @@
 import type { Command } from "commander";
-import { completeHost, type KnownSetup, knownHostOf } from "../../adapters/known-host.js";
+import {
+  completeHost,
+  configFileOf,
+  type KnownSetup,
+  knownHostOf,
+} from "../../adapters/known-host.js";
 import {
   formatDiagnostic,
   type QuotedDiagnostic,
@@ -34,15 +39,18 @@ async function connect(setup: KnownSetup, { host }: Flags): Promise<KnownHost> {
 
 async function diagnosticsOf(files: string[], flags: Flags): Promise<QuotedDiagnostic[]> {
   const connects = flags.connect || flags.host !== undefined;
-  const hosts = new Map<string | undefined, KnownHost>();
+  /** By config file. One with mistakes has no host. */
+  const hosts = new Map<string | undefined, KnownHost | undefined>();
   const found: QuotedDiagnostic[][] = [];
   for (const file of files) {
-    const setup = knownHostOf(file, { config: flags.config });
-    const isUsable = setup.diagnostics.length === 0;
-    if (isUsable && !hosts.has(setup.configFile))
-      hosts.set(setup.configFile, connects ? await connect(setup, flags) : setup.host);
-    const host = hosts.get(setup.configFile);
-    found.push(setup.diagnostics, analyseFile(file, host).diagnostics);
+    const config = configFileOf(file, { config: flags.config });
+    if (!hosts.has(config)) {
+      const setup = knownHostOf(file, { config });
+      found.push(setup.diagnostics);
+      if (setup.diagnostics.length > 0) hosts.set(config, undefined);
+      else hosts.set(config, connects ? await connect(setup, flags) : setup.host);
+    }
+    found.push(analyseFile(file, hosts.get(config)).diagnostics);
   }
   return sortDiagnostics(found.flat());
 }
