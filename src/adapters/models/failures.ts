@@ -1,10 +1,12 @@
 // What a model server's failure means, and whether to try again. The runtime does the retrying.
 
 import { type Json, toText, valueAt } from "../../base/json.js";
+import { shortened } from "../../base/printable.js";
 import type { Hidden } from "../../base/secrets.js";
 import { redactMessage } from "../../base/secrets.js";
 import { plural } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
+import { readRetryAfter } from "../retry-after.js";
 import { parseJson } from "./reply-text.js";
 
 /** Who was called, for messages. */
@@ -40,7 +42,7 @@ const BLAMES_KEY =
 /** What a server said, safe to store and short enough to read. */
 export function excerpt(said: string, { secrets }: Server): string {
   const text = redactMessage(said, secrets).replace(/\s+/g, " ").trim();
-  return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
+  return shortened(text, LONGEST_DETAIL);
 }
 
 function retryAfterMs({ headers = {} }: HttpFault, error: Json | undefined): number | undefined {
@@ -48,11 +50,9 @@ function retryAfterMs({ headers = {} }: HttpFault, error: Json | undefined): num
   const [delay] = [valueAt(error, ["details"])]
     .flat()
     .flatMap((it) => valueAt(it, ["retryDelay"]) ?? []);
-  const after = headers["retry-after"] ?? "";
   const wait = [
     Number.parseFloat(headers["retry-after-ms"] ?? ""),
-    after === "" ? Number.NaN : Number(after) * 1000,
-    Date.parse(after) - Date.now(),
+    readRetryAfter(headers["retry-after"]),
     Number.parseFloat(String(delay)) * 1000,
   ].find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
