@@ -36,8 +36,8 @@ export class Database {
   readonly #group = new GroupCommit((work) => this.transaction(work));
   /** Present from the first transaction on. */
   #checkpoints: Checkpoints | undefined;
-  /** Roughly, since the last commit that could checkpoint. */
-  #writtenBytes = 0;
+  /** Roughly, since the last commit that could checkpoint. Earlier processes may have left any amount. */
+  #writtenBytes = Number.POSITIVE_INFINITY;
   #inTransaction = false;
   #closed = false;
 
@@ -52,7 +52,7 @@ export class Database {
     this.#guard(() => this.#connection.exec(sql));
   }
 
-  /** Only within a transaction. Gives the number of rows changed. */
+  /** Within a transaction, or else by way of `runAlone`. Gives the number of rows changed. */
   run(sql: string, ...parameters: Parameter[]): number {
     this.#writtenBytes += bytesWritten(parameters);
     return this.#guard(() => this.#prepare(sql).run(parameters).changes);
@@ -74,8 +74,9 @@ export class Database {
   }
 
   /**
-   * A statement that gave up waiting for the write lock stays open, and pins the connection to an old
-   * snapshot. The driver cannot reset it, but any other failure ends it.
+   * A statement that gave up waiting for the write lock stays open. It pins the connection to an old
+   * snapshot, and keeps later writes from committing. The driver cannot reset it, but any other
+   * failure ends it.
    */
   #abandon(sql: string, parameters: Parameter[]): void {
     this.exec("PRAGMA query_only = ON");
@@ -126,14 +127,12 @@ export class Database {
   transaction<T>(work: () => T): T {
     if (this.#inTransaction) return this.#nested(work);
     return this.#guard(() => {
-      this.#checkpoints ??= new Checkpoints(this.#connection, this.file);
+      const checkpoints = this.#openCheckpoints();
       this.exec("BEGIN IMMEDIATE");
       this.#inTransaction = true;
       try {
         const result = work();
-        if (this.#writtenBytes >= CHECKPOINT_BYTES && this.#checkpoints.tryCommit())
-          this.#writtenBytes = 0;
-        else this.exec("COMMIT");
+        this.#commit(checkpoints);
         return result;
       } catch (error) {
         // SQLite has already rolled back after some errors, such as a full disk.
@@ -143,6 +142,18 @@ export class Database {
         this.#inTransaction = false;
       }
     });
+  }
+
+  #commit(checkpoints: Checkpoints): void {
+    const isDue = this.#writtenBytes >= CHECKPOINT_BYTES;
+    const isCommitted = isDue && checkpoints.tryCommit();
+    if (isCommitted) this.#writtenBytes = 0;
+    else this.exec("COMMIT");
+  }
+
+  #openCheckpoints(): Checkpoints {
+    this.#checkpoints ??= new Checkpoints(this.#connection, this.file);
+    return this.#checkpoints;
   }
 
   /** For statements that may write any amount, however short they are. */
@@ -169,19 +180,12 @@ export class Database {
 
   /** Moves the write-ahead log into the main file and empties it. False if somebody is in the way. */
   emptyLog(): boolean {
-    return this.#guard(() => {
-      this.#checkpoints ??= new Checkpoints(this.#connection, this.file);
-      return this.#checkpoints.emptyLog();
-    });
+    return this.#guard(() => this.#openCheckpoints().emptyLog());
   }
 
   close(): void {
     this.catchUp();
-    try {
-      this.#checkpoints?.emptyLog();
-    } catch {
-      // That only saves space: the next reader finds the log either way.
-    }
+    this.#checkpoints?.tidy();
     this.#checkpoints?.close();
     this.#statements.clear();
     this.#connection.close();

@@ -1,8 +1,9 @@
-import { statSync } from "node:fs";
+import { statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { code, end, event, header, open, write } from "./stored.js";
+import { folder } from "../support/cli.js";
+import { code, end, event, header, open, textIn, write } from "./stored.js";
 
 const sizeOf = (store, name) => statSync(join(store.directory, name)).size;
 
@@ -29,6 +30,34 @@ test.each([
   await commit(writer, count, value);
   expect(sizeOf(store, "journal.db-wal")).toBeLessThan(sizeOf(store, "journal.db-reserve"));
   await end(writer);
+});
+
+test("stores that each write a little, and are never closed, keep the log short too", async () => {
+  const first = open();
+  for (let index = 0; index < 50; index++) await write(open(first.directory), `run-${index}`);
+  expect(sizeOf(first, "journal.db-wal")).toBeLessThan(sizeOf(first, "journal.db-reserve"));
+});
+
+test("a log that others have kept from restarting is emptied", async () => {
+  const store = open();
+  const writer = store.create(header("a"));
+  const release = hold(store, "journal.db", "BEGIN; SELECT count(*) FROM runs");
+  await commit(writer, 5, "x".repeat(1_000_000));
+  expect(sizeOf(store, "journal.db-wal")).toBeGreaterThan(5_000_000);
+  release();
+  await commit(writer, 1, "y".repeat(100_000));
+  expect(sizeOf(store, "journal.db-wal")).toBe(0);
+  await end(writer);
+  expect(store.read("a").events).toHaveLength(7);
+});
+
+test("removing a run empties the log of a journal that is a link", async () => {
+  const real = open();
+  await write(real, "a", { values: ["SECRET"] });
+  const directory = folder();
+  symlinkSync(join(real.directory, "journal.db"), join(directory, "journal.db"));
+  open(directory).remove("a");
+  expect(textIn(real.directory)).not.toContain("SECRET");
 });
 
 test("while another process may checkpoint, commits go on and none is copied", async () => {
