@@ -37,15 +37,11 @@ async function measure() {
   return workload.fromLaunch ? end : end - start;
 }
 
+const began = performance.now();
 const first = await measure();
 const peakMB = process.resourceUsage().maxRSS / 1024;
 const later = [];
-const { laterRuns = LATER_RUNS, pauseMs = 0 } = workload;
-const deadline = performance.now() + LATER_RUNS_MS + laterRuns * pauseMs - first;
-const hasTime = () => later.length === 0 || performance.now() < deadline;
-while (!workload.fromLaunch && later.length < laterRuns && hasTime()) {
-  if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
-  later.push(await measure());
-}
+const hasTime = () => later.length === 0 || performance.now() < began + LATER_RUNS_MS;
+while (!workload.fromLaunch && later.length < LATER_RUNS && hasTime()) later.push(await measure());
 // Some engines leave timers behind.
 process.stdout.write(`${JSON.stringify({ first, later, peakMB })}\n`, () => process.exit());

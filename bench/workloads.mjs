@@ -51,10 +51,23 @@ async function vendorReview({ callMs, ...options } = {}) {
   return { shape: "vendorReview", example, ...options };
 }
 
-/** The engine starts a run that asks `count` questions, and gives a function that answers one. */
-function questions(count, options) {
+/**
+ * The engine gives a function that starts a run with `count` questions, which in turn gives a function
+ * that answers one. The first answer wakes the run, and `inARow` more may follow it.
+ */
+function questions(count, inARow) {
   let onCall;
-  let answered = 0;
+
+  /** From giving an answer until the step after its question is called with it. */
+  async function timeAnswer(answer, index) {
+    const called = new Promise((resolve) => {
+      onCall = (n) => n === index + 1 && resolve(performance.now());
+    });
+    const start = performance.now();
+    await answer(index, index + 1);
+    return (await called) - start;
+  }
+
   return {
     shape: "questions",
     durable: true,
@@ -63,17 +76,13 @@ function questions(count, options) {
       onCall(n);
       return n;
     },
-    /** From giving an answer until the step after its question is called with it. */
-    async measure(answer) {
-      const index = answered++;
-      const called = new Promise((resolve) => {
-        onCall = (n) => n === index + 1 && resolve(performance.now());
-      });
-      const start = performance.now();
-      await answer(index, index + 1);
-      return (await called) - start;
+    async measure(startRun) {
+      const answer = await startRun();
+      const waking = await timeAnswer(answer, 0);
+      const times = [];
+      for (let index = 1; index <= inARow; index++) times.push(await timeAnswer(answer, index));
+      return inARow > 0 ? times.sort((a, b) => a - b)[Math.floor(inARow / 2)] : waking;
     },
-    ...options,
   };
 }
 
@@ -91,9 +100,8 @@ export const WORKLOADS = {
   "vendor-review": () => vendorReview({ times: 1_000 }),
   "vendor-review-at-once": () =>
     vendorReview({ times: 1_000, atOnce: true, durable: true, callMs: 50 }),
-  answer: () => questions(2_000),
-  // Long enough for Docket's run to have stopped again.
-  "answer-later": () => questions(2_000, { laterRuns: 3, pauseMs: 3_500 }),
+  answer: () => questions(2_000, 5),
+  "answer-later": () => questions(2_000, 0),
   start: () => chain(1, { fromLaunch: true }),
 
   // Docket alone, with code in the sandbox for steps instead of calls to the host.

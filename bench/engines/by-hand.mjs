@@ -52,5 +52,5 @@ export async function vendorReview({ directory }) {
 
 export function questions({ call, directory }) {
   const keep = openLog(directory);
-  return async (_index, n) => keep(await call(await keep(n)));
+  return () => async (_index, n) => keep(await call(await keep(n)));
 }

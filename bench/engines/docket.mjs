@@ -83,14 +83,16 @@ export async function questions({ items, directory, ...workload }) {
           - { node: tool, label: step, tool: increment, args: { n: "{n}" } }
   `);
   const options = { host: hostFor(workload), store: openStore(directory) };
-  const { runId } = await run(workflow, { items }, options);
-  const answers = (index, n) => ({ [`each[${index}]/n`]: n });
   const service = new URL("dist/runs/index.js", ROOT);
   // A build from before the run service can only resume.
-  if (!existsSync(service))
-    return (index, n) => resume(runId, { ...options, answers: answers(index, n) });
-  const runs = await (await import(service)).openRuns(options);
-  return (index, n) => runs.answer(runId, { answers: answers(index, n) });
+  const runs = existsSync(service) && (await (await import(service)).openRuns(options));
+  return async () => {
+    const { runId } = await run(workflow, { items }, options);
+    return (index, n) => {
+      const answers = { [`each[${index}]/n`]: n };
+      return runs ? runs.answer(runId, { answers }) : resume(runId, { ...options, answers });
+    };
+  };
 }
 
 /** Four nodes, each with keys of its own, which read what the stage before them wrote. */

@@ -63,5 +63,5 @@ export async function questions({ items, call, directory }) {
     .addNode("step", async ({ item }) => ({ results: [await call(interrupt(item))] }))
     .addConditionalEdges(START, (state) => state.items.map((item) => new Send("step", { item })))
     .compile({ checkpointer: await openCheckpointer(directory) });
-  return startAsking(graph, { items });
+  return () => startAsking(graph, { items });
 }

@@ -105,7 +105,9 @@ export async function questions({ items, call, directory }) {
   // With less concurrency it would stop before all the questions are open.
   const workflow = workflowOf("questions", directory).foreach(step, { concurrency: items.length });
   await register(workflow, directory);
-  const run = await workflow.createRun();
-  await run.start({ inputData: items });
-  return (forEachIndex, n) => run.resume({ step, forEachIndex, resumeData: { n } });
+  return async () => {
+    const run = await workflow.createRun();
+    await run.start({ inputData: items });
+    return (forEachIndex, n) => run.resume({ step, forEachIndex, resumeData: { n } });
+  };
 }
