@@ -1,5 +1,4 @@
 // Small pieces of the sentences in diagnostics and errors.
-import { headOf } from "./printable.js";
 
 function editDistance(a: string, b: string): number {
   let beforeLast: number[] = [];
@@ -48,7 +47,8 @@ export function suggestionIn(message: string): string | undefined {
 /** A value as JSON, shortened to fit in a sentence. */
 export function quote(value: unknown): string {
   const text = JSON.stringify(value) ?? "undefined";
-  return text.length > 80 ? `${headOf(text, 77)}…` : text;
+  // Feedback to models quotes this, and a resume compares it with the record, so the cut cannot move.
+  return text.length > 80 ? `${text.slice(0, 77)}…` : text;
 }
 
 /** `a, b or c`. A long list is cut, with a count of the rest. */

@@ -1,7 +1,6 @@
 // The ways in which code can end, and the words for those that are failures.
 import { getLineInfo, type Token, tokenizer, tokTypes } from "acorn";
 import { type Json, NotJson, type Path } from "../base/json.js";
-import { headOf } from "../base/printable.js";
 import type { CodeError } from "../protocol/sandbox.js";
 import { CODE_FILE, SANDBOX_LIMITS } from "./limits.js";
 
@@ -80,9 +79,10 @@ export function explain(failure: Failure, code: string, isFull: boolean): CodeEr
   const { messageLength } = SANDBOX_LIMITS;
   return {
     code: "code_error",
+    // A resume compares this with the record, so the cut cannot move.
     message:
       full.length > messageLength
-        ? `${headOf(full, messageLength)}…`
+        ? `${full.slice(0, messageLength)}…`
         : full || "The code threw an error with no message",
     ...(name === undefined ? placeOfThrow(code, message) : placeIn(code, stack)),
   };

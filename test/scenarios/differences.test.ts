@@ -28,14 +28,15 @@ test.each(["", "x"])("a report cuts no emoji in two, with the padding %j", async
   }
 });
 
-test.each(["", "x"])("an error cuts no emoji in two, with the padding %j", async (pad) => {
-  const input = { text: pad + EMOJI };
-  for (const fields of [
-    { code: "({ text }) => { throw new Error(text) }" },
-    { code: "({ text }) => text", out: { enum: ["a"] } },
-  ]) {
-    const { error } = await runSteps({ node: "code", label: "a", ...fields }, { input });
-    expect(error.message).toContain("😀…");
-    expect(error.message).not.toMatch(HALF);
-  }
+test("errors that a resume compares with its record are cut where journals have them cut", async () => {
+  // A cut between whole characters would fall before the letter that has this vowel mark.
+  const text = `x${"कि".repeat(2_000)}`;
+  const fail = async (fields) =>
+    (await runSteps({ node: "code", label: "a", ...fields }, { input: { text } })).error.message;
+  expect(await fail({ code: "({ text }) => { throw text }" })).toContain(
+    `${text.slice(0, 2_000)}…`,
+  );
+  expect(await fail({ code: "({ text }) => text", out: { enum: ["a"] } })).toContain(
+    `"${text.slice(0, 76)}…`,
+  );
 });

@@ -1,6 +1,5 @@
 // The machine of one agent session's scripts, kept from one script to the next.
 import type { Json } from "../../base/json.js";
-import { headOf } from "../../base/printable.js";
 import { SANDBOX_RESTARTED } from "../../protocol/sandbox.js";
 import { type Completion, explain, type Failure } from "../completion.js";
 import { SANDBOX_LIMITS } from "../limits.js";
@@ -163,5 +162,6 @@ export class ScriptMachine {
 function withLine(message: string, code: string, line: number | undefined): string {
   if (line === undefined) return message;
   const text = code.split(/\r\n|\r|\n/)[line - 1] ?? "";
-  return `${message}\n  at line ${line}: ${headOf(text.trim(), 200)}`;
+  // A resume compares this with the record, so the cut cannot move.
+  return `${message}\n  at line ${line}: ${text.trim().slice(0, 200)}`;
 }
