@@ -3,6 +3,7 @@
 // log at that moment. A log restarts only once all of it is copied. So whoever checkpoints takes a
 // lock, and first commits something under it, which nobody else can copy. Other commits need no lock,
 // nor does SQLite's checkpoint on closing, which it makes only when no other connection is left.
+import { realpathSync } from "node:fs";
 import { logBytes } from "./disk-space.js";
 import { BUSY_MS, isBusy } from "./errors.js";
 import { APPLICATION, type Connection, FileLock } from "./sqlite.js";
@@ -12,7 +13,8 @@ const LOG_PAGES = 200;
 /** Commits that land during each checkpoint keep a log from restarting, so a longer one is emptied. */
 const LONGEST_LOG_BYTES = 4_000_000;
 
-export const lockOf = (file: string): string => `${file}-lock`;
+/** As with the log, its place is beside the real file, if the journal is a link. */
+export const lockOf = (file: string): string => `${realpathSync(file)}-lock`;
 
 /** For a connection whose `wal_autocheckpoint` is 0. */
 export class Checkpoints {
@@ -26,8 +28,8 @@ export class Checkpoints {
   }
 
   /**
-   * Commits, and has SQLite copy the log if it is long and this commit has added to it. False, with
-   * nothing done, if another connection has the lock.
+   * Commits, and has SQLite copy the log if it is long and this commit has added to it. A very long
+   * one is emptied too. False, with nothing done, if another connection has the lock.
    */
   tryCommit(): boolean {
     if (!this.#lock.tryAcquire()) return false;
@@ -44,7 +46,7 @@ export class Checkpoints {
   /** Empties a log of more than `bytes`, if it can. That only saves space, so it never throws. */
   tidy(bytes = 0): void {
     try {
-      if (logBytes(this.file) > bytes) this.emptyLog();
+      if (logBytes(realpathSync(this.file)) > bytes) this.emptyLog();
     } catch {
       // The next connection finds the log either way.
     }

@@ -14,7 +14,7 @@ const LARGEST_STEP = 64;
 const BYTES_PER_SIZE = 16_384;
 const PAGES_PER_SIZE = 8;
 const RETRY_MS = 20;
-/** With less room than this, the log is emptied before each step. */
+/** With less room than this, the log is emptied before each step, unless somebody is in the way. */
 const TIGHT_BYTES = 4_000_000;
 
 export function needsPurge(database: Database): boolean {
