@@ -13,7 +13,7 @@ import { type Connection, connect } from "./sqlite.js";
 export type Parameter = string | number | Uint8Array | null;
 
 /** The lock for a checkpoint would add a tenth to a small commit, so it waits for this much. */
-const CHECKPOINT_BYTES = 64 * 1024;
+const CHECKPOINT_BYTES = 128 * 1024;
 
 /** Roughly: a statement's texts, a page of a table, and one of an index. */
 function bytesWritten(parameters: Parameter[]): number {
