@@ -47,7 +47,7 @@ function readArguments() {
         engine: {
           type: "string",
           multiple: true,
-          default: CHOICES.filter((engine) => engine !== "docket-unrepeatable"),
+          default: CHOICES.filter((engine) => !ENGINES[engine].isExtra),
         },
         beside: { type: "string" },
         "durable-node": { type: "string", default: process.execPath },

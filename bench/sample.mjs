@@ -41,7 +41,9 @@ const began = performance.now();
 const first = await measure();
 const peakMB = process.resourceUsage().maxRSS / 1024;
 const later = [];
-const hasTime = () => later.length === 0 || performance.now() < began + LATER_RUNS_MS;
+// Where a workload times itself, most of its time is setting up, which must cost no engine its warming up.
+const hasTime = () =>
+  workload.measure || later.length === 0 || performance.now() < began + LATER_RUNS_MS;
 while (!workload.fromLaunch && later.length < LATER_RUNS && hasTime()) later.push(await measure());
 // Some engines leave timers behind.
 process.stdout.write(`${JSON.stringify({ first, later, peakMB })}\n`, () => process.exit());

@@ -5,16 +5,38 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { mapLimited } from "./map-limited.mjs";
 
-function openLog(directory) {
-  if (!directory) return (value) => value;
+/** About what the events of one step take in Docket's journal. */
+const STEP_BYTES = 750;
+
+function appendTo(directory) {
   const file = openSync(join(directory, "log"), "a");
+  return (lines) => {
+    writeSync(file, lines);
+    fsyncSync(file);
+  };
+}
+
+/** With the settings and the key of Docket's journal. */
+async function insertInto(directory) {
+  const { default: Database } = await import("../../node_modules/libsql/index.js");
+  const database = new Database(join(directory, "log.db"));
+  database.exec(`
+    PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 200;
+    CREATE TABLE log (run INTEGER, number INTEGER, body TEXT, PRIMARY KEY (run, number))`);
+  const insert = database.prepare("INSERT INTO log VALUES (1, ?, ?)");
+  let number = 0;
+  return (lines) => insert.run([number++, lines.padEnd(STEP_BYTES)]);
+}
+
+function openLog(directory, store = directory && appendTo(directory)) {
+  if (!store) return (value) => value;
   let lines = "";
   let flushed;
   return async (value) => {
     lines += `${JSON.stringify(value)}\n`;
     flushed ??= setImmediate().then(() => {
-      writeSync(file, lines);
-      fsyncSync(file);
+      store(lines);
       lines = "";
       flushed = undefined;
     });
@@ -23,8 +45,8 @@ function openLog(directory) {
   };
 }
 
-export function chain({ steps, call, directory }) {
-  const keep = openLog(directory);
+export async function chain({ steps, call, directory, sqlite }) {
+  const keep = openLog(directory, sqlite && directory ? await insertInto(directory) : undefined);
   return async (input) => {
     let { n, documents } = await keep(input);
     for (let step = 0; step < steps; step++) n = await keep(await call(n));

@@ -86,8 +86,11 @@ export async function questions({ items, directory, ...workload }) {
   const service = new URL("dist/runs/index.js", ROOT);
   // A build from before the run service can only resume.
   const runs = existsSync(service) && (await (await import(service)).openRuns(options));
+  let runId;
   return async () => {
-    const { runId } = await run(workflow, { items }, options);
+    // Or the last run would store its stop in the middle of this one's answers.
+    if (runs && runId) await runs.result(runId);
+    ({ runId } = await run(workflow, { items }, options));
     return (index, n) => {
       const answers = { [`each[${index}]/n`]: n };
       return runs ? runs.answer(runId, { answers }) : resume(runId, { ...options, answers });

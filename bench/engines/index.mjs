@@ -1,5 +1,5 @@
 // Who is measured. Each file exports a function for each shape of workload, which builds the
-// workflow and gives a function from an input to its output.
+// workflow and gives a function from an input to its output. An extra one runs only if `--engine` names it.
 export const ENGINES = {
   docket: { title: "Docket", file: "docket.mjs" },
   // The build that `--beside` names.
@@ -9,6 +9,7 @@ export const ENGINES = {
     title: "Docket, unrepeatable",
     file: "docket.mjs",
     options: { repeatable: false },
+    isExtra: true,
   },
   "langgraph-graph": { title: "LangGraph, graph API", file: "langgraph-graph.mjs", peer: true },
   "langgraph-functional": {
@@ -20,4 +21,11 @@ export const ENGINES = {
   },
   mastra: { title: "Mastra", file: "mastra.mjs", peer: true },
   "by-hand": { title: "By hand", file: "by-hand.mjs" },
+  // For chains: what Docket's commits cost with no engine around them.
+  "by-hand-sqlite": {
+    title: "By hand, in SQLite",
+    file: "by-hand.mjs",
+    options: { sqlite: true },
+    isExtra: true,
+  },
 };
