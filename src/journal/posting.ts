@@ -2,10 +2,12 @@
 import type { OpenQuestion } from "../protocol/outcome.js";
 import type { Database } from "./database.js";
 import { Files } from "./files.js";
+import type { RunStanding } from "./listing.js";
 import { Mailbox } from "./mailbox.js";
 import { questionAt } from "./questions.js";
 
 export interface PostingDesk {
+  standing: RunStanding;
   mailbox: Pick<Mailbox, "read" | "at" | "post">;
   /** The question that is open at the address. */
   question(address: string): OpenQuestion | undefined;
@@ -15,8 +17,9 @@ export interface PostingDesk {
   manage(): void;
 }
 
-export function postingDesk(database: Database, run: number): PostingDesk {
+export function postingDesk(database: Database, run: number, standing: RunStanding): PostingDesk {
   return {
+    standing,
     mailbox: new Mailbox(database, run),
     question: (address) => questionAt(database, run, address),
     holdFiles: (hashes) => new Files(database).hold(run, hashes),

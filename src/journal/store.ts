@@ -15,16 +15,16 @@ import type { Database } from "./database.js";
 import { purgeRuns, unlistRuns } from "./deleting.js";
 import { Files, unknownFile } from "./files.js";
 import { JournalFile } from "./journal-file.js";
-import type {
-  DueQuery,
+import {
+  type DueQuery,
   Listing,
-  RunChanges,
-  RunFilter,
-  RunPage,
-  RunQuery,
-  RunStanding,
-  RunSummary,
-  RunTotals,
+  type RunChanges,
+  type RunFilter,
+  type RunPage,
+  type RunQuery,
+  type RunStanding,
+  type RunSummary,
+  type RunTotals,
 } from "./listing.js";
 import { claimRun, createRun } from "./ownership.js";
 import { type PostingDesk, postingDesk } from "./posting.js";
@@ -140,9 +140,12 @@ export class Journal {
     // An unknown run is no reason to create or upgrade the journal.
     if (!this.#file.delivery) this.#file.keyOf(runId);
     const database = this.#file.writing();
-    const decided = await database.transactionSoon(() =>
-      decide(postingDesk(database, this.#file.keyOf(runId))),
-    );
+    const decided = await database.transactionSoon(() => {
+      const head = this.#file.head(runId);
+      return decide(
+        postingDesk(database, head.key, new Listing(database, this.#file.claims).standing(head)),
+      );
+    });
     this.#file.delivery?.deliver();
     return decided;
   }

@@ -61,7 +61,7 @@ export function postDecisions(
   desk: PostingDesk,
   given: Decisions,
 ): Posting {
-  const standing = journal.standing(runId);
+  const { standing } = desk;
   // As after a second Ctrl-C, which does not wait for the ending to be stored.
   const isCancelled = standing.status === "interrupted" && standing.isCancelling;
   const status = isCancelled ? "cancelled" : standing.status;
