@@ -45,7 +45,7 @@ test("a log that others have kept from restarting is emptied", async () => {
   await commit(writer, 5, "x".repeat(1_000_000));
   expect(sizeOf(store, "journal.db-wal")).toBeGreaterThan(5_000_000);
   release();
-  await commit(writer, 1, "y".repeat(100_000));
+  await commit(writer, 1, "y".repeat(200_000));
   expect(sizeOf(store, "journal.db-wal")).toBe(0);
   await end(writer);
   expect(store.read("a").events).toHaveLength(7);
