@@ -19,11 +19,13 @@ export const lockOf = (file: string): string => `${realpathSync(file)}-lock`;
 /** For a connection whose `wal_autocheckpoint` is 0. */
 export class Checkpoints {
   readonly #lock: FileLock;
+  readonly #realFile: string;
 
   constructor(
     private readonly connection: Connection,
-    private readonly file: string,
+    file: string,
   ) {
+    this.#realFile = realpathSync(file);
     this.#lock = new FileLock(lockOf(file), 0);
   }
 
@@ -46,7 +48,7 @@ export class Checkpoints {
   /** Empties a log of more than `bytes`, if it can. That only saves space, so it never throws. */
   tidy(bytes = 0): void {
     try {
-      if (logBytes(realpathSync(this.file)) > bytes) this.emptyLog();
+      if (logBytes(this.#realFile) > bytes) this.emptyLog();
     } catch {
       // The next connection finds the log either way.
     }
@@ -57,7 +59,7 @@ export class Checkpoints {
     const { connection } = this;
     try {
       connection.exec("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE");
-      return this.#lock.tryAcquire() && this.#commitAndTruncate();
+      return this.#tryCommitAndTruncate();
     } catch (error) {
       if (isBusy(error)) return false;
       throw error;
@@ -67,8 +69,8 @@ export class Checkpoints {
     }
   }
 
-  /** Releases the lock. */
-  #commitAndTruncate(): boolean {
+  #tryCommitAndTruncate(): boolean {
+    if (!this.#lock.tryAcquire()) return false;
     try {
       // This changes nothing, but commits a page. With no room for that, no checkpoint is safe.
       this.connection.exec(`PRAGMA application_id = ${APPLICATION}; COMMIT`);
