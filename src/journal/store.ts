@@ -15,16 +15,17 @@ import type { Database } from "./database.js";
 import { purgeRuns, unlistRuns } from "./deleting.js";
 import { Files, unknownFile } from "./files.js";
 import { JournalFile } from "./journal-file.js";
-import {
-  type DueQuery,
+import type {
+  DueQuery,
   Listing,
-  type RunChanges,
-  type RunFilter,
-  type RunPage,
-  type RunQuery,
-  type RunStanding,
-  type RunSummary,
-  type RunTotals,
+  RunChanges,
+  RunFilter,
+  RunHead,
+  RunPage,
+  RunQuery,
+  RunStanding,
+  RunSummary,
+  RunTotals,
 } from "./listing.js";
 import { claimRun, createRun } from "./ownership.js";
 import { type PostingDesk, postingDesk } from "./posting.js";
@@ -131,7 +132,10 @@ export class Journal {
 
   /** Cheaper than `summary`, which decodes the run's questions. */
   standing(runId: string): RunStanding {
-    const head = this.#file.head(runId);
+    return this.#standingOf(this.#file.head(runId));
+  }
+
+  #standingOf(head: RunHead): RunStanding {
     return (this.#file.listing() as Listing).standing(head);
   }
 
@@ -142,9 +146,7 @@ export class Journal {
     const database = this.#file.writing();
     const decided = await database.transactionSoon(() => {
       const head = this.#file.head(runId);
-      return decide(
-        postingDesk(database, head.key, new Listing(database, this.#file.claims).standing(head)),
-      );
+      return decide(postingDesk(database, head.key, this.#standingOf(head)));
     });
     this.#file.delivery?.deliver();
     return decided;
