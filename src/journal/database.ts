@@ -114,8 +114,8 @@ export class Database {
   }
 
   /** As `transactionSoon`, for work that makes one `transaction` or `runAlone` itself. */
-  soon<T>(work: () => T): Promise<T> {
-    return this.#group.add(work);
+  soon<T>(work: () => T, onUndone?: (error: unknown) => void): Promise<T> {
+    return this.#group.add(work, onUndone);
   }
 
   /** Does now what was to be done soon. Never within a transaction. */

@@ -5,6 +5,7 @@ const SLICE_MS = 5;
 
 interface Job {
   work(): unknown;
+  onUndone?(error: unknown): void;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -15,6 +16,7 @@ function attempt(job: Job): () => void {
     const value = job.work();
     return () => job.resolve(value);
   } catch (error) {
+    job.onUndone?.(error);
     return () => job.reject(error);
   }
 }
@@ -27,11 +29,12 @@ export class GroupCommit {
 
   /**
    * Does the work soon, and resolves once that is on disk. It must write as one transaction of its
-   * own, which nests in the shared one if there is other work.
+   * own, which nests in the shared one if there is other work. `onUndone` learns of a failure at once,
+   * before any work that could build on this is committed.
    */
-  add<T>(work: () => T): Promise<T> {
+  add<T>(work: () => T, onUndone?: Job["onUndone"]): Promise<T> {
     return new Promise<T>((resolve, reject) => {
-      this.#queue.push({ work, resolve, reject });
+      this.#queue.push({ work, onUndone, resolve, reject });
       this.#schedule();
     });
   }
@@ -67,7 +70,10 @@ export class GroupCommit {
         }
       });
     } catch (error) {
-      for (const job of taken) job.reject(error);
+      for (const job of taken) {
+        job.onUndone?.(error);
+        job.reject(error);
+      }
       return;
     }
     for (const settle of outcomes) settle();

@@ -238,6 +238,11 @@ export class Journal {
     return claimRun(this.#file, runId);
   }
 
+  /** False if the file that the writer has open was deleted, where its writes would still succeed. */
+  isCurrent(writer: Writer): boolean {
+    return writer.database === this.#file.reading();
+  }
+
   /** Stores a file that no run holds yet, and gives its SHA-256. Unless one takes it, it lasts a day. */
   async putFile(bytes: Uint8Array): Promise<string> {
     return new Files(this.#file.writing()).put(bytes);

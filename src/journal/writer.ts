@@ -67,7 +67,7 @@ export class Writer {
   #failure: DocketError | undefined;
 
   constructor(
-    private readonly database: Database,
+    readonly database: Database,
     private readonly run: number,
     private number: number,
     private readonly claim: Claim,
@@ -109,7 +109,7 @@ export class Writer {
       this.#events.push(text);
       this.#characters += text.length;
     } catch (error) {
-      this.#failure = storeError(this.database.file, error);
+      this.#fail(error);
     }
     this.#commitSoon();
   }
@@ -120,7 +120,7 @@ export class Writer {
     try {
       this.#questions.open(question);
     } catch (error) {
-      this.#failure = storeError(this.database.file, error);
+      this.#fail(error);
     }
     this.#commitSoon();
   }
@@ -135,7 +135,7 @@ export class Writer {
     try {
       this.#unsubscribe = this.delivery.subscribe(this.run, receive);
     } catch (error) {
-      this.#failure ??= storeError(this.database.file, error);
+      this.#fail(error);
     }
   }
 
@@ -159,7 +159,7 @@ export class Writer {
         this.#questions.write();
       });
     } catch (error) {
-      this.#failure ??= storeError(database.file, error);
+      this.#fail(error);
     }
   }
 
@@ -186,16 +186,38 @@ export class Writer {
   /** Resolves once everything appended so far is on disk. */
   flush(): Promise<void> {
     this.#flushing ??= this.database
-      .soon(() => {
-        this.#flushing = undefined;
-        if (this.#failure) throw this.#failure;
-        this.#writeBatch();
-      })
-      .catch((error) => {
-        this.#failure ??= storeError(this.database.file, error);
+      .soon(
+        () => {
+          this.#flushing = undefined;
+          if (this.#failure) throw this.#failure;
+          this.#writeBatch();
+        },
+        (error) => this.#fail(error),
+      )
+      .catch(() => {
         throw this.#failure;
       });
     return this.#flushing;
+  }
+
+  /**
+   * Commits the events if `claim` says yes, with no other write in between. Resolves with what it
+   * said, once they are on disk. A failure before it has said yes leaves the run as it was.
+   */
+  commitIf(events: RunEvent[], claim: () => boolean): Promise<boolean> {
+    let isClaimed = false;
+    const write = (): boolean => {
+      isClaimed = !this.#failure && claim();
+      if (!isClaimed) return false;
+      for (const event of events) this.append(event);
+      if (this.#failure) throw this.#failure;
+      this.#writeBatch();
+      return true;
+    };
+    return this.database.soon(
+      () => this.database.transaction(write),
+      (error) => isClaimed && this.#fail(error),
+    );
   }
 
   /** Gives up the claim. What was not flushed is dropped. */
@@ -204,6 +226,10 @@ export class Writer {
     this.#unsubscribe?.();
     this.#failure ??= new DocketError("store_closed", "The run's journal is closed.");
     this.claim.release();
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= storeError(this.database.file, error);
   }
 
   #end({ status, terminated, questions, error, usage, wakeAt }: EventOf<"run.end">): void {
@@ -230,7 +256,7 @@ export class Writer {
     try {
       this.#writeBatch();
     } catch (error) {
-      this.#failure = storeError(this.database.file, error);
+      this.#fail(error);
     }
   }
 

@@ -1,5 +1,6 @@
-// Checking a person's decisions about a run that somebody else may be running, and posting them.
+// Checking a person's decisions about a run that somebody else may be running, and storing them.
 import { DocketError } from "../base/errors.js";
+import { filesIn } from "../base/file-reference.js";
 import { isObject } from "../base/json.js";
 import { quote } from "../base/wording.js";
 import type { Message } from "../journal/mailbox.js";
@@ -17,6 +18,7 @@ import {
   readPosted,
   runTerminated,
 } from "../runtime/questions.js";
+import type { LiveWalk } from "../runtime/walk.js";
 import { questionClosed } from "./errors.js";
 import { isUnderWay } from "./follow.js";
 import { newAnswers } from "./late-answers.js";
@@ -39,7 +41,7 @@ function isEnough(question: OpenQuestion | undefined, given: unknown, now: numbe
 
 /** The usual case, which costs the same however long the run is. Undefined if it is not that case. */
 function readListed(
-  desk: PostingDesk,
+  desk: Pick<PostingDesk, "question">,
   { answers = {}, retry = [], by }: Decisions,
 ): EventOf<"call.end">[] | undefined {
   const now = Date.now();
@@ -52,6 +54,28 @@ function readListed(
   return listed.map(({ question: { address, out }, given }) =>
     answerEvent({ kind: "ask", address, request: { out } } as AskCall, given, by, now),
   );
+}
+
+/**
+ * Answers to branches that this process holds need no mailbox: they go into the run's own commit.
+ * False, with none stored, unless that goes for all of the decisions.
+ */
+export async function answerHeld(
+  { holding, writer }: LiveWalk,
+  given: Decisions,
+): Promise<boolean> {
+  const answers = readListed(holding, given);
+  if (!answers || filesIn(answers).length > 0) return false;
+  const { mailbox } = writer;
+  return writer.commitIf(answers, () => {
+    // By now a branch may have unwound, or somebody else may have answered or terminated.
+    const isOpen = answers.every(
+      ({ address }) => holding.question(address) && !mailbox.at(address),
+    );
+    if (!isOpen || mailbox.at("")) return false;
+    for (const answer of answers) holding.receiveJournaled(answer);
+    return true;
+  });
 }
 
 /** Only within the transaction of `Journal.post`. It posts all the decisions or none. */

@@ -7,7 +7,7 @@ import type { RunEvent } from "../protocol/events.js";
 import type { RunResult } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import type { Responder } from "../runtime/responder.js";
-import type { OwnOptions } from "../runtime/walk.js";
+import type { LiveWalk, OwnOptions } from "../runtime/walk.js";
 import { serviceClosed, tooManyRuns } from "./errors.js";
 
 /** What is known of a run when its host is opened. */
@@ -26,6 +26,8 @@ export interface LiveRun {
   stored: Promise<void>;
   /** Undefined if it turned out that there was nothing to do. */
   stopped: Promise<RunResult | undefined>;
+  /** Its latest walk, once one has started. */
+  walk?: LiveWalk;
 }
 
 type Work = (responder: Responder, options: OwnOptions) => Promise<RunResult | undefined>;
@@ -85,13 +87,16 @@ export class LiveRuns {
         return turnOver;
       });
     });
+    const onWalk = (walk: LiveWalk): void => {
+      live.walk = walk;
+    };
     const stopped = turn
-      .then(() => this.#run(run, work, watch))
+      .then(() => this.#run(run, work, { parking: this.#parking, watch, onWalk }))
       .finally(() => this.#runs.delete(runId));
     const stored = Promise.race([turnOver, stopped.then(() => {})]);
     stored.then(endTurn, endTurn);
     stopped.catch((error) => isStored && this.onError(error, runId));
-    const live = { stored, stopped };
+    const live: LiveRun = { stored, stopped };
     this.#runs.set(runId, live);
     return live;
   }
@@ -111,14 +116,10 @@ export class LiveRuns {
     await Promise.allSettled([...this.#runs.values()].map(({ stopped }) => stopped));
   }
 
-  async #run(
-    run: HostedRun,
-    work: Work,
-    watch: OwnOptions["watch"],
-  ): Promise<RunResult | undefined> {
+  async #run(run: HostedRun, work: Work, options: OwnOptions): Promise<RunResult | undefined> {
     const host = await this.open(run);
     try {
-      return await work(host.responder, { parking: this.#parking, watch });
+      return await work(host.responder, options);
     } finally {
       try {
         await host.close?.();

@@ -18,7 +18,7 @@ import { checkDecisions, type Decisions } from "../runtime/questions.js";
 import { resumeWith, wakeWith } from "../runtime/resume.js";
 import { checkRunId, newRunId, type RunOptions, readInput, runWith } from "../runtime/run.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
-import { postDecisions } from "./answers.js";
+import { answerHeld, postDecisions } from "./answers.js";
 import { Changes } from "./changes.js";
 import { detailsOf, recordAfter } from "./details.js";
 import { checkSomeDecision, runConflict, serviceClosed } from "./errors.js";
@@ -142,6 +142,8 @@ export class LocalRuns implements Runs {
     checkDecisions(given);
     checkSomeDecision(given);
     const decisions = { ...given, answers: await this.#withStoredFiles(given.answers) };
+    const walk = this.#live.get(runId)?.walk;
+    if (walk && this.journal.isCurrent(walk.writer) && (await answerHeld(walk, decisions))) return;
     for (;;) {
       if (this.#live.isClosed) throw serviceClosed();
       const posting = await this.journal.post(runId, (desk) => {

@@ -41,6 +41,10 @@ export class Holding {
   readonly #inner: Port;
   /** The posted answers that no branch has taken yet, by address. */
   readonly #answers = new Map<string, Answer>();
+  /** Those of them that are in the journal already, and never were in the mailbox. */
+  readonly #journaled = new WeakSet<Answer>();
+  /** The questions whose branches are held, and which nothing has released yet. */
+  readonly #asking = new Map<string, OpenQuestion>();
   /** Ends the hold at each address. */
   readonly #held = new Map<string, (release: Release) => void>();
   /** By a node's address, as an agent's approvals share the one slot that it has to lend. */
@@ -75,6 +79,17 @@ export class Holding {
     this.release(message.address);
   }
 
+  /** The question at this address, while its branch is sure to take an answer. */
+  question(address: string): OpenQuestion | undefined {
+    return this.#asking.get(address);
+  }
+
+  /** For an answer to such a question, within the transaction that journals it. */
+  receiveJournaled(answer: Answer): void {
+    this.#journaled.add(answer);
+    this.receive({ address: answer.address, answer });
+  }
+
   /** Ends the hold at this address, if there is one. */
   release(address: string): void {
     this.#held.get(address)?.("answered");
@@ -95,6 +110,7 @@ export class Holding {
       if (!this.#mayHold() || thrown.questions.length === 0) throw thrown;
       if (call.kind !== "ask") return this.#awaitDecision(call, thrown, cancellation, slots);
       if (!this.#answers.has(call.address)) {
+        this.#asking.set(call.address, thrown.questions[0] as OpenQuestion);
         const release = await this.hold(call, thrown.wakeAt, cancellation, slots);
         if (release === "unwind") throw thrown;
       }
@@ -143,10 +159,17 @@ export class Holding {
 
   #take(answer: Answer): Reply {
     const { address } = answer;
+    const { trace } = this.options;
     this.isAnswered = true;
     this.#answers.delete(address);
-    this.options.trace.emit(answer);
-    this.inbox.take(address);
+    if (this.#journaled.has(answer)) {
+      // The branch was released before that commit, which may have failed.
+      trace.checkWritable();
+      trace.show(answer);
+    } else {
+      trace.emit(answer);
+      this.inbox.take(address);
+    }
     return (answer as Answer & { status: "complete" }).reply;
   }
 
@@ -175,7 +198,11 @@ export class Holding {
     let cancelAlarm = () => {};
     let stopListening = () => {};
     const loan = slots && this.#lend(nodeAddress, slots);
-    const release = await new Promise<Release>((end) => {
+    const release = await new Promise<Release>((resolve) => {
+      const end = (release: Release): void => {
+        this.#asking.delete(address);
+        resolve(release);
+      };
       this.#held.set(address, end);
       stopListening = cancellation.onCancel(() => end("unwind"));
       if (dueAt !== undefined)

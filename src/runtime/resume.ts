@@ -147,11 +147,11 @@ async function resumeIfFree(
 export async function resumeWhileDue(
   responder: Responder,
   stopped: RunResult,
-  { store, signal, step, parking, managed, onEvent, watch }: OwnResumeOptions,
+  { store, signal, step, parking, managed, onEvent, watch, onWalk }: OwnResumeOptions,
 ): Promise<RunResult> {
   const journal = journalOf(store);
   const { runId } = stopped;
-  const options = { store, signal, step, parking, managed, onEvent, watch };
+  const options = { store, signal, step, parking, managed, onEvent, watch, onWalk };
   const isWaiting = (): boolean => journal.standing(runId).status === "waiting";
   let result = stopped;
   while (result.status === "waiting" && !parking?.cancelled && journal.isOpen) {

@@ -40,6 +40,14 @@ export interface OwnOptions
   managed?: boolean;
   /** The run goes on only for somebody's decisions, so a side effect that it failed with stays failed. */
   decisionsOnly?: boolean;
+  /** Told of each walk of a durable run, as it starts. */
+  onWalk?(walk: LiveWalk): void;
+}
+
+/** What it takes to answer a walk's held questions from within its process. */
+export interface LiveWalk {
+  holding: Holding;
+  writer: Writer;
 }
 
 export interface Walk {
@@ -99,7 +107,7 @@ function inboxOf(writer: Writer): Inbox {
 
 export async function walk(
   { header, start, responder, meter, writer, memory, files }: Walk,
-  { signal, step, parking, onEvent, watch }: WalkOptions & OwnOptions,
+  { signal, step, parking, onEvent, watch, onWalk }: WalkOptions & OwnOptions,
 ): Promise<RunResult> {
   const { runId, definition, input, models } = header;
   const trace = new Trace({ onEvent, watch }, writer);
@@ -130,6 +138,7 @@ export async function walk(
   const effects = new SideEffects(port, memory, options);
   const holding =
     writer && new Holding(effects, inboxOf(writer), options, Boolean(memory?.answers?.size));
+  if (holding) onWalk?.({ holding, writer });
   let isTerminated = false;
   writer?.onMessage((message) => {
     if (!("terminate" in message)) return holding?.receive(message);

@@ -6,10 +6,10 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DocketError, openStore, resume, run } from "../../src/index.js";
 import { Reader } from "../../src/journal/reader.js";
 import { Writer } from "../../src/journal/writer.js";
-import { openRuns } from "../../src/runs/index.js";
 import { startOf } from "../../src/runtime/walk.js";
 import { folder } from "../support/cli.js";
 import { agentNode } from "../support/workflows.js";
+import { open, storeIn } from "./local.js";
 import {
   ask,
   asked,
@@ -23,18 +23,6 @@ import {
   walksOf,
   workflowOf,
 } from "./service.js";
-
-function storeIn(directory = folder()) {
-  const store = openStore(directory);
-  onTestFinished(() => store.close());
-  return store;
-}
-
-async function open(host, { directory = folder(), ...options } = {}) {
-  const runs = await openRuns({ store: storeIn(directory), host, ...options });
-  onTestFinished(() => runs.close());
-  return runs;
-}
 
 describe("the run service on a journal", () => describeService(open));
 
