@@ -4,9 +4,8 @@ import { type Json, toText, valueAt } from "../../base/json.js";
 import { shortened } from "../../base/printable.js";
 import type { Hidden } from "../../base/secrets.js";
 import { redactMessage } from "../../base/secrets.js";
-import { plural } from "../../base/wording.js";
 import { CallError } from "../../protocol/call-error.js";
-import { readRetryAfter } from "../retry-after.js";
+import { adviceIfTooLong, readRetryAfter } from "../retry-after.js";
 import { parseJson } from "./reply-text.js";
 
 /** Who was called, for messages. */
@@ -27,8 +26,6 @@ interface HttpFault {
 }
 
 const LONGEST_DETAIL = 500;
-/** A server that asks for a longer wait is not waited for. */
-const LONGEST_RETRY_AFTER_MS = 120_000;
 export const OVERFLOW_ADVICE =
   "Show it less state, use a model with a larger context, or set trimHistory: true on its provider to leave out an agent's oldest tool results.";
 const OVERFLOW =
@@ -79,10 +76,10 @@ export function httpFailure(fault: HttpFault, server: Server): CallError {
   function failure(code: string, sentence: string, retryable?: boolean): CallError {
     const detail = `${status === undefined ? "" : `HTTP ${status}: `}${excerpt(said, server)}`;
     const wait = retryable ? retryAfterMs(fault, error) : undefined;
-    if (wait === undefined || wait <= LONGEST_RETRY_AFTER_MS) {
+    const advice = adviceIfTooLong(wait);
+    if (!advice) {
       return new CallError(code, `${sentence} (${detail})`, { retryable, retryAfterMs: wait });
     }
-    const advice = `It asks for a wait of ${plural(Math.ceil(wait / 60_000), "minute")}; resume the run after that.`;
     return new CallError(code, `${sentence} ${advice} (${detail})`, {
       retryable: false,
       retryAfterMs: wait,

@@ -5,7 +5,7 @@ import { shortened } from "../../base/printable.js";
 import { redactMessage } from "../../base/secrets.js";
 import { CallError, type CallErrorOptions } from "../../protocol/call-error.js";
 import type { ToolContext } from "../../protocol/host.js";
-import { readRetryAfter } from "../retry-after.js";
+import { adviceIfTooLong, readRetryAfter } from "../retry-after.js";
 import { bodyOf } from "./api-body.js";
 import { type ApiTarget, isWithin, type Query, urlOf } from "./api-target.js";
 
@@ -54,9 +54,12 @@ export async function callApi(
   function failure(problem: string, mayHaveActed: boolean, options?: CallErrorOptions): CallError {
     const message = redactMessage(`${subject} ${problem}`, target.secrets);
     const text = shortened(message, QUOTED_CHARACTERS);
-    return sends && (mayHaveActed || hasActed)
-      ? // The question that a person is asked goes on after it.
-        new CallError("outcome_unknown", text.trimEnd().replace(/[^.!?…]$/u, "$&."))
+    // The question that a person is asked, or advice, goes on after it.
+    const sentence = text.trimEnd().replace(/[^.!?…]$/u, "$&.");
+    if (sends && (mayHaveActed || hasActed)) return new CallError("outcome_unknown", sentence);
+    const advice = adviceIfTooLong(options?.retryAfterMs);
+    return advice
+      ? new CallError("tool_error", `${sentence} ${advice}`, { ...options, retryable: false })
       : new CallError("tool_error", text, options);
   }
 
@@ -101,8 +104,8 @@ export async function callApi(
   if (response.ok || (accept.includes(status) && !(sends && isServerError)))
     return { status, body: given };
   const said = given === null || given instanceof File ? "." : `: ${toText(given)}`;
-  const isTransient = isServerError || status === 429;
+  const problem = `answered ${status}${said}`;
+  if (!isServerError && status !== 429) throw failure(problem, false);
   const retryAfterMs = readRetryAfter(response.headers.get("retry-after"));
-  const options = isTransient ? { retryable: true, retryAfterMs } : {};
-  throw failure(`answered ${status}${said}`, isServerError, options);
+  throw failure(problem, isServerError, { retryable: true, retryAfterMs });
 }

@@ -102,6 +102,13 @@ test("Retry-After may be a date", async () => {
   expect(events.filter(({ type }) => type === "call.retry")).toMatchObject([{ waitMs: 0 }]);
 });
 
+test.each(["shop-get", "shop-send"])("%s does not wait an hour for Retry-After", async (tool) => {
+  const { call, requests } = await shop(() => [429, { why: "quota" }, { "retry-after": "3600" }]);
+  const { error } = await call(tool, { path: ["a"] }, { retry: { attempts: 2 } });
+  expect(error.message).toMatch(/quota"}. It asks for a wait of 60 minutes; resume the run/);
+  expect(requests).toHaveLength(1);
+});
+
 test("a status outside 2xx is an error, unless it is accepted", async () => {
   const { call } = await shop(() => [404, "No such order", { "content-type": "text/plain" }]);
   expect((await call("shop-get", { path: ["a"] })).error.message).toContain("404: No such order");
