@@ -1,12 +1,7 @@
 // Samples as the Markdown tables of docs/reference/performance.md. A result is one workload's name, and the
 // samples that each engine gave for it. An engine that ran out of time has none.
 import { ENGINES } from "./engines/index.mjs";
-
-function median(numbers) {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
-}
+import { median } from "./median.mjs";
 
 function figure(number, digits = number < 10 ? 2 : 3) {
   return number.toLocaleString("en", { maximumSignificantDigits: digits });

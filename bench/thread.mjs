@@ -1,6 +1,7 @@
 // The floor of a call of QuickJS: a trip to a thread that does nothing. `node bench/thread.mjs`
 import { once } from "node:events";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
+import { median } from "./median.mjs";
 
 const TRIPS = 10_000;
 
@@ -14,8 +15,7 @@ if (isMainThread) {
     times.push(performance.now() - start);
   }
   await worker.terminate();
-  const median = times.sort((a, b) => a - b)[TRIPS / 2];
-  console.log(`A trip to a thread and back: ${(median * 1000).toFixed(0)} µs`);
+  console.log(`A trip to a thread and back: ${(median(times) * 1000).toFixed(0)} µs`);
 } else {
   parentPort.on("message", (message) => parentPort.postMessage(message));
 }

@@ -1,6 +1,7 @@
 // What is measured. A workload's `shape` names the function that builds it in each engine's file,
 // and `example` gives a fresh input with the output that every engine must reach from it.
 import { setTimeout } from "node:timers/promises";
+import { median } from "./median.mjs";
 
 const increment = async (n) => n + 1;
 
@@ -81,7 +82,7 @@ function questions(count, inARow) {
       const waking = await timeAnswer(answer, 0);
       const times = [];
       for (let index = 1; index <= inARow; index++) times.push(await timeAnswer(answer, index));
-      return inARow > 0 ? times.sort((a, b) => a - b)[Math.floor(inARow / 2)] : waking;
+      return inARow > 0 ? median(times) : waking;
     },
   };
 }

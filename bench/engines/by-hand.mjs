@@ -29,8 +29,9 @@ async function insertInto(directory) {
   return (lines) => insert.run([number++, lines.padEnd(STEP_BYTES)]);
 }
 
-function openLog(directory, store = directory && appendTo(directory)) {
-  if (!store) return (value) => value;
+async function openLog({ directory, sqlite }) {
+  if (!directory) return (value) => value;
+  const store = sqlite ? await insertInto(directory) : appendTo(directory);
   let lines = "";
   let flushed;
   return async (value) => {
@@ -45,8 +46,8 @@ function openLog(directory, store = directory && appendTo(directory)) {
   };
 }
 
-export async function chain({ steps, call, directory, sqlite }) {
-  const keep = openLog(directory, sqlite && directory ? await insertInto(directory) : undefined);
+export async function chain({ steps, call, ...workload }) {
+  const keep = await openLog(workload);
   return async (input) => {
     let { n, documents } = await keep(input);
     for (let step = 0; step < steps; step++) n = await keep(await call(n));
@@ -54,25 +55,25 @@ export async function chain({ steps, call, directory, sqlite }) {
   };
 }
 
-export function fanOut({ concurrency, call, directory }) {
-  const keep = openLog(directory);
+export async function fanOut({ concurrency, call, ...workload }) {
+  const keep = await openLog(workload);
   return async (input) => {
     const { items } = await keep(input);
     return mapLimited(items, concurrency, async (item) => keep(await call(item)));
   };
 }
 
-export async function vendorReview({ directory }) {
+export async function vendorReview(workload) {
   const { review, STEPS } = await import("../vendor-review/steps.mjs");
-  if (!directory) return (input) => review(STEPS, input);
-  const keep = openLog(directory);
+  if (!workload.directory) return (input) => review(STEPS, input);
+  const keep = await openLog(workload);
   const steps = Object.fromEntries(
     Object.entries(STEPS).map(([name, step]) => [name, async (state) => keep(await step(state))]),
   );
   return async (input) => review(steps, await keep(input));
 }
 
-export function questions({ call, directory }) {
-  const keep = openLog(directory);
+export async function questions({ call, ...workload }) {
+  const keep = await openLog(workload);
   return () => async (_index, n) => keep(await call(await keep(n)));
 }

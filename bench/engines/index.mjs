@@ -21,7 +21,7 @@ export const ENGINES = {
   },
   mastra: { title: "Mastra", file: "mastra.mjs", peer: true },
   "by-hand": { title: "By hand", file: "by-hand.mjs" },
-  // For chains: what Docket's commits cost with no engine around them.
+  // What commits cost in SQLite, with no engine around them.
   "by-hand-sqlite": {
     title: "By hand, in SQLite",
     file: "by-hand.mjs",
