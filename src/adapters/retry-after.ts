@@ -12,5 +12,5 @@ export function readRetryAfter(header: string | null | undefined): number | unde
 /** What to tell the user if a server asks for a longer wait than a call makes. */
 export function adviceIfTooLong(waitMs: number | undefined): string | undefined {
   if (waitMs === undefined || waitMs <= LONGEST_WAIT_MS) return undefined;
-  return `It asks for a wait of ${plural(Math.ceil(waitMs / 60_000), "minute")}; resume the run after that.`;
+  return `It asks for a wait of ${plural(Math.ceil(waitMs / 60_000), "minute")}; try again after that.`;
 }

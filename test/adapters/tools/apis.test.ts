@@ -105,7 +105,7 @@ test("Retry-After may be a date", async () => {
 test.each(["shop-get", "shop-send"])("%s does not wait an hour for Retry-After", async (tool) => {
   const { call, requests } = await shop(() => [429, { why: "quota" }, { "retry-after": "3600" }]);
   const { error } = await call(tool, { path: ["a"] }, { retry: { attempts: 2 } });
-  expect(error.message).toMatch(/quota"}. It asks for a wait of 60 minutes; resume the run/);
+  expect(error.message).toMatch(/quota"}. It asks for a wait of 60 minutes; try again/);
   expect(requests).toHaveLength(1);
 });
 
