@@ -201,14 +201,15 @@ export class Writer {
   }
 
   /**
-   * Commits the events if `claim` says yes, with no other write in between. Resolves with what it
-   * said, once they are on disk. A failure before it has said yes leaves the run as it was.
+   * Commits the events if `accept` says yes, with no other write in between. Resolves with what it
+   * said, once they are on disk. A failure before it has said yes leaves the run as it was, and a
+   * later one stops the run, as any failed write does.
    */
-  commitIf(events: RunEvent[], claim: () => boolean): Promise<boolean> {
-    let isClaimed = false;
+  commitIf(events: RunEvent[], accept: () => boolean): Promise<boolean> {
+    let isAccepted = false;
     const write = (): boolean => {
-      isClaimed = !this.#failure && claim();
-      if (!isClaimed) return false;
+      isAccepted = !this.#failure && accept();
+      if (!isAccepted) return false;
       for (const event of events) this.append(event);
       if (this.#failure) throw this.#failure;
       this.#writeBatch();
@@ -216,7 +217,7 @@ export class Writer {
     };
     return this.database.soon(
       () => this.database.transaction(write),
-      (error) => isClaimed && this.#fail(error),
+      (error) => isAccepted && this.#fail(error),
     );
   }
 

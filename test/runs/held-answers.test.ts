@@ -6,15 +6,19 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { resume } from "../../src/index.js";
 import { folder } from "../support/cli.js";
 import { open, storeIn } from "./local.js";
-import { ask, asked, beside, gate, tool, walksOf } from "./service.js";
+import { ask, asked, beside, gate, tool, until, walksOf } from "./service.js";
 
 /** The run "a" holds the questions `approve` and `check` for as long as `slow` works. */
-async function holding() {
+async function holding(afterCheck = []) {
   const [directory, slow, ship] = [folder(), gate(), { run: vi.fn(() => 1) }];
   const [host, onError] = [{ tools: { slow, ship } }, vi.fn()];
   const runs = await open(host, { directory, onError });
   onTestFinished(() => slow.open());
-  const workflow = await beside([ask("approve"), tool("ship")], [ask("check")], [tool("slow")]);
+  const workflow = await beside(
+    [ask("approve"), tool("ship")],
+    [ask("check"), ...afterCheck],
+    [tool("slow")],
+  );
   await runs.start(workflow, {}, { runId: "a" });
   await asked(runs, "a", 2);
   const sqlite = new Database(join(directory, "journal.db"));
@@ -96,6 +100,32 @@ describe("an answer to a held branch", () => {
     slow.open();
     await terminating;
     expect(ship.run).not.toHaveBeenCalled();
+  });
+
+  it("is kept for a resume if an earlier branch's failure has unwound its own", async () => {
+    const { runs, slow, ship, answer } = await holding();
+    ship.run.mockRejectedValueOnce(new Error("No."));
+    await answer({ approve: true });
+    const failure = expect.objectContaining({ address: "ship", status: "failed" });
+    await until(async () => expect((await runs.read("a")).events).toContainEqual(failure));
+    await answer({ check: false });
+    expect(await answersIn(runs)).toEqual([["approve", true]]);
+    slow.open();
+    expect((await runs.result("a")).status).toBe("failed");
+    await runs.resume("a");
+    expect(await runs.result("a")).toMatchObject({ status: "complete", state: { check: false } });
+  });
+
+  it("is refused after the deadline, although the branch has not woken yet", async () => {
+    const { runs, answer } = await holding([ask("soon", { deadline: "1h", default: false })]);
+    await answer({ check: true });
+    await until(async () =>
+      expect((await runs.get("a")).questions.map(({ address }) => address)).toContain("soon"),
+    );
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3_600_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    await expect(answer({ soon: true })).rejects.toMatchObject({ code: "deadline_passed" });
+    expect(await answersIn(runs)).toEqual([["check", true]]);
   });
 
   it("is refused if the journal has been deleted", async () => {
