@@ -28,9 +28,10 @@ async function writeEnding(journal: Journal, runId: string, writer: Writer): Pro
   const { answers } = readPosted(writer.mailbox, past);
   const meter = new Meter({});
   past.charge(meter);
+  const questionOf = recordedQuestions(past);
   const unknown = [...past.calls.values()]
     .filter((call) => standingOf(call) === "unknown")
-    .map(({ start }) => recordedQuestions(past)(start.call));
+    .map(({ start }) => questionOf(start.call));
   writer.append(startOf(header, past.budget, true));
   for (const answer of answers) {
     writer.append(answer);
