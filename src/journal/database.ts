@@ -109,8 +109,8 @@ export class Database {
   }
 
   /** As `transaction`, a moment later and in one commit with whatever else is ready by then. */
-  transactionSoon<T>(work: () => T): Promise<T> {
-    return this.soon(() => this.transaction(work));
+  transactionSoon<T>(work: () => T, onUndone?: (error: unknown) => void): Promise<T> {
+    return this.soon(() => this.transaction(work), onUndone);
   }
 
   /** As `transactionSoon`, for work that makes one `transaction` or `runAlone` itself. */

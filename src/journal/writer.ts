@@ -215,10 +215,7 @@ export class Writer {
       this.#writeBatch();
       return true;
     };
-    return this.database.soon(
-      () => this.database.transaction(write),
-      (error) => isAccepted && this.#fail(error),
-    );
+    return this.database.transactionSoon(write, (error) => isAccepted && this.#fail(error));
   }
 
   /** Gives up the claim. What was not flushed is dropped. */
