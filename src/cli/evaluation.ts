@@ -12,6 +12,7 @@ import { finishEvaluation, scoreStored } from "../evaluation/stored.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
 import type { RunEvent } from "../protocol/events.js";
+import { isStoreFailure } from "../protocol/outcome.js";
 import type { RunHeader } from "../protocol/run-record.js";
 import { hostResponder } from "../runtime/host-responder.js";
 import type { Responder } from "../runtime/responder.js";
@@ -83,7 +84,7 @@ function report(scored: Scored, evaluating: Evaluating, flags: EvaluationFlags):
   if (evaluation.modelLabelled) inform(`warning: ${labelsWarning(evaluation)}`);
   process.exitCode = status === "complete" && !passed ? EXIT.failed : EXIT[status];
 
-  if (errors === 0 || error?.code.startsWith("store_")) return;
+  if (errors === 0 || isStoreFailure(error)) return;
   // Cases with an error are asked again on resume, just as if they had been cancelled.
   const ending = { runId, status: error ? status : "cancelled", error, usage };
   for (const line of nextSteps(ending, journal.reader(ending.runId).events(), repeat)) inform(line);

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { JsonObject } from "../base/json.js";
 import type { Journal } from "../journal/store.js";
 import type { Definition } from "../language/definition.js";
-import type { RunResult } from "../protocol/outcome.js";
+import { isStoreFailure, type RunResult } from "../protocol/outcome.js";
 import { LocalRuns } from "../runs/local-runs.js";
 import type { Decisions } from "../runtime/questions.js";
 import type { OwnOptions, WalkOptions } from "../runtime/walk.js";
@@ -127,7 +127,7 @@ export function runLocally(
       (_, options) => runs.resumeAttached(runId, withLiveText(options)),
       definition,
     ).finally(() => liveText.close());
-    if (result.error?.code.startsWith("store_")) return;
+    if (isStoreFailure(result.error)) return;
     if (reuse !== undefined) inform(describeReuse(journal.reader(runId).events(), reuse));
     for (const line of nextSteps(result, journal.reader(runId).events(), repeat)) inform(line);
   });

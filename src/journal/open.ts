@@ -24,9 +24,10 @@ const SETTINGS = `
   PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
   PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON`;
 
-function canWrite(path: string): boolean {
+/** SQLite also writes beside the file, so its folder counts too. */
+function canWrite(file: string): boolean {
   try {
-    accessSync(path, constants.W_OK);
+    for (const path of [file, dirname(file)]) accessSync(path, constants.W_OK);
     return true;
   } catch {
     return false;
@@ -65,7 +66,7 @@ export function openToWrite(file: string, key: Uint8Array | undefined, claims: C
   } catch (error) {
     throw storeError(file, error);
   }
-  if (!canWrite(file) || !canWrite(dirname(file))) throw readOnly(file);
+  if (!canWrite(file)) throw readOnly(file);
   return setUp(new Database(file), (database) => {
     database.exec(SETTINGS);
     if (formatOf(database) === 0) createTables(database, key);
@@ -78,7 +79,7 @@ export function openToWrite(file: string, key: Uint8Array | undefined, claims: C
 
 /** For a journal of format 1, which stays one. */
 export function openToDelete(file: string, claims: Claims): Database {
-  if (!canWrite(file) || !canWrite(dirname(file))) throw readOnly(file);
+  if (!canWrite(file)) throw readOnly(file);
   return setUp(new Database(file), (database) => {
     database.exec(SETTINGS);
     prepareToDelete(database, claims);
@@ -97,7 +98,7 @@ export function openToRead(file: string, key: Uint8Array | undefined): Opened | 
   }
   // SQLite would try to create the log and its index, which connections share.
   const hasLog = existsSync(`${file}-wal`) && existsSync(`${file}-shm`);
-  const mayCreate = canWrite(file) && canWrite(dirname(file));
+  const mayCreate = canWrite(file);
   if (!hasLog && !mayCreate) return openSnapshot(file, key);
   try {
     return setUp(new Database(file), (database) =>

@@ -9,6 +9,16 @@ export function isFinished(status: string | undefined): boolean {
   return status === "complete" || status === "escalated";
 }
 
+/** Whether a run with this status can never go on. */
+export function hasEnded(status: string): boolean {
+  return isFinished(status) || status === "terminated";
+}
+
+/** Whether a run failed because its journal did. */
+export function isStoreFailure(error: ErrorInfo | undefined): boolean {
+  return error?.code.startsWith("store_") ?? false;
+}
+
 export interface Escalation {
   address: string;
   label: string;

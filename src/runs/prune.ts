@@ -1,10 +1,9 @@
 // Which runs a prune takes, and deleting them with their workspaces.
 import { rm } from "node:fs/promises";
 import { hasCode } from "../base/errors.js";
-import type { RunSummary } from "../journal/listing.js";
 import { finish } from "../journal/steps.js";
 import type { Journal } from "../journal/store.js";
-import { isFinished } from "../protocol/outcome.js";
+import { hasEnded } from "../protocol/outcome.js";
 import { everyRun } from "./every-run.js";
 import { isEvaluation } from "./traffic.js";
 import { workspaceIn } from "./workspace.js";
@@ -17,9 +16,6 @@ interface PruneRules {
   /** Spares this many of the newest runs. */
   keep?: number;
 }
-
-const hasEnded = (status: RunSummary["status"]): boolean =>
-  isFinished(status) || status === "terminated";
 
 /** The ids of the runs that the rules take, newest first. */
 export async function selectRuns(

@@ -1,6 +1,8 @@
 // Going on with stored runs that need nobody: those that are due, answered or interrupted.
+
 import { DocketError, hasCode } from "../base/errors.js";
 import type { Journal } from "../journal/store.js";
+import { isStoreFailure } from "../protocol/outcome.js";
 import { isDue } from "../runtime/deadlines.js";
 import { wakeWith } from "../runtime/resume.js";
 import type { LiveRun, LiveRuns } from "./live-runs.js";
@@ -107,8 +109,8 @@ export class Recovery {
       // A run whose journal failed is interrupted again, and would pay for its last call at each search.
       run.stopped.then(
         (result) => {
-          const { code, message = "" } = result?.error ?? {};
-          if (code?.startsWith("store_")) giveUp(new DocketError(code, message));
+          const error = result?.error;
+          if (error && isStoreFailure(error)) giveUp(new DocketError(error.code, error.message));
         },
         () => {},
       );

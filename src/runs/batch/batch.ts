@@ -7,7 +7,7 @@ import type { Budget } from "../../generated/workflow.js";
 import type { RunSummary } from "../../journal/listing.js";
 import type { AnyWorkflow } from "../../language/workflow.js";
 import type { Models } from "../../protocol/host.js";
-import { isFinished } from "../../protocol/outcome.js";
+import { hasEnded, isStoreFailure } from "../../protocol/outcome.js";
 import { noUsage, type Usage } from "../../protocol/usage.js";
 import type { RunDetails, Runs } from "../runs.js";
 import { asTheyEnd } from "./as-they-end.js";
@@ -179,7 +179,7 @@ export class Batch {
       const hadFailed = before?.status === "failed" && !exhaustedField(before.error);
       return hadFailed && (this.options.retries?.(runId) ?? true);
     }
-    return !isFinished(status) && status !== "terminated";
+    return !hasEnded(status);
   }
 
   async #standing(runId: string): Promise<BatchRun> {
@@ -234,7 +234,7 @@ export class Batch {
         : await this.runs.result(runId, { signal });
       this.budget.charge(runId, stop.usage);
       // With a journal that cannot be written, every further row would pay for a call and lose it.
-      if (stop.error?.code.startsWith("store_"))
+      if (stop.error && isStoreFailure(stop.error))
         throw new DocketError(stop.error.code, stop.error.message);
       // The run cannot tell what the reply cost, so neither can the batch.
       if (stop.usage.costUsd === null && "costUsd" in this.budget.limits)
